@@ -1,0 +1,98 @@
+package testkit
+
+import (
+	"bytes"
+	"fmt"
+	"net"
+	"os/exec"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+)
+
+// redisVersion is the release whose replies count as right.
+const redisVersion = "8.8"
+
+// StartRedis starts a real Redis on a free loopback port, with persistence
+// off, and stops it when the test ends. args are further redis-server flags.
+// Without Redis 8.8 on PATH the test is skipped, or fails under CI.
+func StartRedis(t testing.TB, args ...string) (addr string) {
+	t.Helper()
+	program := Program(t, "redis-server")
+	version, err := exec.Command(program, "--version").Output()
+	if err != nil {
+		t.Fatalf("running %s --version: %v", program, err)
+	}
+	if !bytes.Contains(version, []byte(" v="+redisVersion+".")) {
+		Missing(t, "need Redis %s, but %s is %s", redisVersion, program, bytes.TrimSpace(version))
+	}
+	// Another process may take the port between our choice and Redis's bind.
+	for range 3 {
+		if addr, err = launchRedis(t, program, args); err == nil {
+			return addr
+		}
+	}
+	t.Fatal(err)
+	return ""
+}
+
+// FreePort returns a loopback TCP port that was free a moment ago.
+func FreePort(t testing.TB) string {
+	t.Helper()
+	l, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatalf("finding a free port: %v", err)
+	}
+	defer l.Close()
+	return strconv.Itoa(l.Addr().(*net.TCPAddr).Port)
+}
+
+func launchRedis(t testing.TB, program string, args []string) (addr string, err error) {
+	port := FreePort(t)
+	cmd := exec.Command(program, append([]string{
+		"--port", port, "--bind", "127.0.0.1", "--dir", t.TempDir(), "--save", "", "--appendonly", "no",
+	}, args...)...)
+	log := &readyLog{ready: make(chan struct{})}
+	cmd.Stdout, cmd.Stderr = log, log
+	dieWithParent(cmd)
+	if err := cmd.Start(); err != nil {
+		return "", fmt.Errorf("starting redis-server: %w", err)
+	}
+	exited := make(chan struct{})
+	go func() {
+		_ = cmd.Wait() // the log says more than the status
+		close(exited)
+	}()
+	stop := func() {
+		_ = cmd.Process.Kill() // fails only if it has already exited
+		<-exited
+	}
+	select {
+	case <-log.ready:
+		t.Cleanup(stop)
+		return net.JoinHostPort("127.0.0.1", port), nil
+	case <-exited:
+	case <-time.After(Timeout):
+		stop()
+	}
+	return "", fmt.Errorf("redis-server did not report that it was ready:\n%s", log.text.String())
+}
+
+// readyLog watches Redis's log. A successful dial would not do as the sign of
+// readiness: it might reach another test's server on the same port.
+type readyLog struct {
+	text  strings.Builder
+	seen  bool
+	ready chan struct{}
+}
+
+func (l *readyLog) Write(p []byte) (int, error) {
+	if !l.seen {
+		l.text.Write(p)
+		if l.seen = strings.Contains(l.text.String(), "Ready to accept connections"); l.seen {
+			close(l.ready)
+		}
+	}
+	return len(p), nil
+}
