@@ -1,0 +1,7 @@
+// Package number reads and prints numbers exactly as Redis does: 64-bit
+// integers, doubles, and the 80-bit floats of INCRBYFLOAT.
+//
+// Package strconv differs in both directions. It accepts "+1", "01" and "nan",
+// and prints other digits for about one double in a thousand. Results here are
+// the same on every architecture, and everyday values allocate nothing.
+package number
