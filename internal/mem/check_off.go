@@ -1,0 +1,8 @@
+//go:build !memcheck
+
+package mem
+
+type checker struct{}
+
+func (*checker) allocated(*Heap, Ref) {}
+func (*checker) freed(*Heap, Ref)     {}

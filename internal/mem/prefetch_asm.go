@@ -1,0 +1,8 @@
+//go:build amd64 || arm64
+
+package mem
+
+import "unsafe"
+
+//go:noescape
+func prefetch(base unsafe.Pointer, offsets *Ref, n int)
