@@ -1,0 +1,133 @@
+package config
+
+import (
+	"slices"
+	"strings"
+)
+
+// A setting is one declaration. With neither field nor needs, it is accepted
+// and has no meaning in Sorrel.
+type setting struct {
+	name  string
+	alias string
+	kind  kind
+	def   string // normalised
+	flags flags
+	help  string
+
+	// field points at where the value takes effect.
+	field func(*Values) any
+	// needs names the missing feature that the setting belongs to.
+	needs feature
+	// refuse picks the values that ask for that feature. The others only tune it.
+	refuse *refusal
+
+	// live checks, and may adjust, a value given to CONFIG SET.
+	live func(v *Values, text string) (string, error)
+	// hookFailure is what CONFIG SET says when a hook rejects the change.
+	hookFailure string
+}
+
+type flags uint8
+
+const (
+	immutable  flags = 1 << iota // set at start only
+	protected                    // CONFIG SET needs enable-protected-configs
+	sensitive                    // the value is a secret
+	hidden                       // CONFIG GET finds it by exact name only
+	cumulative                   // lines of a file add up, and an empty value starts over
+)
+
+func (s *setting) is(f flags) bool { return s.flags&f != 0 }
+
+// A feature is something Redis has and Sorrel lacks.
+type feature string
+
+const (
+	accessControl feature = "access control"
+	clustering    feature = "cluster mode"
+	debugCommand  feature = "the DEBUG command"
+	hyperLogLog   feature = "HyperLogLog"
+	latency       feature = "latency monitoring"
+	memoryLimits  feature = "memory limits"
+	modules       feature = "modules"
+	notifications feature = "keyspace notifications"
+	persistence   feature = "persistence"
+	replication   feature = "replication"
+	scripting     feature = "scripting"
+	sentinel      feature = "Sentinel"
+	socketMarks   feature = "socket marks"
+	sorting       feature = "the SORT command"
+	streams       feature = "streams"
+	syslog        feature = "syslog"
+	tls           feature = "TLS"
+	tracking      feature = "client tracking"
+)
+
+func (f feature) Error() string { return "this version of Sorrel does not support " + string(f) }
+
+// A refusal describes the values of a setting that ask for a missing feature.
+type refusal struct {
+	what    string // for the reference page
+	matches func(s *setting, text string) bool
+}
+
+var (
+	unlessDefault = &refusal{"any value but the default", func(s *setting, text string) bool {
+		return text != s.def
+	}}
+	whenSaving = &refusal{"`save`", func(_ *setting, text string) bool {
+		return slices.Contains(strings.Fields(text), "save")
+	}}
+)
+
+func (s *setting) refuses(text string) bool {
+	return s.refuse != nil && s.refuse.matches(s, text)
+}
+
+func (s *setting) names() []string {
+	if s.alias == "" {
+		return []string{s.name}
+	}
+	return []string{s.name, s.alias}
+}
+
+// settings and byName are never modified after initialisation.
+var (
+	settings = slices.Concat(
+		networkSettings, processSettings, dataSettings, securitySettings,
+		persistenceSettings, replicationSettings, clusterSettings, inertSettings,
+	)
+	byName = indexByName(settings)
+)
+
+func indexByName(all []*setting) map[string]*setting {
+	index := make(map[string]*setting)
+	for _, s := range all {
+		for _, name := range s.names() {
+			index[name] = s
+		}
+	}
+	return index
+}
+
+// lookup finds a setting by name or alias in any case, or returns nil.
+func lookup(name string) *setting { return byName[lower(name)] }
+
+// IsSensitive reports whether the named setting holds a secret, which SLOWLOG
+// and logs must not show.
+func IsSensitive(name string) bool {
+	s := lookup(name)
+	return s != nil && s.is(sensitive)
+}
+
+// lower folds ASCII only. Unicode folding would take the Kelvin sign for a k.
+func lower(text string) string {
+	b := []byte(text)
+	for i, c := range b {
+		if 'A' <= c && c <= 'Z' {
+			b[i] = c + 'a' - 'A'
+		}
+	}
+	return string(b)
+}

@@ -1,0 +1,102 @@
+package config
+
+import (
+	"fmt"
+	"io/fs"
+	"maps"
+	"math"
+	"strconv"
+	"strings"
+)
+
+// Values is every setting at one instant. It is shared between goroutines, so
+// nothing in it may be modified.
+type Values struct {
+	Port           int      // 0 means no TCP listener
+	Bind           []string // as written: "*" and "::*" are wildcards, a leading "-" means optional
+	UnixSocket     string
+	UnixSocketPerm fs.FileMode // 0 leaves the mode to the umask
+	TCPBacklog     int
+	TCPKeepalive   int // seconds
+	Timeout        int // seconds
+	ProtectedMode  bool
+	MaxClients     int
+	IODriver       string // auto, io_uring, epoll or net
+	IOLoops        int    // 0 means one per usable core
+
+	ProtoMaxBulkLen        int64
+	ClientQueryBufferLimit int64
+
+	Databases              int
+	Hz                     int
+	Dir                    string // absolute
+	PidFile                string
+	LogFile                string
+	LogLevel               string // debug, verbose, notice, warning or nothing
+	Supervised             string // no, upstart, systemd or auto
+	Daemonize              bool
+	EnableProtectedConfigs string // no, yes or local
+
+	SlowlogLogSlowerThan     int64 // microseconds; negative turns the log off
+	SlowlogMaxLen            int64
+	SlowlogEntryMaxArgc      int
+	SlowlogEntryMaxStringLen int
+
+	HashMaxListpackEntries int
+	HashMaxListpackValue   int
+	SetMaxIntsetEntries    int
+	SetMaxListpackEntries  int
+	SetMaxListpackValue    int
+	ZsetMaxListpackEntries int
+	ZsetMaxListpackValue   int
+	ListMaxListpackSize    int
+
+	text map[string]string // by setting name, as CONFIG GET prints it
+}
+
+func defaults(workDir string) *Values {
+	v := &Values{text: make(map[string]string, len(settings))}
+	for _, s := range settings {
+		v.put(s, s.def)
+	}
+	v.put(lookup("dir"), workDir)
+	return v
+}
+
+func (v *Values) clone() *Values {
+	c := *v
+	c.text = maps.Clone(v.text)
+	return &c
+}
+
+// put stores text that the setting's kind has already normalised, which is why
+// the conversions cannot fail.
+func (v *Values) put(s *setting, text string) {
+	v.text[s.name] = text
+	if s.field == nil {
+		return
+	}
+	switch field := s.field(v).(type) {
+	case *string:
+		*field = text
+	case *[]string:
+		*field = strings.Fields(text)
+	case *bool:
+		*field = text == "yes"
+	case *int:
+		*field = int(min(number(text), math.MaxInt))
+	case *int64:
+		*field = number(text)
+	case *fs.FileMode:
+		mode, _ := strconv.ParseUint(text, 8, 32)
+		*field = fs.FileMode(mode)
+	default:
+		panic(fmt.Sprintf("config: %s fills a field of unsupported type %T", s.name, field))
+	}
+}
+
+// number converts normalised text.
+func number(text string) int64 {
+	n, _ := strconv.ParseInt(text, 10, 64)
+	return n
+}
