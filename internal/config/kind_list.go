@@ -114,6 +114,9 @@ var primaryAddress = list("host and port, or `no one`", func(args []string, _ st
 	if lower(args[0]) == "no" && lower(args[1]) == "one" {
 		return "", nil
 	}
+	if strings.Contains(args[0], " ") {
+		return "", errors.New("the host name contains a space")
+	}
 	port, ok := parseLoose(args[1])
 	if !ok || port < 0 || port > 65535 {
 		return "", replyError("Invalid master port")

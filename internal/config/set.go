@@ -75,12 +75,16 @@ func checkNames(pairs []Pair, mayChangeProtected bool) error {
 	return nil
 }
 
-func (v *Values) change(s *setting, value string) error {
-	args := []string{value}
+// wordsOf splits a value given to CONFIG SET, where quotes mean nothing.
+func wordsOf(s *setting, value string) []string {
 	if s.kind.list {
-		args = strings.Split(value, " ")
+		return strings.Split(value, " ")
 	}
-	text, err := s.kind.parse(args, v.text[s.name])
+	return []string{value}
+}
+
+func (v *Values) change(s *setting, value string) error {
+	text, err := s.kind.parse(wordsOf(s, value), v.text[s.name])
 	if err == nil && s.live != nil {
 		text, err = s.live(v, text)
 	}
