@@ -26,6 +26,11 @@ func match(pattern, s []byte, fold bool) bool {
 		retryI  int    // where in s that element was last tried
 		literal []byte // the plain bytes at retryP, which a search can skip to
 	)
+	// Most patterns begin with plain bytes, which need none of the machinery below.
+	for i < len(s) && p < len(pattern) && pattern[p] == s[i] && !isSpecial(s[i]) {
+		p++
+		i++
+	}
 	for i < len(s) {
 		if p < len(pattern) && pattern[p] == '*' {
 			if p = skipStars(pattern, p); p == len(pattern) {
@@ -73,10 +78,12 @@ func skipStars(pattern []byte, p int) int {
 	return p
 }
 
+func isSpecial(c byte) bool { return c == '*' || c == '?' || c == '[' || c == '\\' }
+
 // literalPrefix returns the bytes before pattern's first special one.
 func literalPrefix(pattern []byte) []byte {
 	for n, c := range pattern {
-		if c == '*' || c == '?' || c == '[' || c == '\\' {
+		if isSpecial(c) {
 			return pattern[:n]
 		}
 	}
