@@ -2,6 +2,6 @@
 // integers, doubles, and the 80-bit floats of INCRBYFLOAT.
 //
 // Package strconv differs in both directions. It accepts "+1", "01" and "nan",
-// and prints other digits for about one double in a thousand. Results here are
+// and for some doubles, such as 1e23, it prints other digits. Results here are
 // the same on every architecture, and everyday values allocate nothing.
 package number
