@@ -2,7 +2,7 @@ package spec
 
 import "strings"
 
-// maxNesting bounds the parser's recursion. Redis's own trees are 5 deep.
+// maxNesting bounds the parser's recursion.
 const maxNesting = 16
 
 // ParseSyntax builds the argument tree from one line of notation:
