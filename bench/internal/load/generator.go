@@ -1,0 +1,70 @@
+package load
+
+import (
+	"fmt"
+	"net/netip"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/sorreldb/sorrel/bench/internal/template"
+)
+
+const readBufferBytes = 256 << 10
+
+// A Generator is a pool of connections to one server, and its place in a stream.
+type Generator struct {
+	epoll  int
+	conns  []*conn
+	events []unix.EpollEvent
+	buf    []byte
+
+	stream []template.Batch
+	next   int // carries over between runs, so that short ones cover the stream too
+}
+
+// Connect opens a pool of conns connections that will send stream in a cycle.
+func Connect(addr netip.AddrPort, conns int, stream []template.Batch) (*Generator, error) {
+	epoll, err := unix.EpollCreate1(unix.EPOLL_CLOEXEC)
+	if err != nil {
+		return nil, fmt.Errorf("creating an epoll instance: %w", err)
+	}
+	g := &Generator{
+		epoll:  epoll,
+		events: make([]unix.EpollEvent, conns),
+		buf:    make([]byte, readBufferBytes),
+		stream: stream,
+	}
+	for range conns {
+		if err := g.add(addr); err != nil {
+			g.Close()
+			return nil, err
+		}
+	}
+	return g, nil
+}
+
+func (g *Generator) add(addr netip.AddrPort) error {
+	fd, err := dial(addr)
+	if err != nil {
+		return err
+	}
+	c := &conn{fd: fd, epoll: g.epoll, id: int32(len(g.conns))}
+	g.conns = append(g.conns, c)
+	return c.watch(unix.EPOLL_CTL_ADD, unix.EPOLLIN)
+}
+
+// Close closes the connections.
+func (g *Generator) Close() {
+	for _, c := range g.conns {
+		_ = unix.Close(c.fd)
+	}
+	_ = unix.Close(g.epoll)
+}
+
+func (g *Generator) nextBatch() template.Batch {
+	b := g.stream[g.next]
+	if g.next++; g.next == len(g.stream) {
+		g.next = 0
+	}
+	return b
+}

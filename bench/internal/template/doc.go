@@ -1,0 +1,17 @@
+// Package template renders a line such as "HSET h:{key} {elem} {data:10}" into
+// encoded requests. Words are separated by spaces and commands by semicolons.
+//
+// Each request is about one element of one key in a [Space]:
+//
+//	{key}       the key's name: 10 random-looking characters
+//	{rand}      the name of a key drawn afresh at each occurrence
+//	{elem}      the element's name: 10 characters, unique across keys
+//	{half}      {elem} for every second element, a name outside the space otherwise
+//	{id}        a 31-bit integer, unique to the element
+//	{n} {n+9}   the element's number within its key, plus an offset
+//	{data:N}    N random bytes
+//	{digits:N}  a random number of N digits
+//	{pad:N}     N fixed bytes
+//
+// Rendering is deterministic, so every server receives the same bytes.
+package template
