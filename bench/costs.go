@@ -44,7 +44,7 @@ var families = []family{
 		{"lset", linear, "LSET @ {n} {data:10}", noNulls},
 		{"lrange", linear, "LRANGE @ {n} {n+9}", noNulls},
 		{"lrange-all", linear, "LRANGE @ 0 -1", noNulls},
-		{"lpos", linear, "LPOS @ {data:10}", allNulls},
+		{"lpos", linear, "LPOS @ absent", allNulls},
 		{"linsert-lrem", linear, "RPUSH @ last; LINSERT @ BEFORE last last; LREM @ 0 last", noZeros},
 		{"sort", sorting, "SORT_RO @ ALPHA", noNulls},
 	}},
