@@ -49,6 +49,8 @@ func (r Reply) Field(name string) Reply {
 //	"bulk"   ="txt:verbatim"   !"ERR blob"      quoted as in Go
 //	$nil   *nil   nil                           null string, null array, RESP3 null
 //	["a" :1]   ~["set"]   >["push"]   {"key": "value", "k": :2}
+//
+// Inside an aggregate, a status or error of several words is quoted: [+"a b"].
 func (r Reply) String() string {
 	var b strings.Builder
 	r.render(&b)
@@ -84,6 +86,9 @@ func (r Reply) renderItems(b *strings.Builder, opening, beforeOdd, beforeEven, c
 			b.WriteString(beforeOdd)
 		} else if i > 0 {
 			b.WriteString(beforeEven)
+		}
+		if (item.Type == '+' || item.Type == '-') && strings.ContainsAny(item.Text, ` ,:]}"`) {
+			item.Text = strconv.Quote(item.Text)
 		}
 		item.render(b)
 	}

@@ -22,6 +22,7 @@ func TestRepliesKeepTheirTypes(t *testing.T) {
 		"*-1\r\n":                            `*nil`,
 		"_\r\n":                              `nil`,
 		"*2\r\n*0\r\n~1\r\n:1\r\n":           `[[] ~[:1]]`,
+		"*1\r\n-ERR no\r\n":                  `[-"ERR no"]`,
 		">1\r\n+a\r\n":                       `>[+a]`,
 		"%2\r\n+a\r\n:1\r\n$1\r\nb\r\n_\r\n": `{+a: :1, "b": nil}`,
 	} {

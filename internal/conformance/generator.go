@@ -1,0 +1,82 @@
+package conformance
+
+import (
+	"math/rand/v2"
+	"slices"
+	"strings"
+)
+
+// A generator makes random commands by walking their declarations. It never
+// sees a reply, so its seed alone decides what it makes.
+type generator struct {
+	*rand.Rand
+	protocol  protocol
+	deck      []*declaration // each command, as often as it should be drawn
+	onKeys    []*declaration // those that COMMAND may be asked about
+	groups    []string       // of typeGroups, those that have commands
+	closers   []*declaration
+	lifetimes lifetimes
+}
+
+// cardsPerCommand is how often a command of no rarity is in the deck.
+const cardsPerCommand = 100
+
+func newGenerator(seed uint64, p protocol, all declarations) *generator {
+	g := &generator{Rand: rand.New(rand.NewPCG(seed, 0)), protocol: p, lifetimes: lifetimes{}}
+	for _, d := range all.sorted() {
+		r := rules[d.name]
+		switch {
+		case d.needsRule() != "": // TestNoCommandIsLeftOut reports it
+			continue
+		case r.closes:
+			g.closers = append(g.closers, d)
+			continue
+		}
+		g.deck = append(g.deck, slices.Repeat([]*declaration{d}, cardsPerCommand/max(r.rarity, 1))...)
+		if mentions(d.arguments, "key") {
+			g.onKeys = append(g.onKeys, d)
+		}
+		if slices.Contains(typeGroups, d.group) && !slices.Contains(g.groups, d.group) {
+			g.groups = append(g.groups, d.group)
+		}
+	}
+	return g
+}
+
+func (g *generator) chance(percent int) bool { return g.IntN(100) < percent }
+
+func pick[T any](g *generator, from []T) T { return from[g.IntN(len(from))] }
+
+// next returns one random command, among any that its rule adds.
+func (g *generator) next() []step {
+	for {
+		w := g.command(pick(g, g.deck))
+		r := ruleFor(w)
+		if r.admit != nil && !r.admit(w) || !g.lifetimes.admit(w) {
+			continue
+		}
+		if r.surround != nil {
+			return r.surround(stepOf(w...), g.protocol)
+		}
+		return []step{stepOf(w...)}
+	}
+}
+
+func (g *generator) command(d *declaration) words {
+	name := words(strings.Split(strings.ToUpper(d.name), "|"))
+	if forms := rules[d.name].forms; forms != nil {
+		return append(name, strings.Fields(pick(g, forms))...)
+	}
+	if d.container { // its subcommands have their own declarations
+		return append(name, pick(g, []words{{}, {"nosuch"}, {"NOSUCH", "x"}})...)
+	}
+	b := newBuilder(g, d)
+	b.sequence(d.arguments)
+	for g.chance(10) {
+		b.mutate()
+	}
+	if g.chance(5) {
+		name[len(name)-1] = strings.ToLower(name[len(name)-1])
+	}
+	return append(name, b.words...)
+}

@@ -1,0 +1,145 @@
+package conformance
+
+import (
+	"strings"
+	"time"
+)
+
+// A rule says how a command departs from the default, which is to generate it
+// freely from its declaration and to demand identical replies.
+type rule struct {
+	comparison
+
+	// admit rejects generated forms whose outcome would depend on timing, or
+	// that would take too long.
+	admit func(words) bool
+	// surround adds commands that keep the two servers in step.
+	surround func(step, protocol) []step
+	// forms, if given, are the only ones generated, where others would stop the
+	// server, cut off the harness or rightly differ.
+	forms []string
+	// rarity makes a slow or destructive command that many times less frequent.
+	rarity int
+	// closes marks a command that is kept for the end of a connection.
+	closes bool
+}
+
+func ruleFor(w words) rule {
+	if r, ok := rules[w.subcommand()]; ok {
+		return r
+	}
+	return rules[w.name()]
+}
+
+// rules is the one table for transcripts, outside cases and the generator.
+var rules map[string]rule
+
+// The table is filled here because it refers to itself, through stepOf.
+func init() {
+	rules = map[string]rule{}
+	for _, table := range []map[string]rule{dataRules(), serverRules()} {
+		for names, r := range table {
+			for name := range strings.FieldsSeq(names) {
+				rules[name] = r
+			}
+		}
+	}
+}
+
+func dataRules() map[string]rule {
+	anyOrder := comparison{match: unordered(1)}
+	return map[string]rule{
+		// Time. EX and PX options, and the commands that take a bare duration,
+		// are kept clear of the present by the generator: see lifetimes.
+		"ttl httl":                 {comparison: timeLeft(time.Second)},
+		"pttl hpttl":               {comparison: timeLeft(time.Millisecond)},
+		"expiretime hexpiretime":   {comparison: deadline(time.Second)},
+		"pexpiretime hpexpiretime": {comparison: deadline(time.Millisecond)},
+		"msetex":                   {surround: reapExpired},
+
+		"blpop brpop brpoplpush blmove bzpopmin bzpopmax": {admit: briefWait(-1), rarity: 8},
+		"blmpop bzmpop": {admit: briefWait(1), rarity: 8},
+
+		// Table order.
+		"keys sinter sunion sdiff":           {comparison: anyOrder},
+		"hkeys hvals smembers":               {comparison: tableOrder(1)},
+		"hgetall":                            {comparison: tableOrder(2)},
+		"sinterstore sunionstore sdiffstore": {surround: checkAndDropSet},
+		"sort sort_ro":                       {comparison: sortOrder, surround: dropTiedSort},
+		"scan":                               {comparison: ofKeys.scanned(1)},
+		"hscan":                              {comparison: ofHash.scanned(2)},
+		"sscan":                              {comparison: ofSet.scanned(2)},
+		"zscan":                              {comparison: ofZset.scanned(2)},
+
+		"zlexcount zrangebylex zrevrangebylex zremrangebylex zrange": {surround: levelScores(1)},
+		"zrangestore": {surround: levelScores(2)},
+
+		// Chance.
+		"randomkey":   {comparison: ofKeys.drawn()},
+		"hrandfield":  {comparison: ofHash.drawn(), admit: modestDraw},
+		"srandmember": {comparison: ofSet.drawn(), admit: modestDraw},
+		"zrandmember": {comparison: ofZset.drawn(), admit: modestDraw},
+		"spop":        {comparison: ofSet.popped(), surround: undoPop},
+
+		// Forms to avoid.
+		"set":      {admit: oneReply},
+		"setrange": {admit: modestOffset},
+	}
+}
+
+func serverRules() map[string]rule {
+	const rare, veryRare = 10, 100
+	anyValue := comparison{match: sameType}
+	return map[string]rule{
+		// Exact, and safe in any form.
+		"ping echo select swapdb": {rarity: 3},
+		"auth":                    {admit: knownUser, rarity: 3},
+		"dbsize":                  {},
+		"flushdb flushall":        {rarity: veryRare},
+		"object client config memory module slowlog":                   {rarity: rare},
+		"client|setname client|getname client|setinfo client|no-evict": {rarity: rare},
+		"client|no-touch client|unpause client|unblock":                {rarity: rare},
+		"client|getredir client|trackinginfo client|caching":           {rarity: rare},
+		"config|rewrite config|resetstat slowlog|reset memory|purge":   {rarity: veryRare},
+		"command|getkeys command|getkeysandflags":                      {},
+
+		// Each server describes itself.
+		"object|idletime memory|usage":                {comparison: anyValue},
+		"client|id client|info slowlog|len":           {comparison: anyValue, rarity: rare},
+		"client|list slowlog|get command|count":       {comparison: anyValue, rarity: rare},
+		"info command command|docs command|list":      {comparison: anyValue, rarity: veryRare},
+		"memory|stats memory|doctor module|list":      {comparison: anyValue, rarity: veryRare},
+		"memory|malloc-stats memory|help module|help": {comparison: anyValue, rarity: veryRare},
+		"object|help client|help config|help":         {comparison: anyValue, rarity: veryRare},
+		"command|help slowlog|help":                   {comparison: anyValue, rarity: veryRare},
+
+		"time": {comparison: comparison{match: sameShape}, rarity: rare},
+		"command|info": {
+			comparison: comparison{match: sameCommandInfo},
+			admit:      func(w words) bool { return len(w) > 2 }, // or it lists every command
+		},
+
+		// These change the connection.
+		"hello": {comparison: comparison{match: sameFieldsExcept("id", "modules")}, admit: knownUser, surround: restoreProtocol, rarity: rare},
+		"reset": {surround: restoreProtocol, rarity: rare},
+		"quit":  {closes: true},
+
+		// These could change the server, so only harmless and refused forms go.
+		"shutdown":        {rarity: rare, forms: []string{"ABORT", "ABORT NOW", "SAVE NOSAVE", "soon"}},
+		"client|reply":    {rarity: rare, forms: []string{"ON", "on", "", "loudly", "ON OFF"}},
+		"client|pause":    {rarity: rare, forms: []string{"0", "0 WRITE", "0 all", "-1", "soon", "0 READ", ""}},
+		"client|tracking": {rarity: rare, forms: []string{"OFF", "maybe", "ON PREFIX a", "ON OPTIN OPTOUT", "ON BCAST OPTIN", ""}},
+		"client|kill": {rarity: rare, forms: []string{
+			"", "nobody", "ID 0", "ID x", "ID 999999999", "ID 999999999 SKIPME no", "ID 999999999 SKIPME maybe", "ID 999999999 TYPE",
+			"TYPE pubsub", "TYPE odd", "USER nobody", "ADDR nobody", "LADDR nobody", "MAXAGE 999999", "MAXAGE x", "COLOUR red",
+		}},
+		"config|get": {comparison: comparison{match: unordered(2)}, rarity: rare, forms: []string{
+			"", "databases", "DATABASES", "nosuch", "set-max-*", "*-max-ziplist-*", "maxmemory maxmemory-policy maxmemory", "[hz]*-max-listpack-valu?",
+		}},
+		"config|set": {rarity: rare, forms: []string{
+			"", "slowlog-max-len", "slowlog-max-len 64", "SLOWLOG-MAX-LEN 128 timeout 0", "slowlog-max-len 1 slowlog-max-len 2",
+			"slowlog-max-len many", "slowlog-max-len -1", "timeout 0 nosuch 1", "databases 2", "maxmemory-policy odd",
+		}},
+		"module|load module|loadex module|unload": {comparison: comparison{ownErrors: true}, rarity: veryRare, forms: []string{"", "absent"}},
+	}
+}

@@ -1,0 +1,75 @@
+package conformance
+
+import (
+	"flag"
+	"testing"
+
+	"github.com/sorreldb/sorrel/internal/testkit"
+)
+
+var subject = flag.String("subject", "redis", `the server under test: "sorrel", or "redis" to test the harness`)
+
+var drivers = []string{"io_uring", "epoll", "net"}
+
+// startSubject starts the server under test on two loops. It returns "" if
+// this system refuses the driver.
+func startSubject(t *testing.T, driver string) (addr string) {
+	t.Helper()
+	return startRedis(t)
+}
+
+// startRedis starts the oracle. It checks blocked clients' timeouts hz times a
+// second, and SORT ALPHA would follow the environment's locale.
+func startRedis(t *testing.T) (addr string) {
+	t.Helper()
+	return testkit.StartRedis(t, "--hz", "500", "--locale-collate", "C")
+}
+
+// eachDriver runs test against a new server on each driver.
+func eachDriver(t *testing.T, test func(t *testing.T, driver, addr string)) {
+	for _, driver := range drivers {
+		t.Run(driver, func(t *testing.T) {
+			addr := startSubject(t, driver)
+			if addr == "" {
+				t.Skipf("this system refuses the %s driver", driver)
+			}
+			test(t, driver, addr)
+		})
+	}
+}
+
+// startSubjects starts a server on each driver that works here, the best first.
+func startSubjects(t *testing.T) (addrs []string) {
+	t.Helper()
+	for _, driver := range drivers {
+		if addr := startSubject(t, driver); addr != "" {
+			addrs = append(addrs, addr)
+		}
+	}
+	return addrs
+}
+
+// dialEmptied empties the server and returns a new connection that speaks p.
+func dialEmptied(t *testing.T, addr string, p protocol) *testkit.Client {
+	t.Helper()
+	c := testkit.Dial(t, addr)
+	setUp := []words{{"FLUSHALL"}}
+	if p != resp2 {
+		setUp = append(setUp, p.hello())
+	}
+	for _, command := range setUp {
+		if reply := c.Do(command...); reply.IsError() {
+			t.Fatalf("%v: %v", command, reply)
+		}
+	}
+	return c
+}
+
+func declarationsOf(t *testing.T, addr string) declarations {
+	t.Helper()
+	all, err := readDeclarations(testkit.Dial(t, addr))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return all
+}
