@@ -183,6 +183,6 @@ func (g *generator) deadline(unit time.Duration) string {
 		return pick(g, pick(g, [][]string{pastOrInvalidTimes, {"1", "1000000000"}, badIntegers}))
 	}
 	// Few and close together, so that GT and LT meet ties and EXPIRETIME rounds.
-	offset := pick(g, []time.Duration{0, 0, 1, 499, 500, 999, 1000, 2000}) * time.Millisecond
+	offset := time.Duration(pick(g, []int{0, 0, 1, 499, 500, 999, 1000, 2000})) * time.Millisecond
 	return strconv.FormatInt(int64((fixedDeadlinesFrom+offset)/unit), 10)
 }

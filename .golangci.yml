@@ -1,0 +1,215 @@
+version: "2"
+
+linters:
+  default: standard
+  enable:
+    - copyloopvar
+    - depguard
+    - durationcheck
+    - errorlint
+    - gocheckcompilerdirectives
+    - nilnesserr
+    - nolintlint
+    - unconvert
+    - usetesting
+    - wastedassign
+  exclusions:
+    presets:
+      - std-error-handling
+  settings:
+    nolintlint:
+      require-explanation: true
+      require-specific: true
+    depguard:
+      # Imports point down only. Tests may reach anywhere.
+      rules:
+        # The bottom layer.
+        leaves:
+          list-mode: lax
+          files:
+            - "!$test"
+            - "!**/bench/**"
+            - "**/internal/clock/**"
+            - "**/internal/glob/**"
+            - "**/internal/number/**"
+            - "**/internal/resp/**"
+            - "**/internal/slot/**"
+            - "**/internal/version/**"
+            - "**/internal/vfs/**"
+            - "**/internal/mem/**"
+            - "**/internal/uring/**"
+            - "**/internal/testkit/**"
+          deny:
+            - pkg: github.com/sorreldb/sorrel
+              desc: a leaf imports nothing else of Sorrel
+        # Tables and packed sequences know only memory.
+        structures:
+          list-mode: lax
+          files:
+            - "!$test"
+            - "!**/bench/**"
+            - "**/internal/table/**"
+            - "**/internal/packed/**"
+          allow:
+            - github.com/sorreldb/sorrel/internal/mem
+            - github.com/sorreldb/sorrel/internal/number
+          deny:
+            - pkg: github.com/sorreldb/sorrel
+              desc: a data structure builds on the allocator alone
+        # A value knows nothing of RESP, locks or keys.
+        values:
+          list-mode: lax
+          files:
+            - "!$test"
+            - "!**/bench/**"
+            - "**/internal/value/**"
+          allow:
+            - github.com/sorreldb/sorrel/internal/glob
+            - github.com/sorreldb/sorrel/internal/mem
+            - github.com/sorreldb/sorrel/internal/number
+            - github.com/sorreldb/sorrel/internal/packed
+            - github.com/sorreldb/sorrel/internal/table
+            - github.com/sorreldb/sorrel/internal/value
+          deny:
+            - pkg: github.com/sorreldb/sorrel
+              desc: a value type builds on the data structures alone
+        # Shards and records.
+        keyspace:
+          list-mode: lax
+          files:
+            - "!$test"
+            - "!**/bench/**"
+            - "**/internal/keyspace/**"
+          allow:
+            - github.com/sorreldb/sorrel/internal/clock
+            - github.com/sorreldb/sorrel/internal/glob
+            - github.com/sorreldb/sorrel/internal/keyspace
+            - github.com/sorreldb/sorrel/internal/mem
+            - github.com/sorreldb/sorrel/internal/number
+            - github.com/sorreldb/sorrel/internal/packed
+            - github.com/sorreldb/sorrel/internal/slot
+            - github.com/sorreldb/sorrel/internal/table
+            - github.com/sorreldb/sorrel/internal/value
+          deny:
+            - pkg: github.com/sorreldb/sorrel
+              desc: the keyspace builds on values and data structures
+        # From here up, each layer lists those above it.
+        engine:
+          list-mode: lax
+          files:
+            - "!$test"
+            - "!**/bench/**"
+            - "**/internal/engine/**"
+            - "**/internal/pubsub/**"
+            - "**/internal/acl/**"
+            - "**/internal/config/**"
+          deny:
+            - {pkg: github.com/sorreldb/sorrel$, desc: imports point down only}
+            - {pkg: github.com/sorreldb/sorrel/internal/persist, desc: imports point down only}
+            - {pkg: github.com/sorreldb/sorrel/internal/journal, desc: imports point down only}
+            - {pkg: github.com/sorreldb/sorrel/internal/rdb, desc: imports point down only}
+            - {pkg: github.com/sorreldb/sorrel/internal/command, desc: imports point down only}
+            - {pkg: github.com/sorreldb/sorrel/internal/script, desc: imports point down only}
+            - {pkg: github.com/sorreldb/sorrel/internal/server, desc: imports point down only}
+            - {pkg: github.com/sorreldb/sorrel/internal/cluster, desc: imports point down only}
+            - {pkg: github.com/sorreldb/sorrel/internal/group, desc: imports point down only}
+            - {pkg: github.com/sorreldb/sorrel/internal/replica, desc: imports point down only}
+            - {pkg: github.com/sorreldb/sorrel/internal/cli, desc: imports point down only}
+            - {pkg: github.com/sorreldb/sorrel/internal/console, desc: imports point down only}
+        # Recovery and the file formats.
+        persist:
+          list-mode: lax
+          files:
+            - "!$test"
+            - "!**/bench/**"
+            - "**/internal/persist/**"
+            - "**/internal/journal/**"
+            - "**/internal/rdb/**"
+          deny:
+            - {pkg: github.com/sorreldb/sorrel$, desc: imports point down only}
+            - {pkg: github.com/sorreldb/sorrel/internal/command, desc: imports point down only}
+            - {pkg: github.com/sorreldb/sorrel/internal/script, desc: imports point down only}
+            - {pkg: github.com/sorreldb/sorrel/internal/server, desc: imports point down only}
+            - {pkg: github.com/sorreldb/sorrel/internal/cluster, desc: imports point down only}
+            - {pkg: github.com/sorreldb/sorrel/internal/group, desc: imports point down only}
+            - {pkg: github.com/sorreldb/sorrel/internal/replica, desc: imports point down only}
+            - {pkg: github.com/sorreldb/sorrel/internal/cli, desc: imports point down only}
+            - {pkg: github.com/sorreldb/sorrel/internal/console, desc: imports point down only}
+        # Declarations and handlers.
+        command:
+          list-mode: lax
+          files:
+            - "!$test"
+            - "!**/bench/**"
+            - "**/internal/command/**"
+            - "**/internal/script/**"
+          deny:
+            - {pkg: github.com/sorreldb/sorrel$, desc: imports point down only}
+            - {pkg: github.com/sorreldb/sorrel/internal/server, desc: imports point down only}
+            - {pkg: github.com/sorreldb/sorrel/internal/cluster, desc: imports point down only}
+            - {pkg: github.com/sorreldb/sorrel/internal/group, desc: imports point down only}
+            - {pkg: github.com/sorreldb/sorrel/internal/replica, desc: imports point down only}
+            - {pkg: github.com/sorreldb/sorrel/internal/cli, desc: imports point down only}
+            - {pkg: github.com/sorreldb/sorrel/internal/console, desc: imports point down only}
+        # Listeners, drivers and connections.
+        server:
+          list-mode: lax
+          files:
+            - "!$test"
+            - "!**/bench/**"
+            - "**/internal/server/**"
+          deny:
+            - {pkg: github.com/sorreldb/sorrel$, desc: imports point down only}
+            - {pkg: github.com/sorreldb/sorrel/internal/cluster, desc: imports point down only}
+            - {pkg: github.com/sorreldb/sorrel/internal/group, desc: imports point down only}
+            - {pkg: github.com/sorreldb/sorrel/internal/replica, desc: imports point down only}
+            - {pkg: github.com/sorreldb/sorrel/internal/cli, desc: imports point down only}
+            - {pkg: github.com/sorreldb/sorrel/internal/console, desc: imports point down only}
+        # Several machines.
+        machines:
+          list-mode: lax
+          files:
+            - "!$test"
+            - "!**/bench/**"
+            - "**/internal/cluster/**"
+            - "**/internal/group/**"
+            - "**/internal/replica/**"
+          deny:
+            - {pkg: github.com/sorreldb/sorrel$, desc: imports point down only}
+            - {pkg: github.com/sorreldb/sorrel/internal/cli, desc: imports point down only}
+            - {pkg: github.com/sorreldb/sorrel/internal/console, desc: imports point down only}
+        # The terminal client and the web page.
+        tools:
+          list-mode: lax
+          files:
+            - "!$test"
+            - "!**/bench/**"
+            - "**/internal/cli/**"
+            - "**/internal/console/**"
+          deny:
+            - {pkg: github.com/sorreldb/sorrel$, desc: imports point down only}
+        unsafe:
+          list-mode: lax
+          files:
+            - $all
+            - "!**/internal/mem/**"
+            - "!**/internal/uring/**"
+          deny:
+            - pkg: unsafe
+              desc: only internal/mem and internal/uring may use unsafe
+        test-support:
+          list-mode: lax
+          files:
+            - "!$test"
+            - "!**/internal/conformance/**"
+          deny:
+            - {pkg: github.com/sorreldb/sorrel/internal/testkit, desc: only for tests}
+            - {pkg: github.com/sorreldb/sorrel/internal/conformance, desc: only for tests}
+
+formatters:
+  enable:
+    - gofmt
+
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0

@@ -1,0 +1,72 @@
+package clients
+
+import (
+	"flag"
+	"fmt"
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/sorreldb/sorrel/internal/testkit"
+)
+
+var server = flag.String("server", "", "a server binary to test, such as redis-server; by default cmd/sorrel is built")
+
+func TestMain(m *testing.M) {
+	flag.Parse()
+	if err := buildAndRun(m); err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(1)
+	}
+}
+
+func buildAndRun(m *testing.M) error {
+	if *server == "" {
+		dir, err := os.MkdirTemp("", "sorrel-clients")
+		if err != nil {
+			return err
+		}
+		defer os.RemoveAll(dir)
+		if output, err := exec.Command("go", "-C", "..", "build", "-o", dir, "./cmd/sorrel").CombinedOutput(); err != nil {
+			return fmt.Errorf("building cmd/sorrel: %w\n%s", err, output)
+		}
+		*server = filepath.Join(dir, "sorrel")
+	}
+	m.Run()
+	return nil
+}
+
+// startServer runs the binary on a free port until the test ends.
+func startServer(t *testing.T) (port string) {
+	t.Helper()
+	port = testkit.FreePort(t)
+	var log strings.Builder
+	cmd := exec.Command(*server, "--port", port, "--bind", "127.0.0.1", "--dir", t.TempDir(), "--save", "", "--appendonly", "no")
+	cmd.Stdout, cmd.Stderr = &log, &log
+	if err := cmd.Start(); err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() {
+		_ = cmd.Process.Kill() // fails only if it has already exited
+		_ = cmd.Wait()
+		if t.Failed() {
+			t.Logf("the server's log:\n%s", log.String())
+		}
+	})
+	for deadline := time.Now().Add(testkit.Timeout); ; time.Sleep(10 * time.Millisecond) {
+		conn, err := net.Dial("tcp", loopback(port))
+		if err == nil {
+			conn.Close()
+			return port
+		}
+		if time.Now().After(deadline) {
+			t.Fatalf("the server did not start listening: %v", err)
+		}
+	}
+}
+
+func loopback(port string) string { return net.JoinHostPort("127.0.0.1", port) }
