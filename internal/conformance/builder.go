@@ -9,15 +9,16 @@ import (
 // A builder makes the arguments of one command.
 type builder struct {
 	*generator
-	declaration *declaration
-	words       words
-	announced   int    // by numkeys or numfields: the length of the lists to come
-	bounds      string // what a sorted-set range is by: "BYSCORE", "BYLEX" or "" for rank
-	wide        bool   // inside a list long enough to cross the default thresholds
+	declaration  *declaration
+	words        words
+	optionChance int    // in percent
+	announced    int    // by numkeys or numfields: the length of the lists to come
+	bounds       string // what a sorted-set range is by: "BYSCORE", "BYLEX" or "" for rank
+	wide         bool   // inside a list long enough to cross the default thresholds
 }
 
 func newBuilder(g *generator, d *declaration) *builder {
-	b := &builder{generator: g, declaration: d}
+	b := &builder{generator: g, declaration: d, optionChance: pick(g, []int{0, 25, 25, 60})}
 	switch {
 	case mentions(d.arguments, "sortby"):
 		b.bounds = pick(g, []string{"", "BYSCORE", "BYLEX"})
@@ -34,7 +35,7 @@ func (b *builder) sequence(arguments []argument) {
 		switch {
 		case a.name == "sortby" && b.chance(90):
 			b.words = append(b.words, strings.Fields(b.bounds)...)
-		case !a.optional || b.chance(35):
+		case !a.optional || b.chance(b.optionChance):
 			b.repeated(a)
 		}
 	}

@@ -14,33 +14,48 @@ type generator struct {
 	deck      []*declaration // each command, as often as it should be drawn
 	onKeys    []*declaration // those that COMMAND may be asked about
 	groups    []string       // of typeGroups, those that have commands
+	focus     string         // the group that is favoured, so that its values get a history
 	closers   []*declaration
 	lifetimes lifetimes
 }
 
-// cardsPerCommand is how often a command of no rarity is in the deck.
-const cardsPerCommand = 100
-
 func newGenerator(seed uint64, p protocol, all declarations) *generator {
 	g := &generator{Rand: rand.New(rand.NewPCG(seed, 0)), protocol: p, lifetimes: lifetimes{}}
-	for _, d := range all.sorted() {
-		r := rules[d.name]
+	sorted := all.sorted()
+	for _, group := range typeGroups {
+		if slices.ContainsFunc(sorted, func(d *declaration) bool { return d.group == group }) {
+			g.groups = append(g.groups, group)
+		}
+	}
+	if len(g.groups) > 0 {
+		g.focus = pick(g, g.groups)
+	}
+	for _, d := range sorted {
 		switch {
 		case d.needsRule() != "": // TestNoCommandIsLeftOut reports it
-			continue
-		case r.closes:
+		case rules[d.name].closes:
 			g.closers = append(g.closers, d)
-			continue
-		}
-		g.deck = append(g.deck, slices.Repeat([]*declaration{d}, cardsPerCommand/max(r.rarity, 1))...)
-		if mentions(d.arguments, "key") {
-			g.onKeys = append(g.onKeys, d)
-		}
-		if slices.Contains(typeGroups, d.group) && !slices.Contains(g.groups, d.group) {
-			g.groups = append(g.groups, d.group)
+		default:
+			g.deck = append(g.deck, slices.Repeat([]*declaration{d}, g.cards(d))...)
+			if mentions(d.arguments, "key") {
+				g.onKeys = append(g.onKeys, d)
+			}
 		}
 	}
 	return g
+}
+
+// cards returns how many times d is in the deck.
+func (g *generator) cards(d *declaration) int {
+	r := rules[d.name]
+	n := 100 / max(r.rarity, 1)
+	if r.fills {
+		n *= 10
+	}
+	if d.group == g.focus {
+		n *= 5
+	}
+	return n
 }
 
 func (g *generator) chance(percent int) bool { return g.IntN(100) < percent }

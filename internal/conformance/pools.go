@@ -53,6 +53,7 @@ var (
 		"category":  {"string", "read", "nosuch"},
 	}
 	databases    = []string{"0", "0", "0", "0", "0", "0", "1", "1", "1", "15", "16", "-1", "x", "2147483648"}
+	openRanges   = map[string][2]string{"": {"0", "-1"}, "BYSCORE": {"-inf", "+inf"}, "BYLEX": {"-", "+"}}
 	sortPatterns = []string{"string:*", "string:*", "hash:*->a", "hash:*->", "list:*", "#", "nosort", "*"}
 )
 
@@ -66,7 +67,7 @@ func (b *builder) value(a argument) string {
 	isBound := slices.Contains([]string{"min", "max", "start", "stop"}, a.name)
 	switch {
 	case a.kind == "key":
-		return b.key()
+		return b.key(a)
 	case a.kind == "unix-time" && strings.HasSuffix(a.name, "milliseconds"):
 		return b.deadline(time.Millisecond)
 	case a.kind == "unix-time":
@@ -79,10 +80,15 @@ func (b *builder) value(a argument) string {
 		return b.digest()
 	case a.name == "command-name" && len(b.onKeys) > 0:
 		return pick(b.generator, b.onKeys).name
+	case isBound && b.chance(30): // or most ranges would be empty
+		if a.name == "min" || a.name == "start" {
+			return openRanges[b.bounds][0]
+		}
+		return openRanges[b.bounds][1]
 	case isBound && b.bounds == "BYLEX":
 		return b.lexBound()
 	case isBound && b.bounds == "BYSCORE":
-		return pick(b.generator, []string{"", "", "("}) + b.mostly(70, b.float, b.from([]string{"-inf", "+inf"}))
+		return pick(b.generator, []string{"", "", "("}) + b.mostly(85, b.float, b.from([]string{"-inf", "+inf"}))
 	case a.name == "count" && mentions(b.declaration.arguments, "cursor") && b.chance(60):
 		return strconv.Itoa(wholeScanCount)
 	case a.kind == "double", a.name == "weight", b.declaration.name == "zincrby" && a.name == "increment":
@@ -109,13 +115,19 @@ func (g *generator) mostly(percent int, usual, other func() string) string {
 }
 
 // key is usually one of the command's own type, or too few would succeed.
-func (b *builder) key() string {
+func (b *builder) key(a argument) string {
 	group := b.declaration.group
-	if b.chance(4) || len(b.groups) == 0 {
+	if b.chance(2) || len(b.groups) == 0 {
 		return pick(b.generator, oddKeys)
 	}
-	if !slices.Contains(b.groups, group) || b.chance(8) {
+	if b.chance(4) {
 		group = pick(b.generator, b.groups)
+	} else if !slices.Contains(b.groups, group) {
+		group = b.mostly(50, b.from(b.groups), func() string { return b.focus })
+	}
+	// Results mostly go to a key of their own, and so spare their sources.
+	if b.chance(8) || slices.Contains([]string{"destination", "dst", "newkey"}, a.name) && b.chance(70) {
+		return group + ":5"
 	}
 	return group + ":" + strconv.Itoa(1+b.IntN(4))
 }
@@ -133,7 +145,7 @@ func (b *builder) float() string {
 	if b.wide { // one bad score among hundreds would fail them all
 		return strconv.FormatFloat(float64(b.IntN(400))/4-20, 'f', -1, 64)
 	}
-	return b.mostly(88, b.from(floats), b.from(pick(b.generator, [][]string{edgeFloats, edgeFloats, edgeFloats, badIntegers})))
+	return b.mostly(92, b.from(floats), b.from(pick(b.generator, [][]string{edgeFloats, edgeFloats, edgeFloats, badIntegers})))
 }
 
 // text is a field, member, element or value.
@@ -160,7 +172,7 @@ func (b *builder) text() string {
 }
 
 func (b *builder) lexBound() string {
-	if b.chance(30) {
+	if b.chance(20) {
 		return pick(b.generator, []string{"-", "-", "-", "+", "+", "+", "a", "", "+a"})
 	}
 	return pick(b.generator, []string{"[", "("}) + b.text()

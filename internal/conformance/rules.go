@@ -20,6 +20,8 @@ type rule struct {
 	forms []string
 	// rarity makes a slow or destructive command that many times less frequent.
 	rarity int
+	// fills marks a command that is made often, or most keys would be absent.
+	fills bool
 	// closes marks a command that is kept for the end of a connection.
 	closes bool
 }
@@ -81,8 +83,10 @@ func dataRules() map[string]rule {
 		"zrandmember": {comparison: ofZset.drawn(), admit: modestDraw},
 		"spop":        {comparison: ofSet.popped(), surround: undoPop},
 
+		"hset rpush sadd zadd": {fills: true},
+
 		// Forms to avoid.
-		"set":      {admit: oneReply},
+		"set":      {admit: oneReply, fills: true},
 		"setrange": {admit: modestOffset},
 	}
 }
