@@ -1,0 +1,25 @@
+// Package piecewise copies bytes in pieces. Go cannot pause a goroutine inside one copy, so a huge one
+// would hold up the collector, and with it every other goroutine.
+package piecewise
+
+import "runtime"
+
+// PieceBytes is the most that is copied at once.
+const PieceBytes = 1 << 20
+
+// Copy is the built-in copy, for slices that do not overlap.
+func Copy(dst, src []byte) {
+	if len(src) > PieceBytes {
+		dst, src = copyPieces(dst, src)
+	}
+	copy(dst, src)
+}
+
+func copyPieces(dst, src []byte) (dstLeft, srcLeft []byte) {
+	for len(dst) > PieceBytes && len(src) > PieceBytes {
+		copy(dst[:PieceBytes], src)
+		dst, src = dst[PieceBytes:], src[PieceBytes:]
+		runtime.Gosched()
+	}
+	return dst, src
+}

@@ -1,0 +1,188 @@
+package resp
+
+import (
+	"github.com/sorreldb/sorrel/internal/number"
+	"github.com/sorreldb/sorrel/internal/piecewise"
+)
+
+// Writer appends replies to a buffer. Its methods say what a reply means, and it picks the form that the
+// protocol version has for that.
+type Writer struct {
+	Buf   []byte
+	RESP3 bool
+}
+
+// OK writes the status OK.
+func (w *Writer) OK() { w.Buf = append(w.Buf, "+OK\r\n"...) }
+
+// Status writes a short text. Line breaks in it become spaces.
+func (w *Writer) Status(text string) { w.line('+', text) }
+
+// Error writes an error, whose text starts with its code. Line breaks in it become spaces.
+func (w *Writer) Error(text string) { w.line('-', text) }
+
+func (w *Writer) line(marker byte, text string) {
+	start := len(w.Buf)
+	w.Buf = append(append(w.Buf, marker), text...)
+	for i, c := range w.Buf[start:] {
+		if c == '\r' || c == '\n' {
+			w.Buf[start+i] = ' '
+		}
+	}
+	w.Buf = append(w.Buf, "\r\n"...)
+}
+
+func appendHeader(buf []byte, marker byte, n int64) []byte {
+	switch {
+	case uint64(n) < 10:
+		return append(buf, marker, '0'+byte(n), '\r', '\n')
+	case uint64(n) < 100:
+		return append(buf, marker, '0'+byte(n)/10, '0'+byte(n)%10, '\r', '\n')
+	}
+	return append(number.AppendInt(append(buf, marker), n), '\r', '\n')
+}
+
+// Int writes an integer.
+func (w *Writer) Int(n int64) { w.Buf = appendHeader(w.Buf, ':', n) }
+
+// Count writes a length or a number of things.
+func (w *Writer) Count(n int) { w.Int(int64(n)) }
+
+// Flag writes 1 or 0.
+func (w *Writer) Flag(set bool) {
+	if set {
+		w.Int(1)
+	} else {
+		w.Int(0)
+	}
+}
+
+// Bulk writes a string.
+func (w *Writer) Bulk(b []byte) {
+	const framing = len("$\r\n\r\n") + number.MaxIntLen
+	if cap(w.Buf)-len(w.Buf) < len(b)+framing {
+		w.grow(len(b) + framing)
+	}
+	buf := appendHeader(w.Buf, '$', int64(len(b)))
+	end := len(buf) + len(b)
+	w.Buf = buf[:end+2]
+	w.Buf[end], w.Buf[end+1] = '\r', '\n'
+	piecewise.Copy(w.Buf[len(buf):], b)
+}
+
+func (w *Writer) grow(n int) {
+	grown := make([]byte, len(w.Buf), len(w.Buf)+max(n, len(w.Buf), 256))
+	piecewise.Copy(grown, w.Buf)
+	w.Buf = grown
+}
+
+// BulkString is Bulk for a Go string.
+func (w *Writer) BulkString(s string) {
+	w.Buf = append(append(appendHeader(w.Buf, '$', int64(len(s))), s...), '\r', '\n')
+}
+
+// BulkInt writes an integer as a string.
+func (w *Writer) BulkInt(n int64) {
+	var digits [number.MaxIntLen]byte
+	w.Bulk(number.AppendInt(digits[:0], n))
+}
+
+// Double writes a floating-point number, which RESP2 has as a string.
+func (w *Writer) Double(f float64) {
+	if w.RESP3 {
+		w.Buf = append(number.AppendFloat(append(w.Buf, ','), f), '\r', '\n')
+		return
+	}
+	var digits [number.MaxFloatLen]byte
+	w.Bulk(number.AppendFloat(digits[:0], f))
+}
+
+// DoubleText is Double for a number that has already been printed.
+func (w *Writer) DoubleText(digits []byte) {
+	if w.RESP3 {
+		w.Buf = append(append(append(w.Buf, ','), digits...), '\r', '\n')
+		return
+	}
+	w.Bulk(digits)
+}
+
+// Text writes a report for people to read, which RESP2 has as a string.
+func (w *Writer) Text(text string) {
+	if w.RESP3 {
+		w.Buf = appendHeader(w.Buf, '=', int64(len("txt:")+len(text)))
+		w.Buf = append(append(append(w.Buf, "txt:"...), text...), '\r', '\n')
+		return
+	}
+	w.BulkString(text)
+}
+
+// Null writes the absence of a string.
+func (w *Writer) Null() { w.null("$-1\r\n") }
+
+// NullArray writes the absence of an array.
+func (w *Writer) NullArray() { w.null("*-1\r\n") }
+
+func (w *Writer) null(inRESP2 string) {
+	if w.RESP3 {
+		w.Buf = append(w.Buf, "_\r\n"...)
+	} else {
+		w.Buf = append(w.Buf, inRESP2...)
+	}
+}
+
+// Array starts an array. Its n elements follow.
+func (w *Writer) Array(n int) { w.Buf = appendHeader(w.Buf, '*', int64(n)) }
+
+// Set starts a set, which RESP2 has as an array. Its n elements follow.
+func (w *Writer) Set(n int) {
+	if w.RESP3 {
+		w.Buf = appendHeader(w.Buf, '~', int64(n))
+	} else {
+		w.Array(n)
+	}
+}
+
+// Map starts a map, which RESP2 has as a flat array. Its n keys follow, each with its value.
+func (w *Writer) Map(n int) {
+	if w.RESP3 {
+		w.Buf = appendHeader(w.Buf, '%', int64(n))
+	} else {
+		w.Array(2 * n)
+	}
+}
+
+// Pairs starts an array of n pairs, which RESP2 has as a flat array. Start each with Pair.
+func (w *Writer) Pairs(n int) {
+	if w.RESP3 {
+		w.Array(n)
+	} else {
+		w.Array(2 * n)
+	}
+}
+
+// Pair starts one element of Pairs. Its two parts follow.
+func (w *Writer) Pair() {
+	if w.RESP3 {
+		w.Array(2)
+	}
+}
+
+// Mark is a place between two replies, or two elements of one.
+type Mark int
+
+// Mark returns the place where the next write goes.
+func (w *Writer) Mark() Mark { return Mark(len(w.Buf)) }
+
+// Rewind drops what was written after a mark.
+func (w *Writer) Rewind(to Mark) { w.Buf = w.Buf[:to] }
+
+// InsertAt puts what write writes at an earlier mark. It is for a header whose count, or a cursor whose
+// value, is known only after the elements.
+func (w *Writer) InsertAt(at Mark, write func()) {
+	end := len(w.Buf)
+	write()
+	var room [64]byte
+	inserted := append(room[:0], w.Buf[end:]...)
+	copy(w.Buf[int(at)+len(inserted):], w.Buf[at:end])
+	copy(w.Buf[at:], inserted)
+}
