@@ -107,7 +107,7 @@ func SizeOf[T any]() int {
 
 // Readable reports whether n bytes at r are mapped, whatever they hold. It guards reads made without a lock.
 func (h *Heap) Readable(r Ref, n int) bool {
-	return uint64(r)+uint64(n) <= h.readable.Load()
+	return r < 1<<RefBits && uint64(r)+uint64(n) <= h.readable.Load()
 }
 
 // BlockBytes returns the size of the block at r, which may be more than was asked for.

@@ -1,0 +1,226 @@
+package engine
+
+import (
+	"container/list"
+	"slices"
+	"sync/atomic"
+
+	"github.com/sorreldb/sorrel/internal/keyspace"
+)
+
+// Waiter is a client that waits for one of some keys to hold a value of a kind.
+type Waiter struct {
+	Kind keyspace.Kind
+	// Keys and Destination must not change, or share memory with a request.
+	Keys []Key
+	// Destination is another key that Serve writes, or nil.
+	Destination *Key
+	// Serve takes from Keys[i], which has such a value, within the transaction that made it so.
+	// It must state its Effect.
+	Serve func(tx *Tx, i int)
+
+	places  []place
+	claimed atomic.Bool
+}
+
+// place is a waiter's place in the queue of one of its keys.
+type place struct {
+	waiter  *Waiter
+	key     int
+	queue   *queue // nil once it has left
+	element *list.Element
+}
+
+// queue is the clients that are blocked on one key, first come first.
+type queue struct {
+	db     int
+	key    Key
+	places list.List
+	// destinations counts the waiters by the hash of their Destination.
+	destinations map[uint64]int
+	next         *queue // of another key with the same hash: the same name in another database
+}
+
+type readyKey struct {
+	db  int
+	key Key
+}
+
+func (s *shard) queueOf(db int, key *Key) *queue {
+	if s.queues == nil {
+		return nil
+	}
+	q := s.queues[key.Hash]
+	for q != nil && (q.db != db || string(q.key.Name) != string(key.Name)) {
+		q = q.next
+	}
+	return q
+}
+
+// Block queues a waiter on its keys, which the transaction must have declared. Whatever ends the wait,
+// the caller must then pass it to Engine.Forget.
+func (tx *Tx) Block(w *Waiter) {
+	w.places = make([]place, len(w.Keys))
+	tx.engine.blocked.Add(1)
+	for i, key := range w.Keys {
+		guard := tx.guard(key.Hash)
+		s := tx.engine.shardOf(key.Hash)
+		q := s.queueOf(tx.db, &key)
+		if q == nil {
+			if s.queues == nil {
+				s.queues = map[uint64]*queue{}
+			}
+			q = &queue{db: tx.db, key: key, next: s.queues[key.Hash]}
+			s.queues[key.Hash] = q
+		}
+		if w.Destination != nil {
+			if q.destinations == nil {
+				q.destinations = map[uint64]int{}
+			}
+			q.destinations[w.Destination.Hash]++
+		}
+		w.places[i] = place{waiter: w, key: i, queue: q, element: q.places.PushBack(&w.places[i])}
+		unguard(guard)
+	}
+}
+
+// Claim decides who ends the wait: a writer, a timeout, or the client's going away. It returns true once.
+func (w *Waiter) Claim() bool { return w.claimed.CompareAndSwap(false, true) }
+
+// Forget takes a claimed waiter out of its queues. The caller must not be in a transaction.
+func (e *Engine) Forget(w *Waiter) {
+	for i, key := range w.Keys {
+		s := e.shardOf(key.Hash)
+		s.mu.Lock()
+		s.leave(&w.places[i])
+		s.mu.Unlock()
+	}
+	e.blocked.Add(-1)
+}
+
+// Blocked returns the number of clients that wait for keys.
+func (e *Engine) Blocked() int { return int(e.blocked.Load()) }
+
+func (s *shard) leave(p *place) {
+	q := p.queue
+	if q == nil {
+		return
+	}
+	p.queue = nil
+	q.places.Remove(p.element)
+	if to := p.waiter.Destination; to != nil {
+		if q.destinations[to.Hash]--; q.destinations[to.Hash] == 0 {
+			delete(q.destinations, to.Hash)
+		}
+	}
+	if q.places.Len() > 0 {
+		return
+	}
+	switch before := s.queues[q.key.Hash]; {
+	case before != q:
+		for before.next != q {
+			before = before.next
+		}
+		before.next = q.next
+	case q.next != nil:
+		s.queues[q.key.Hash] = q.next
+	default:
+		if delete(s.queues, q.key.Hash); len(s.queues) == 0 {
+			s.queues = nil
+		}
+	}
+}
+
+// withDestinations adds the keys that clients blocked on the written keys would write when served.
+// Those can have blocked clients too, so the caller claims the result and asks again until nothing is added.
+func (tx *Tx) withDestinations(keys []Key) []Key {
+	var written map[uint64]bool
+	widened := slices.Clip(keys)
+	for _, key := range keys {
+		if !key.Write {
+			continue
+		}
+		guard := tx.guard(key.Hash)
+		for q := tx.engine.shardOf(key.Hash).queues[key.Hash]; q != nil; q = q.next {
+			for hash := range q.destinations {
+				if written == nil {
+					written = writtenHashes(keys)
+				}
+				if !written[hash] {
+					written[hash] = true
+					widened = append(widened, Key{Hash: hash, Write: true})
+				}
+			}
+		}
+		unguard(guard)
+	}
+	return widened
+}
+
+func writtenHashes(keys []Key) map[uint64]bool {
+	written := map[uint64]bool{}
+	for _, key := range keys {
+		written[key.Hash] = written[key.Hash] || key.Write
+	}
+	return written
+}
+
+// readyAllIn notes that any key of two databases may have a new value. The transaction must run alone.
+func (tx *Tx) readyAllIn(a, b int) {
+	for i := range tx.engine.shards {
+		s := &tx.engine.shards[i]
+		s.mu.Lock()
+		for _, q := range s.queues {
+			for ; q != nil; q = q.next {
+				if q.db == a || q.db == b {
+					tx.ready = append(tx.ready, readyKey{q.db, q.key})
+				}
+			}
+		}
+		s.mu.Unlock()
+	}
+}
+
+// serveReady serves the clients that are blocked on changed keys. Serving one can make more keys ready.
+func (tx *Tx) serveReady() {
+	for i := 0; i < len(tx.ready); i++ {
+		ready := tx.ready[i]
+		tx.db = ready.db
+		for {
+			tx.entries = tx.entries[:0]
+			p := tx.claimNext(&ready.key)
+			if p == nil {
+				break
+			}
+			if p.waiter.Serve(tx, p.key); len(tx.frame.commands) > 0 {
+				tx.publish(nil)
+			}
+		}
+	}
+	clear(tx.ready)
+	tx.ready = tx.ready[:0]
+}
+
+// claimNext claims the first client that a key can serve, if there is one.
+func (tx *Tx) claimNext(key *Key) *place {
+	e := tx.Peek(key)
+	if !e.Exists() {
+		return nil
+	}
+	defer unguard(tx.guard(key.Hash))
+	s := tx.engine.shardOf(key.Hash)
+	q := s.queueOf(tx.db, key)
+	if q == nil {
+		return nil
+	}
+	for element := q.places.Front(); element != nil; {
+		p := element.Value.(*place)
+		if element = element.Next(); p.waiter.Kind == e.Kind() {
+			s.leave(p)
+			if p.waiter.Claim() {
+				return p
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,97 @@
+package engine
+
+import (
+	"github.com/sorreldb/sorrel/internal/keyspace"
+	"github.com/sorreldb/sorrel/internal/value"
+)
+
+const (
+	// elementsPerStep is how many expired elements are removed at a time.
+	elementsPerStep = 256
+	// busyPostponeMillis is how long a sweep leaves a busy key alone.
+	busyPostponeMillis = 100
+)
+
+// ownFrame starts the effects of an expiry. They stand alone, before those of the command that noticed it.
+func (tx *Tx) ownFrame() *Frame {
+	if tx.engine.observer == nil {
+		return nil
+	}
+	return new(Frame).start()
+}
+
+// expire removes a key whose life is over. The shard must be locked.
+func (tx *Tx) expire(db int, hash uint64, r keyspace.Record) {
+	tx.engine.space.Part(db, keyspace.ShardOf(hash)).Remove(tx.env.Cache, hash, r)
+	tx.worker.counters.Expired++
+	tx.announce(db, r.Key(), "expired")
+	if frame := tx.ownFrame(); frame != nil {
+		tx.engine.observer.Committed(db, frame.Word("DEL").Arg(r.Key()))
+	}
+	tx.discard(r)
+}
+
+// expireElements removes some of a value's expired elements, and reports whether more are due.
+func (e *Entry) expireElements(t value.Perishable) (more bool) {
+	tx, removed := e.tx, int64(0)
+	frame := tx.ownFrame().Word("HDEL").Arg(e.key.Name)
+	t.Expire(e, tx.now, elementsPerStep, func(name []byte) {
+		removed++
+		frame.Arg(name)
+	})
+	if removed > 0 {
+		tx.worker.counters.ExpiredElements += removed
+		e.report("hexpired")
+		if frame != nil {
+			tx.engine.observer.Committed(e.db, frame)
+		}
+	}
+	return e.Exists() && t.Due(e.Bytes()) <= tx.now
+}
+
+// purge removes all of a value's expired elements, so that no handler has to think of them.
+func (e *Entry) purge(t value.Perishable) error {
+	guard := e.tx.guard(e.key.Hash)
+	pinned := e.tx.pinned(e.key.Hash)
+	unguard(guard)
+	if pinned {
+		return &Retry{Mode: Long, WriteAll: true}
+	}
+	for e.expireElements(t) {
+		if e.tx.Afford(4*elementsPerStep) != nil {
+			return &Retry{Mode: Long, WriteAll: true}
+		}
+	}
+	return nil
+}
+
+// sweep removes some of what has expired in one part, and reports whether anything was due, and still is.
+func (tx *Tx) sweep(index uint8) (swept, more bool) {
+	s := tx.lockShard(index)
+	defer tx.unlockShards()
+	part := tx.engine.space.Part(tx.db, index)
+	if part.NextDue() > tx.now {
+		return false, false
+	}
+	part.Sweep(tx.now, &tx.batch)
+	for i := range tx.batch.Len() {
+		r := tx.batch.At(i)
+		hash := tx.engine.Hash(r.Key())
+		switch t := r.Kind().Perishable(); {
+		case s.isBusy(hash):
+			part.MarkDue(hash, r, tx.now+busyPostponeMillis)
+		case r.Expired(tx.now):
+			tx.expire(tx.db, hash, r)
+		case t != nil && tx.spent > ShortBytes:
+			part.MarkDue(hash, r, tx.now)
+		case t != nil:
+			key := Key{Name: append([]byte(nil), r.Key()...), Hash: hash}
+			e := Entry{tx: tx, key: &key, db: tx.db, record: r}
+			if e.expireElements(t); e.Exists() {
+				part.MarkDue(hash, e.record, e.record.Due())
+			}
+			tx.spent += elementsPerStep * bytesPerElement
+		}
+	}
+	return true, part.NextDue() <= tx.now
+}

@@ -1,0 +1,185 @@
+package engine
+
+import (
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/sorreldb/sorrel/internal/keyspace"
+	"github.com/sorreldb/sorrel/internal/value"
+)
+
+const (
+	// The janitor works for a shift and then rests as long, so it takes at most half a core.
+	shift = time.Millisecond
+	// Memory is looked at this often.
+	memoryInterval = 500 * time.Millisecond
+	// A collection with more elements than this is freed in the background.
+	freeNowElements = 128
+)
+
+// janitor does the engine's background work, on two goroutines: one expires keys, one tends memory.
+type janitor struct {
+	engine *Engine
+	// mu guards worker, which the goroutines take turns with.
+	mu     sync.Mutex
+	worker *Worker
+
+	stopping chan struct{}
+	running  sync.WaitGroup
+
+	bin struct {
+		sync.Mutex
+		items []garbage
+	}
+	binFilled      chan struct{}
+	pending, freed atomic.Int64
+}
+
+// garbage is a record or a whole database that no one can reach any more.
+type garbage struct {
+	record   keyspace.Record
+	database keyspace.Database
+}
+
+func (j *janitor) start(e *Engine, w *Worker, hz func() int) {
+	j.engine, j.worker = e, w
+	j.stopping, j.binFilled = make(chan struct{}), make(chan struct{}, 1)
+	j.running.Go(func() {
+		for j.sleep(time.Second / time.Duration(hz())) {
+			j.expireKeys()
+		}
+	})
+	j.running.Go(j.tendMemory)
+}
+
+func (j *janitor) stop() {
+	close(j.stopping)
+	j.running.Wait()
+}
+
+// sleep returns false if the engine is closing.
+func (j *janitor) sleep(d time.Duration) bool {
+	select {
+	case <-j.stopping:
+		return false
+	case <-time.After(d):
+		return true
+	}
+}
+
+// pacer spaces out one goroutine's shifts.
+type pacer struct {
+	janitor *janitor
+	since   time.Time
+}
+
+func (j *janitor) newPacer() *pacer { return &pacer{j, time.Now()} }
+
+// carryOn rests if a shift is over, and returns false if the engine is closing.
+func (p *pacer) carryOn() bool {
+	if time.Since(p.since) < shift {
+		return true
+	}
+	if !p.janitor.sleep(shift) {
+		return false
+	}
+	p.since = time.Now()
+	return true
+}
+
+// step runs a short transaction, and reports whether the gate allowed it.
+func (j *janitor) step(db int, keys []Key, work func(*Tx)) bool {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	defer j.worker.Leave()
+	tx, retry := j.worker.Begin(Short, db, keys)
+	if retry != nil {
+		return false
+	}
+	work(tx)
+	tx.ready = tx.ready[:0]
+	tx.end()
+	return true
+}
+
+// expireKeys removes everything that is due. It takes the shards in turn, a segment at a time.
+func (j *janitor) expireKeys() {
+	pace := j.newPacer()
+	for more := true; more; {
+		more = false
+		for db := range j.engine.space.InUse() {
+			for shard := 0; shard < keyspace.Shards; {
+				stepped := j.step(db, nil, func(tx *Tx) {
+					for swept, left := false, false; !swept && shard < keyspace.Shards; shard++ {
+						swept, left = tx.sweep(uint8(shard))
+						more = more || left
+					}
+				})
+				if !stepped || !pace.carryOn() {
+					return
+				}
+			}
+		}
+	}
+}
+
+// discard frees a record that has left its table.
+func (tx *Tx) discard(r keyspace.Record) {
+	if t := r.Kind().Type(); t != nil && t.Len(r.Body()) > freeNowElements {
+		tx.engine.janitor.freeLater(garbage{record: r})
+	} else {
+		r.Free(tx.env)
+	}
+}
+
+func (j *janitor) freeLater(g garbage) {
+	j.pending.Add(1)
+	j.bin.Lock()
+	j.bin.items = append(j.bin.items, g)
+	j.bin.Unlock()
+	select {
+	case j.binFilled <- struct{}{}:
+	default:
+	}
+}
+
+// LazyFrees returns how many values and databases wait to be freed in the background, and how many have been.
+func (e *Engine) LazyFrees() (pending, freed int64) {
+	return e.janitor.pending.Load(), e.janitor.freed.Load()
+}
+
+func (j *janitor) tendMemory() {
+	env := j.engine.space.NewEnv()
+	tick := time.NewTicker(memoryInterval)
+	defer tick.Stop()
+	for compactor := (compactor{janitor: j, env: env}); ; {
+		select {
+		case <-j.stopping:
+			return
+		case <-j.binFilled:
+			j.emptyBin(env)
+		case <-tick.C:
+			compactor.runIfWorthwhile()
+			j.engine.heap.Trim()
+		}
+	}
+}
+
+// emptyBin does not rest: commands can make garbage as fast as a core can free it.
+func (j *janitor) emptyBin(env *value.Env) {
+	j.bin.Lock()
+	items := j.bin.items
+	j.bin.items = nil
+	j.bin.Unlock()
+	for _, g := range items {
+		if g.database != 0 {
+			j.engine.space.Free(env, g.database, j.stopping)
+		} else {
+			g.record.Free(env)
+		}
+		env.Flush()
+		j.freed.Add(1)
+		j.pending.Add(-1)
+	}
+}

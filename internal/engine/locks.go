@@ -1,0 +1,119 @@
+package engine
+
+import (
+	"math/bits"
+
+	"github.com/sorreldb/sorrel/internal/keyspace"
+)
+
+// shardSet is a set of shards, which iterates in the order that they must be locked in.
+type shardSet struct {
+	words    [keyspace.Shards / 64]uint64
+	nonEmpty uint8 // a bit per word
+}
+
+func (s *shardSet) add(shard uint8) {
+	s.words[shard/64] |= 1 << (shard % 64)
+	s.nonEmpty |= 1 << (shard / 64)
+}
+
+func (s *shardSet) has(shard uint8) bool { return s.words[shard/64]>>(shard%64)&1 != 0 }
+
+// pop removes and returns the lowest shard of a set that is not empty.
+func (s *shardSet) pop() uint8 {
+	word := bits.TrailingZeros8(s.nonEmpty) % len(s.words)
+	shard := word*64 + bits.TrailingZeros64(s.words[word])
+	if s.words[word] &= s.words[word] - 1; s.words[word] == 0 {
+		s.nonEmpty &= s.nonEmpty - 1
+	}
+	return uint8(shard)
+}
+
+// lockShard takes a shard for the rest of the transaction. It must be above all that are held.
+func (tx *Tx) lockShard(i uint8) *shard {
+	s := &tx.engine.shards[i]
+	s.mu.Lock()
+	tx.held.add(i)
+	if s.now != tx.now && tx.mode == Short {
+		tx.catchUp(s)
+	}
+	return s
+}
+
+// catchUp keeps time from running backwards for a shard that another worker used after this one's clock
+// was read. Reading the clock again, rather than taking the shard's time, lets the system's be set back.
+func (tx *Tx) catchUp(s *shard) {
+	if s.now > tx.now {
+		tx.worker.now = tx.engine.clock().UnixMilli()
+		tx.now = tx.worker.now
+	}
+	s.now = tx.now
+}
+
+func (tx *Tx) unlockShards() {
+	for tx.held.nonEmpty != 0 {
+		s := &tx.engine.shards[tx.held.pop()]
+		if tx.mode == Short {
+			s.now = tx.now
+		}
+		s.mu.Unlock()
+	}
+}
+
+// lockKeys takes the shards of keys, and of any others that serving their blocked clients will need.
+func (tx *Tx) lockKeys(keys []Key) *Retry {
+	for {
+		contested := false
+		if len(keys) == 1 {
+			contested = tx.lockShard(keyspace.ShardOf(keys[0].Hash)).contested()
+		} else {
+			var wanted shardSet
+			for i := range keys {
+				wanted.add(keyspace.ShardOf(keys[i].Hash))
+			}
+			for wanted.nonEmpty != 0 {
+				contested = tx.lockShard(wanted.pop()).contested() || contested
+			}
+		}
+		if !contested {
+			return nil
+		}
+		for _, key := range keys {
+			if retry := tx.engine.shardOf(key.Hash).conflict(key, Short); retry != nil {
+				tx.unlockShards()
+				return retry
+			}
+		}
+		widened := tx.withDestinations(keys)
+		if len(widened) == len(keys) {
+			return nil
+		}
+		tx.unlockShards()
+		keys = widened
+	}
+}
+
+func (s *shard) contested() bool { return s.busy != nil || s.queues != nil }
+
+// guard makes sure that a key's shard is locked for one step. Pass its result to unguard.
+func (tx *Tx) guard(hash uint64) *shard {
+	if tx.held.has(keyspace.ShardOf(hash)) {
+		return nil
+	}
+	return tx.lockForStep(hash)
+}
+
+func (tx *Tx) lockForStep(hash uint64) *shard {
+	if tx.mode == Short {
+		panic("engine: a handler used a key that its command does not declare")
+	}
+	s := tx.engine.shardOf(hash)
+	s.mu.Lock()
+	return s
+}
+
+func unguard(s *shard) {
+	if s != nil {
+		s.mu.Unlock()
+	}
+}

@@ -1,0 +1,75 @@
+package engine
+
+import (
+	"errors"
+
+	"github.com/sorreldb/sorrel/internal/keyspace"
+)
+
+// ErrWrongType is the reply to a command on a value of another type.
+var ErrWrongType = errors.New("WRONGTYPE Operation against a key holding the wrong kind of value") //nolint:staticcheck // Redis's text
+
+// Peek looks a key up without counting as an access to it. There is an Entry even if there is no such key.
+func (tx *Tx) Peek(key *Key) *Entry { return tx.PeekIn(tx.db, key) }
+
+// PeekIn is Peek in any database.
+func (tx *Tx) PeekIn(db int, key *Key) *Entry {
+	tx.entries = append(tx.entries, Entry{tx: tx, key: key, db: db})
+	e := &tx.entries[len(tx.entries)-1]
+	guard := tx.guard(key.Hash)
+	e.record = e.part().Find(key.Hash, key.Name)
+	if e.record.Exists() && e.record.Expired(tx.now) {
+		if !tx.pinned(key.Hash) {
+			tx.expire(db, key.Hash, e.record)
+		}
+		e.record = keyspace.Record{}
+	}
+	unguard(guard)
+	return e
+}
+
+// Inspect is Peek that counts as a hit or a miss, as TYPE, TTL and EXISTS do.
+func (tx *Tx) Inspect(key *Key) *Entry {
+	e := tx.PeekIn(tx.db, key)
+	if e.Exists() {
+		tx.hits++
+	} else {
+		tx.misses++
+	}
+	return e
+}
+
+// Read looks a key up in order to read its value.
+func (tx *Tx) Read(key *Key) *Entry {
+	e := tx.Inspect(key)
+	e.touch()
+	return e
+}
+
+// Write looks a key up in order to change it.
+func (tx *Tx) Write(key *Key) *Entry { return tx.WriteIn(tx.db, key) }
+
+// WriteIn is Write in any database.
+func (tx *Tx) WriteIn(db int, key *Key) *Entry {
+	e := tx.PeekIn(db, key)
+	e.touch()
+	return e
+}
+
+// Key returns a Key for a name that the command does not declare. Only a transaction that runs alone may use it.
+func (tx *Tx) Key(name []byte) *Key { return &Key{Name: name, Hash: tx.engine.Hash(name)} }
+
+// Expect returns ErrWrongType if the key holds another kind of value, where String means any string.
+// It also removes the value's expired elements, which may return a *Retry, or leave no key.
+func (e *Entry) Expect(kind keyspace.Kind) error {
+	switch {
+	case !e.Exists() || kind == keyspace.String && e.Kind().IsString():
+		return nil
+	case e.Kind() != kind:
+		return ErrWrongType
+	}
+	if t := kind.Perishable(); t != nil && t.Due(e.Bytes()) <= e.tx.now {
+		return e.purge(t)
+	}
+	return nil
+}

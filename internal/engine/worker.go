@@ -1,0 +1,80 @@
+package engine
+
+import (
+	"sync"
+
+	"github.com/sorreldb/sorrel/internal/value"
+)
+
+// Worker runs one transaction at a time, for one goroutine at a time.
+type Worker struct {
+	engine *Engine
+	env    *value.Env
+	tx     Tx
+
+	share   sync.Mutex // this worker's share of the gate
+	entered bool
+	long    bool  // in Long mode, when env is in use without the share; set under the share
+	now     int64 // read when the share was taken
+
+	counters  Counters
+	published struct {
+		sync.Mutex
+		Counters
+	}
+	prefetcher prefetcher
+	_          [64]byte // keeps workers out of each other's cache lines
+}
+
+func newWorker(e *Engine) *Worker {
+	w := &Worker{engine: e, env: e.space.NewEnv()}
+	w.tx = Tx{worker: w, engine: e, env: w.env}
+	return w
+}
+
+func (w *Worker) setLong(long bool) {
+	w.share.Lock()
+	w.long = long
+	w.share.Unlock()
+}
+
+// Counters are running totals since the start.
+type Counters struct {
+	Hits, Misses             int64 // lookups for reading
+	Changes                  int64
+	Expired, ExpiredElements int64
+}
+
+func (c *Counters) add(other Counters) {
+	c.Hits += other.Hits
+	c.Misses += other.Misses
+	c.Changes += other.Changes
+	c.Expired += other.Expired
+	c.ExpiredElements += other.ExpiredElements
+}
+
+// Leave ends a batch of transactions: it gives up the share of the gate that the first of them took,
+// and publishes the counters. A worker must leave before it waits for anything.
+func (w *Worker) Leave() {
+	if w.entered {
+		w.entered = false
+		w.share.Unlock()
+	}
+	if w.counters != (Counters{}) {
+		w.published.Lock()
+		w.published.add(w.counters)
+		w.published.Unlock()
+		w.counters = Counters{}
+	}
+}
+
+// Counters returns the totals that all workers have published.
+func (e *Engine) Counters() Counters {
+	var total Counters
+	for _, w := range e.workers {
+		w.published.Lock()
+		total.add(w.published.Counters)
+		w.published.Unlock()
+	}
+	return total
+}

@@ -1,0 +1,35 @@
+package keyspace
+
+import "github.com/sorreldb/sorrel/internal/value"
+
+// Kind is the type of a value. A record has three bits for it.
+type Kind uint8
+
+// The kinds.
+const (
+	String Kind = iota
+	// EditedString is a string that was changed in place, which OBJECT ENCODING reports as "raw".
+	EditedString
+	Hash
+	List
+	Set
+	SortedSet
+)
+
+// IsString reports whether the kind is one of the two for strings.
+func (k Kind) IsString() bool { return k <= EditedString }
+
+// String returns the name that TYPE gives.
+func (k Kind) String() string {
+	return [...]string{"string", "string", "hash", "list", "set", "zset"}[k]
+}
+
+// Type returns the operations of a collection, and nil for a string.
+func (k Kind) Type() value.Type {
+	return nil
+}
+
+// Perishable returns the operations of a collection whose elements can expire, or nil.
+func (k Kind) Perishable() value.Perishable {
+	return nil
+}
