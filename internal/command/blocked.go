@@ -1,0 +1,116 @@
+package command
+
+import (
+	"bytes"
+	"sync/atomic"
+	"time"
+
+	"github.com/sorreldb/sorrel/internal/engine"
+	"github.com/sorreldb/sorrel/internal/keyspace"
+	"github.com/sorreldb/sorrel/internal/resp"
+)
+
+const errUnblocked replyError = "UNBLOCKED client unblocked via CLIENT UNBLOCK"
+
+// Blocked is the error of a command that waits for a key. Whoever receives it calls Notify, and later Finish.
+type Blocked struct {
+	client *Client
+	waiter engine.Waiter
+	reply  resp.Writer
+	timer  *time.Timer
+	// aborted means that the client went away, so there is no reply.
+	aborted bool
+
+	// The wait can end before Notify is called. Whichever of the two comes second calls notify.
+	notify   func()
+	arrivals atomic.Int32
+}
+
+func (*Blocked) Error() string { return "the command waits for a key" }
+
+// wait describes what a blocking command waits for.
+type wait struct {
+	kind keyspace.Kind
+	// The first sources of the call's Keys are waited on. If there is a key after them, take writes to it.
+	sources int
+	timeout time.Duration // 0 means for ever
+	// take serves the call from Keys[i], which holds a value of the kind. It runs inside the command that
+	// made it so, on a copy of the call, and must not use the original's Args. It must state its Effect.
+	take func(c *Call, i int) error
+}
+
+// block makes the client wait. The handler must return its result.
+func (c *Call) block(w wait) error {
+	b := &Blocked{client: c.Client, reply: resp.Writer{RESP3: c.Client.RESP3}}
+	later := Call{Keys: make([]engine.Key, len(c.Keys)), Reply: &b.reply, Client: c.Client, command: c.command}
+	for i, key := range c.Keys {
+		later.Keys[i] = engine.Key{Name: bytes.Clone(key.Name), Hash: key.Hash, Write: true}
+	}
+	b.waiter.Kind, b.waiter.Keys = w.kind, later.Keys[:w.sources]
+	if w.sources < len(later.Keys) {
+		b.waiter.Destination = &later.Keys[w.sources]
+	}
+	b.waiter.Serve = func(tx *engine.Tx, i int) {
+		later.Tx = tx
+		if err := w.take(&later, i); err != nil {
+			b.reply.Rewind(0)
+			b.client.instance.ReplyError(&b.reply, err)
+		}
+		b.arrive()
+	}
+	c.Tx.Block(&b.waiter)
+	if w.timeout > 0 {
+		b.timer = time.AfterFunc(w.timeout, func() { b.interrupt(nil) })
+	}
+	if c.Client.blocked.Store(b); c.Client.gone.Load() {
+		b.abort()
+	}
+	return b
+}
+
+// interrupt ends the wait with an error or, given nil, as a timeout does. It reports whether it was in time.
+func (b *Blocked) interrupt(err error) bool {
+	if !b.waiter.Claim() {
+		return false
+	}
+	if err != nil {
+		b.client.instance.ReplyError(&b.reply, err)
+	} else {
+		b.reply.NullArray()
+	}
+	b.arrive()
+	return true
+}
+
+func (b *Blocked) abort() {
+	if b.waiter.Claim() {
+		b.aborted = true
+		b.arrive()
+	}
+}
+
+func (b *Blocked) arrive() {
+	if b.arrivals.Add(1) == 2 {
+		b.notify()
+	}
+}
+
+// Notify has f called once the wait is over. f may run on any goroutine, under locks, and must not wait.
+func (b *Blocked) Notify(f func()) {
+	b.notify = f
+	b.arrive()
+}
+
+// Finish returns the reply of a wait that is over, and ErrHangUp if the client has gone away.
+// The caller must not be in the middle of a batch.
+func (b *Blocked) Finish() ([]byte, error) {
+	if b.timer != nil {
+		b.timer.Stop()
+	}
+	b.client.blocked.Store(nil)
+	b.client.instance.engine.Forget(&b.waiter)
+	if b.aborted {
+		return nil, ErrHangUp
+	}
+	return b.reply.Buf, nil
+}

@@ -1,0 +1,88 @@
+package command
+
+import (
+	"sync"
+	"sync/atomic"
+	"time"
+)
+
+// Peer describes a connection.
+type Peer struct {
+	Addr, LocalAddr string
+	FD              int // -1 if there is none
+	Unix            bool
+	// Local is set for loopback and Unix sockets.
+	Local bool
+	// Kill closes the connection. Any goroutine may call it, and it does not wait.
+	Kill func()
+}
+
+// Client is a connection as commands see it.
+type Client struct {
+	ID int64
+	Peer
+	instance  *Instance
+	connected time.Duration // by Instance.Uptime
+
+	// These belong to whoever is running the client's commands.
+	DB          int
+	RESP3       bool
+	lastCommand *Command
+	commands    int64
+
+	blocked atomic.Pointer[Blocked]
+	gone    atomic.Bool
+
+	// mu guards what other clients may see.
+	mu    sync.Mutex
+	shown shownClient
+}
+
+// Activity is the state of a connection's input and output.
+type Activity struct {
+	Traffic
+	// LastActive is the time of the last read or write, by Instance.Uptime.
+	LastActive time.Duration
+	// InputBytes and OutputBytes are waiting to be run and to be sent. BufferBytes is the memory that holds them.
+	InputBytes, OutputBytes, BufferBytes int
+	// Suspended is set while a command is blocked, or runs off the loop.
+	Suspended bool
+}
+
+// shownClient is a copy of a client's state, as of its last turn.
+type shownClient struct {
+	Activity
+	db          int
+	resp3       bool
+	lastCommand *Command
+	commands    int64
+}
+
+// Show updates what others see of the connection. Unless a.Suspended, the caller must be the one that runs
+// the client's commands, and what those changed is shown too.
+func (c *Client) Show(a Activity) {
+	c.mu.Lock()
+	if c.shown.Activity = a; !a.Suspended {
+		c.showSession()
+	}
+	c.mu.Unlock()
+}
+
+// ShowSession updates what others see of the client's own state. Only whoever runs its commands may call it.
+func (c *Client) ShowSession() {
+	c.mu.Lock()
+	c.showSession()
+	c.mu.Unlock()
+}
+
+func (c *Client) showSession() {
+	c.shown.db, c.shown.resp3, c.shown.lastCommand, c.shown.commands = c.DB, c.RESP3, c.lastCommand, c.commands
+}
+
+// Leave says that the client will send nothing more, so it must not wait for keys, now or later.
+func (c *Client) Leave() {
+	c.gone.Store(true)
+	if b := c.blocked.Load(); b != nil {
+		b.abort()
+	}
+}

@@ -1,0 +1,73 @@
+package command
+
+import (
+	"github.com/sorreldb/sorrel/internal/command/spec"
+	"github.com/sorreldb/sorrel/internal/config"
+	"github.com/sorreldb/sorrel/internal/engine"
+	"github.com/sorreldb/sorrel/internal/keyspace"
+	"github.com/sorreldb/sorrel/internal/resp"
+)
+
+// Command is the one declaration of a command or subcommand.
+type Command struct {
+	spec.Spec
+	// Run is the handler. A command with subcommands needs one only if it is valid without any.
+	Run func(*Call) error
+	// Subcommands are named like "client|list".
+	Subcommands []Command
+	// WholeKeyspace gives a transaction to a command that declares no keys, such as SCAN.
+	WholeKeyspace bool
+
+	// The rest is derived by newTable.
+	id       int
+	word     string // the name, without that of a parent
+	needsTx  bool
+	constant bool          // its time does not grow with the data
+	keyRun   *spec.KeySpec // set if this is its only key spec, and has fixed positions
+	children *index
+}
+
+// Call is one run of a command.
+type Call struct {
+	// Args is the request, with the command's name at 0. It is valid until the handler returns.
+	Args [][]byte
+	// Keys is the keys that the declaration finds in Args, in order.
+	Keys   []engine.Key
+	Reply  *resp.Writer
+	Client *Client
+	// Tx is nil for a command that has no keys and is not WholeKeyspace.
+	Tx *engine.Tx
+
+	command *Command // nil if there is no such command
+	offLoop bool
+}
+
+// Instance returns the server that runs the command.
+func (c *Call) Instance() *Instance { return c.Client.instance }
+
+// Config returns the current settings.
+func (c *Call) Config() *config.Values { return c.Client.instance.config.Current() }
+
+// Name returns the command's full name, in lower case.
+func (c *Call) Name() string { return c.command.Name }
+
+// Read looks up Keys[i] in order to read a value of a kind.
+func (c *Call) Read(i int, kind keyspace.Kind) (*engine.Entry, error) {
+	e := c.Tx.Read(&c.Keys[i])
+	return e, e.Expect(kind)
+}
+
+// Write looks up Keys[i] in order to change or create a value of a kind.
+func (c *Call) Write(i int, kind keyspace.Kind) (*engine.Entry, error) {
+	e := c.Tx.Write(&c.Keys[i])
+	return e, e.Expect(kind)
+}
+
+// LeaveLoop returns an error, which the handler must return, unless it already runs off the loop.
+// It is for slow work that is not on keys, such as writing a file.
+func (c *Call) LeaveLoop() error {
+	if c.offLoop {
+		return nil
+	}
+	return &engine.Retry{}
+}

@@ -1,0 +1,107 @@
+package command
+
+import (
+	"log/slog"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/sorreldb/sorrel/internal/config"
+	"github.com/sorreldb/sorrel/internal/engine"
+	"github.com/sorreldb/sorrel/internal/resp"
+)
+
+// Options configures an Instance.
+type Options struct {
+	Config *config.Store
+	Logger *slog.Logger
+	Host   Host
+	// Loops is the number of executors that the host keeps for itself; see Instance.Executor.
+	Loops int
+	// Cores is the number of cores that the server may use.
+	Cores int
+	// Now and Observer are passed to the engine.
+	Now      func() time.Time
+	Observer engine.Observer
+}
+
+// Host is what commands need from the server around them.
+type Host interface {
+	// Driver returns the name of the I/O driver in use, and its number of loops.
+	Driver() (name string, loops int)
+	// RequestShutdown asks the process to stop. It does not wait.
+	RequestShutdown()
+}
+
+// MaxLong returns how many long commands may run at once.
+func MaxLong(cores int) int { return max(4, cores) }
+
+// Instance is the state that all the commands of one server share.
+type Instance struct {
+	config *config.Store
+	logger *slog.Logger
+	host   Host
+	engine *engine.Engine
+	table  *table
+
+	executors []*Executor
+	spare     chan *Executor
+	started   time.Time
+
+	clients clientRegistry
+	// QueryLimitDrops counts the clients that were closed for passing client-query-buffer-limit.
+	QueryLimitDrops atomic.Int64
+
+	errorsMu sync.Mutex
+	errors   int64
+}
+
+// NewInstance returns a server's state, with empty databases.
+func NewInstance(o Options) (*Instance, error) {
+	// Long work must never take every spare executor: short commands need them too.
+	spare := MaxLong(o.Cores) + o.Cores + 1
+	e, err := engine.New(engine.Options{
+		Databases: o.Config.Current().Databases, Workers: o.Loops + spare, MaxLong: MaxLong(o.Cores),
+		Hz: func() int { return o.Config.Current().Hz }, Now: o.Now, Observer: o.Observer,
+	})
+	if err != nil {
+		return nil, err
+	}
+	in := &Instance{
+		config: o.Config, logger: o.Logger, host: o.Host, engine: e, table: newTable(),
+		spare: make(chan *Executor, spare), started: time.Now(),
+	}
+	for i := range o.Loops + spare {
+		x := &Executor{instance: in, worker: e.Worker(i), calls: make([]Call, 0, batchCalls)}
+		x.meter.instance, x.meter.stats = in, make([]commandStats, len(in.table.all))
+		if in.executors = append(in.executors, x); i >= o.Loops {
+			in.spare <- x
+		}
+	}
+	return in, nil
+}
+
+// Close releases all data. No command may be running.
+func (in *Instance) Close() error { return in.engine.Close() }
+
+// Executor returns the executor that belongs to a loop.
+func (in *Instance) Executor(loop int) *Executor { return in.executors[loop] }
+
+// Borrow returns a spare executor, waiting if all are in use. Give it back before waiting for anything else.
+func (in *Instance) Borrow() *Executor { return <-in.spare }
+
+// Return gives back a borrowed executor.
+func (in *Instance) Return(x *Executor) { in.spare <- x }
+
+// Uptime returns the time since the start, by the monotonic clock.
+func (in *Instance) Uptime() time.Duration { return time.Since(in.started) }
+
+// ReplyError writes an error reply, and counts it.
+func (in *Instance) ReplyError(reply *resp.Writer, err error) {
+	reply.Error(err.Error())
+	in.errorsMu.Lock()
+	in.errors++
+	in.errorsMu.Unlock()
+}
+
+func (in *Instance) noteSlow(*Call, time.Duration) {}

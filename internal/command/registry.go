@@ -1,0 +1,73 @@
+package command
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"sync"
+)
+
+const (
+	errMaxClients replyError = "ERR max number of clients reached"
+	// Clients and operators search for this text, so it is Redis's own.
+	errProtectedMode replyError = "DENIED Redis is running in protected mode because protected mode is enabled and no " +
+		"password is set for the default user. In this mode connections are only accepted from the loopback " +
+		"interface. If you want to connect from external computers to Redis you may adopt one of the following " +
+		"solutions: 1) Just disable protected mode sending the command 'CONFIG SET protected-mode no' from the " +
+		"loopback interface by connecting to Redis from the same host the server is running, however MAKE SURE " +
+		"Redis is not publicly accessible from internet if you do so. Use CONFIG REWRITE to make this change " +
+		"permanent. 2) Alternatively you can just disable the protected mode by editing the Redis configuration " +
+		"file, and setting the protected mode option to 'no', and then restarting the server. 3) If you started " +
+		"the server manually just for testing, restart it with the '--protected-mode no' option. 4) Set up an " +
+		"authentication password for the default user. NOTE: You only need to do one of the above things in " +
+		"order for the server to start accepting connections from the outside."
+)
+
+// clientRegistry is the connected clients.
+type clientRegistry struct {
+	mu                 sync.Mutex
+	byID               map[int64]*Client
+	lastID             int64
+	accepted, rejected int64
+}
+
+// Connect admits a client, or returns the error to send it.
+func (in *Instance) Connect(peer Peer) (*Client, error) {
+	r, cfg := &in.clients, in.config.Current()
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	switch {
+	case len(r.byID) >= cfg.MaxClients:
+		r.rejected++
+		return nil, errMaxClients
+	case cfg.ProtectedMode && !peer.Local:
+		r.rejected++
+		return nil, errProtectedMode
+	}
+	r.accepted++
+	r.lastID++
+	c := &Client{ID: r.lastID, Peer: peer, instance: in, connected: in.Uptime()}
+	c.shown.LastActive = c.connected
+	if r.byID == nil {
+		r.byID = map[int64]*Client{}
+	}
+	r.byID[c.ID] = c
+	return c, nil
+}
+
+// Disconnect forgets a client. It may be called more than once.
+func (in *Instance) Disconnect(c *Client) {
+	in.clients.mu.Lock()
+	delete(in.clients.byID, c.ID)
+	in.clients.mu.Unlock()
+	c.Leave()
+}
+
+// Clients returns the connected clients, oldest first.
+func (in *Instance) Clients() []*Client {
+	in.clients.mu.Lock()
+	all := slices.Collect(maps.Values(in.clients.byID))
+	in.clients.mu.Unlock()
+	slices.SortFunc(all, func(a, b *Client) int { return cmp.Compare(a.ID, b.ID) })
+	return all
+}
