@@ -1,0 +1,150 @@
+package server
+
+import (
+	"time"
+
+	"github.com/sorreldb/sorrel/internal/command"
+	"github.com/sorreldb/sorrel/internal/resp"
+)
+
+const (
+	// A client with this many bytes of replies unsent has no more commands run.
+	highWaterBytes = 1 << 20
+	// Replies are queued in buffers of about this size.
+	replyChunkBytes = 64 << 10
+	// A client that sends faster than its commands run is not read while this much is waiting.
+	maxBacklogBytes = 256 << 10
+)
+
+// home is a connection's driver, as other goroutines see it.
+type home interface {
+	// post has f called in a turn of the connection. It does not wait.
+	post(c *conn, f func(*turn))
+}
+
+// conn is the state of one connection, whichever driver moves its bytes.
+type conn struct {
+	server *Server
+	home   home
+	client *command.Client
+
+	// Input is run straight from the driver's buffer when it can be. Otherwise held has the next of it,
+	// and backlog the rest.
+	held     heldInput
+	framer   resp.Framer
+	unparsed bool // held may start with a whole request
+	backlog  queue
+
+	// Output is all of sending, and then reply, whose bytes are those of replyBuffer.
+	sending     queue
+	reply       resp.Writer
+	replyBuffer *buffer
+
+	suspended  bool // a command runs off the loop, or is blocked
+	blocked    bool
+	inputEnded bool // the client will send no more, but may still read
+	hangingUp  bool // no more commands are run, and the connection closes once its output is sent
+	aborted    bool // it closes at once
+
+	touched   bool // it is in the turn's list
+	batched   bool // it has calls in the turn's batch
+	skipBatch bool // the rest of those are not to be run
+	turnCalls int
+
+	traffic    command.Traffic
+	lastActive time.Duration
+
+	socket socket
+}
+
+// socket is what a loop keeps for a connection.
+type socket struct {
+	fd               int
+	reading, writing bool // the kernel has been asked to report on it
+	cancelled        bool // it has been asked to stop reading
+	starved          bool // it waits for a free read buffer
+}
+
+func (c *conn) unsent() int     { return c.sending.len + len(c.reply.Buf) }
+func (c *conn) throttled() bool { return c.unsent() >= highWaterBytes }
+func (c *conn) closing() bool   { return c.hangingUp || c.aborted }
+func (c *conn) paused() bool    { return c.suspended || c.closing() || c.throttled() }
+func (c *conn) hasInput() bool  { return c.unparsed || c.backlog.len > 0 }
+
+// runnable reports whether the connection needs another turn, even if nothing happens to its socket.
+func (c *conn) runnable() bool { return c.hasInput() && !c.paused() }
+
+// wantsInput reports whether the socket should be read. A throttled client is, because many write a whole
+// pipeline before they read. A blocked one is, in order to see it leave.
+func (c *conn) wantsInput() bool {
+	return !c.closing() && !c.inputEnded && (c.backlog.len < maxBacklogBytes || c.blocked || c.throttled())
+}
+
+// done reports whether the driver should close the socket and call release.
+func (c *conn) done() bool {
+	finished := c.hangingUp || c.inputEnded && !c.hasInput()
+	return !c.suspended && (c.aborted || finished && c.unsent() == 0)
+}
+
+// abort gives up on the connection, and on its unsent replies.
+func (c *conn) abort() {
+	c.aborted = true
+	c.server.instance.Disconnect(c.client)
+}
+
+func (c *conn) release() {
+	c.abort()
+	c.held.keep(&c.server.buffers, 0)
+	c.backlog, c.sending, c.reply, c.unparsed = queue{}, queue{}, resp.Writer{}, false
+}
+
+// openReply makes sure that reply has a buffer.
+func (c *conn) openReply() {
+	if c.replyBuffer == nil {
+		c.replyBuffer = c.server.buffers.get()
+		c.reply.Buf = c.replyBuffer.bytes
+	}
+}
+
+// sealReply moves the replies so far to the queue.
+func (c *conn) sealReply() {
+	b, pool := c.replyBuffer, &c.server.buffers
+	if b == nil {
+		return
+	}
+	b.bytes, c.replyBuffer, c.reply.Buf = c.reply.Buf, nil, nil
+	if len(b.bytes) == 0 || c.sending.len > 0 && len(b.bytes) < cap(b.bytes)/2 {
+		// Copying keeps a client that does not read from holding a buffer for each small reply.
+		c.sending.write(pool, b.bytes)
+		pool.put(b)
+		return
+	}
+	c.sending.push(b)
+}
+
+// addReply adds a reply that was made elsewhere, and takes over its bytes.
+func (c *conn) addReply(reply []byte) {
+	if len(reply) < newBufferBytes {
+		c.openReply()
+		c.reply.Buf = append(c.reply.Buf, reply...)
+		return
+	}
+	c.sealReply()
+	c.sending.push(&buffer{bytes: reply})
+}
+
+// output returns the bytes to send next, between turns. They stay in place until turn.sent.
+func (c *conn) output() []byte {
+	if c.sending.len == 0 || c.aborted {
+		return nil
+	}
+	return c.sending.front()
+}
+
+func (c *conn) activity() command.Activity {
+	return command.Activity{
+		Traffic: c.traffic, LastActive: c.lastActive, Suspended: c.suspended,
+		InputBytes: len(c.held.bytes) + c.backlog.len, OutputBytes: c.unsent(),
+		BufferBytes: len(c.held.space) + c.backlog.cap + c.sending.cap,
+	}
+}

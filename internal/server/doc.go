@@ -1,0 +1,8 @@
+// Package server accepts connections and moves their bytes.
+//
+// One state machine (conn, driven by a turn) takes bytes in and gives bytes out: it parses a batch, runs it,
+// and leaves the replies to be flushed. Three thin drivers feed it. On Linux there is a loop per core, on
+// io_uring or epoll; anywhere, there is a goroutine per connection on package net.
+//
+// A conn belongs to its driver. Other goroutines reach it only by posting a function to its home.
+package server

@@ -1,0 +1,114 @@
+package server
+
+import (
+	"errors"
+	"fmt"
+	"log/slog"
+	"runtime"
+	"sync"
+	"time"
+
+	"github.com/sorreldb/sorrel/internal/command"
+	"github.com/sorreldb/sorrel/internal/config"
+	"github.com/sorreldb/sorrel/internal/engine"
+)
+
+// ErrDriverUnavailable is the cause when the io-driver setting names one that this system does not allow.
+var ErrDriverUnavailable = errors.New("not available on this system")
+
+// Options configures a Server.
+type Options struct {
+	Config *config.Store
+	Logger *slog.Logger
+	// Cores is the number of cores that the server may use. It defaults to GOMAXPROCS.
+	Cores int
+	// Now is the clock that keys expire by. It defaults to time.Now.
+	Now func() time.Time
+	// Observer, if there is one, hears of every change to the data.
+	Observer engine.Observer
+}
+
+// Server is one Sorrel: its data, its listeners and its connections.
+type Server struct {
+	config   *config.Store
+	logger   *slog.Logger
+	instance *command.Instance
+	buffers  bufferPool
+
+	driver    string
+	loops     loops
+	listeners listeners
+	// conns counts the connections that have not been released.
+	conns sync.WaitGroup
+
+	shutdown        chan struct{}
+	requestShutdown func()
+	close           func() error
+}
+
+// ProcsNeeded returns the GOMAXPROCS that a process should have for a server. A loop never gives up its P,
+// so long commands, the janitor and the network poller need others, even on one core.
+func ProcsNeeded(cores int, cfg *config.Values) int {
+	if cfg.IODriver == "net" || !haveLoops {
+		return cores + 2
+	}
+	return loopCount(cores, cfg) + command.MaxLong(cores) + 2
+}
+
+func loopCount(cores int, cfg *config.Values) int {
+	if cfg.IOLoops > 0 {
+		return cfg.IOLoops
+	}
+	return cores
+}
+
+// New returns a server with no data, which is not yet listening.
+func New(o Options) (*Server, error) {
+	if o.Cores == 0 {
+		o.Cores = runtime.GOMAXPROCS(0)
+	}
+	cfg := o.Config.Current()
+	s := &Server{config: o.Config, logger: o.Logger, driver: "net", shutdown: make(chan struct{})}
+	s.requestShutdown = sync.OnceFunc(func() { close(s.shutdown) })
+	s.close = sync.OnceValue(s.stop)
+
+	count := loopCount(o.Cores, cfg)
+	if cfg.IODriver == "net" || cfg.IODriver == "auto" && (!haveLoops || runtime.GOMAXPROCS(0) <= count) {
+		count = 0
+	}
+	var err error
+	s.instance, err = command.NewInstance(command.Options{
+		Config: o.Config, Logger: o.Logger, Host: host{s}, Loops: count, Cores: o.Cores, Now: o.Now, Observer: o.Observer,
+	})
+	if err != nil {
+		return nil, err
+	}
+	if count > 0 {
+		if s.driver, err = s.loops.start(s, cfg.IODriver, count); err != nil {
+			return nil, errors.Join(fmt.Errorf("starting io-driver %s: %w", cfg.IODriver, err), s.instance.Close())
+		}
+	}
+	return s, nil
+}
+
+// ShutdownRequested is closed when a client sends SHUTDOWN.
+func (s *Server) ShutdownRequested() <-chan struct{} { return s.shutdown }
+
+// Close stops listening, waits for running commands, closes every connection and releases all data.
+func (s *Server) Close() error { return s.close() }
+
+func (s *Server) stop() error {
+	s.listeners.closeAll()
+	for _, client := range s.instance.Clients() {
+		client.Kill()
+	}
+	s.conns.Wait()
+	s.loops.stop()
+	return s.instance.Close()
+}
+
+// host is a Server as its commands see it.
+type host struct{ server *Server }
+
+func (h host) Driver() (string, int) { return h.server.driver, h.server.loops.count() }
+func (h host) RequestShutdown()      { h.server.requestShutdown() }

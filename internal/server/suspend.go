@@ -1,0 +1,95 @@
+package server
+
+import (
+	"errors"
+
+	"github.com/sorreldb/sorrel/internal/command"
+	"github.com/sorreldb/sorrel/internal/engine"
+	"github.com/sorreldb/sorrel/internal/resp"
+)
+
+// interruption is a call after which its connection's later ones must wait.
+type interruption struct {
+	batchedCall
+	// reason is what Executor.Run returned, or nil if the call was not run because of unsent replies.
+	reason error
+}
+
+// interrupt skips the rest of a connection's calls in the batch.
+func (t *turn) interrupt(call *batchedCall, reason error) {
+	call.conn.skipBatch = true
+	t.interruptions = append(t.interruptions, interruption{*call, reason})
+}
+
+// settleInterruptions runs after the batch, when nothing refers to the connections' input any more.
+func (t *turn) settleInterruptions() {
+	for _, it := range t.interruptions {
+		c := it.conn
+		if retry, ok := errors.AsType[*engine.Retry](it.reason); ok {
+			t.runOffLoop(it.batchedCall, retry)
+		} else if it.reason == nil {
+			t.postpone(c, it.input)
+		} else if t.postpone(c, it.input[it.size:]) {
+			t.conclude(c, it.reason)
+		}
+	}
+	clear(t.interruptions)
+	t.interruptions = t.interruptions[:0]
+}
+
+// postpone holds input, to be parsed again when the connection can go on.
+func (t *turn) postpone(c *conn, input []byte) bool {
+	c.framer, c.unparsed = resp.Framer{}, len(input) > 0
+	return t.holdRest(c, input)
+}
+
+// runOffLoop gives a request a goroutine of its own, and suspends its connection meanwhile.
+func (t *turn) runOffLoop(call batchedCall, retry *engine.Retry) {
+	c := call.conn
+	if !t.postpone(c, call.input) {
+		return
+	}
+	c.suspend()
+	request := c.held.bytes[:call.size]
+	go func() {
+		var reply resp.Writer
+		err := c.server.instance.RunOffLoop(c.client, &reply, request, retry)
+		c.home.post(c, func(t *turn) {
+			c.held.keep(&t.server.buffers, len(c.held.bytes)-len(request))
+			c.unparsed = len(c.held.bytes) > 0
+			t.resume(c, reply.Buf, err)
+		})
+	}()
+}
+
+func (c *conn) suspend() {
+	c.suspended = true
+	c.client.ShowSession()
+}
+
+func (t *turn) resume(c *conn, reply []byte, err error) {
+	c.suspended, c.blocked, c.lastActive = false, false, t.now
+	if c.addReply(reply); err != nil {
+		t.conclude(c, err)
+	}
+}
+
+// conclude acts on a request that blocked, asked to hang up, or was malformed.
+func (t *turn) conclude(c *conn, outcome error) {
+	if blocked, ok := errors.AsType[*command.Blocked](outcome); ok {
+		c.suspend()
+		c.blocked = true
+		blocked.Notify(func() {
+			c.home.post(c, func(t *turn) {
+				reply, err := blocked.Finish()
+				t.resume(c, reply, err)
+			})
+		})
+		return
+	}
+	if c.hangingUp = true; !errors.Is(outcome, command.ErrHangUp) {
+		t.server.logger.Debug("Protocol error", "addr", c.client.Addr, "error", outcome)
+		c.openReply()
+		t.server.instance.ReplyError(&c.reply, outcome)
+	}
+}

@@ -1,0 +1,233 @@
+package server
+
+import (
+	"time"
+
+	"github.com/sorreldb/sorrel/internal/command"
+	"github.com/sorreldb/sorrel/internal/keyspace"
+)
+
+// turnCallsPerConn keeps one connection from taking a whole turn.
+const turnCallsPerConn = 2048
+
+// turn is one round of work on some connections. A driver reports what happened to their sockets, calls
+// finish, and then acts on each one that was touched. Input passed to it must stay unchanged until finish.
+type turn struct {
+	server   *Server
+	executor *command.Executor
+
+	batch         []batchedCall
+	interruptions []interruption
+	touched       []*conn
+	traffic       command.Traffic
+	now           time.Duration
+}
+
+// batchedCall is where a call in the executor's batch came from.
+type batchedCall struct {
+	conn  *conn
+	input []byte // its request, and all that followed in the same piece of input
+	size  int
+}
+
+// begin starts a turn.
+func (t *turn) begin() { t.now = t.server.instance.Uptime() }
+
+// touch includes a connection in the turn.
+func (t *turn) touch(c *conn) {
+	if !c.touched {
+		c.touched, c.turnCalls = true, 0
+		t.touched = append(t.touched, c)
+	}
+}
+
+// received takes bytes that were read from a connection.
+func (t *turn) received(c *conn, data []byte) {
+	t.touch(c)
+	t.count(c, command.Traffic{BytesIn: int64(len(data)), Reads: 1})
+	if c.batched {
+		t.runBatch()
+	}
+	switch {
+	case c.closing():
+		return
+	case c.paused() || c.hasInput() || c.turnCalls >= turnCallsPerConn:
+		c.backlog.write(&t.server.buffers, data)
+	default:
+		t.consume(c, data)
+	}
+	if waiting := len(c.held.bytes) + c.backlog.len; waiting > 0 && int64(waiting) > t.server.config.Current().ClientQueryBufferLimit {
+		t.server.logger.Warn("Closed a client that passed client-query-buffer-limit", "addr", c.client.Addr, "bytes", waiting)
+		t.server.instance.QueryLimitDrops.Add(1)
+		c.abort()
+	}
+}
+
+// sent takes the number of bytes of conn.output that were written. It may also be called between turns.
+func (t *turn) sent(c *conn, n int) {
+	t.count(c, command.Traffic{BytesOut: int64(n), Writes: 1})
+	c.sending.drop(&t.server.buffers, n)
+}
+
+func (t *turn) count(c *conn, traffic command.Traffic) {
+	t.traffic.Add(traffic)
+	c.traffic.Add(traffic)
+	c.lastActive = t.now
+}
+
+// endOfInput says that a client has closed its side. What it sent is still run and answered.
+func (t *turn) endOfInput(c *conn) {
+	t.touch(c)
+	c.inputEnded = true
+	c.client.Leave()
+}
+
+// failed says that a connection's socket is of no more use.
+func (t *turn) failed(c *conn) {
+	t.touch(c)
+	if c.batched {
+		t.runBatch()
+	}
+	c.abort()
+}
+
+// finish runs what is left of the turn's work, and leaves each connection's output ready to send.
+// It returns the connections that were touched, and takes spare to list the next turn's in.
+func (t *turn) finish(spare []*conn) []*conn {
+	t.runBatch()
+	for _, c := range t.touched {
+		t.catchUp(c)
+		c.sealReply()
+		c.touched = false
+		c.client.Show(c.activity())
+	}
+	t.publishTraffic()
+	touched := t.touched
+	t.touched = spare[:0]
+	return touched
+}
+
+func (t *turn) publishTraffic() {
+	if t.traffic != (command.Traffic{}) {
+		t.executor.CountTraffic(t.traffic)
+		t.traffic = command.Traffic{}
+	}
+}
+
+// catchUp runs input that had to wait.
+func (t *turn) catchUp(c *conn) {
+	for moved := 0; c.runnable() && c.turnCalls < turnCallsPerConn && moved < maxBacklogBytes; {
+		if c.unparsed {
+			t.consume(c, nil)
+			continue
+		}
+		data := c.backlog.front()
+		t.consume(c, data)
+		t.runBatch()
+		c.backlog.drop(&t.server.buffers, len(data))
+		moved += len(data)
+	}
+}
+
+// consume batches the whole requests in a connection's held input and data, and holds the rest.
+func (t *turn) consume(c *conn, data []byte) {
+	wasHeld := len(c.held.bytes) > 0
+	if c.unparsed, c.skipBatch = false, false; wasHeld {
+		if !t.hold(c, data) {
+			return
+		}
+		data = c.held.bytes
+	}
+	for len(data) > 0 && !c.skipBatch {
+		size := 0
+		if !c.framer.Started() {
+			size = t.executor.QueueArray(c.client, &c.reply, data)
+		}
+		if size == 0 {
+			if size = t.queueUnusual(c, data); size == 0 {
+				break
+			}
+		}
+		t.batch = append(t.batch, batchedCall{c, data, size})
+		c.batched, data = true, data[size:]
+		if c.turnCalls++; t.executor.Full() {
+			t.runBatch()
+		}
+	}
+	// Calls may wait for other connections' only if nothing must be done to the input after them.
+	if wasHeld || len(data) > 0 {
+		if t.runBatch(); !c.skipBatch {
+			t.holdRest(c, data)
+		}
+	}
+}
+
+// queueUnusual deals with a request that is inline, incomplete, malformed or large. It returns the size if it
+// queued one.
+func (t *turn) queueUnusual(c *conn, data []byte) int {
+	size, err := c.framer.Measure(data, min(t.server.config.Current().ProtoMaxBulkLen, keyspace.MaxLength))
+	if err == nil && size <= command.MaxLoopRequestBytes {
+		if size == 0 {
+			return 0
+		}
+		if err = t.executor.Queue(c.client, &c.reply, data[:size]); err == nil {
+			return size
+		}
+	}
+	if t.runBatch(); !c.skipBatch {
+		if c.skipBatch = true; err != nil {
+			t.conclude(c, err)
+		} else {
+			t.runOffLoop(batchedCall{c, data, size}, nil)
+		}
+	}
+	return 0
+}
+
+func (t *turn) hold(c *conn, data []byte) bool {
+	err := c.held.add(&t.server.buffers, data)
+	if err != nil {
+		t.server.logger.Warn("Closed a client whose request found no memory", "addr", c.client.Addr, "error", err)
+		c.abort()
+	}
+	return err == nil
+}
+
+// holdRest makes rest the held input. It is the end of what is held, or else of the driver's buffer.
+func (t *turn) holdRest(c *conn, rest []byte) bool {
+	if len(c.held.bytes) > 0 {
+		c.held.keep(&t.server.buffers, len(rest))
+		return true
+	}
+	return t.hold(c, rest)
+}
+
+func (t *turn) runBatch() {
+	if len(t.batch) == 0 {
+		return
+	}
+	t.executor.Start()
+	for i := range t.batch {
+		call := &t.batch[i]
+		c := call.conn
+		if c.batched = false; c.skipBatch {
+			continue
+		}
+		if len(c.reply.Buf) >= replyChunkBytes {
+			c.sealReply()
+		}
+		if c.throttled() {
+			t.interrupt(call, nil)
+			continue
+		}
+		c.openReply()
+		if err := t.executor.Run(i); err != nil {
+			t.interrupt(call, err)
+		}
+	}
+	t.executor.Finish()
+	t.batch = t.batch[:0]
+	if len(t.interruptions) > 0 {
+		t.settleInterruptions()
+	}
+}
