@@ -1,13 +1,19 @@
 package conformance
 
 import (
+	"errors"
 	"flag"
+	"log/slog"
+	"net"
+	"sync"
 	"testing"
 
+	"github.com/sorreldb/sorrel/internal/config"
+	"github.com/sorreldb/sorrel/internal/server"
 	"github.com/sorreldb/sorrel/internal/testkit"
 )
 
-var subject = flag.String("subject", "redis", `the server under test: "sorrel", or "redis" to test the harness`)
+var subject = flag.String("subject", "sorrel", `the server under test: "sorrel", or "redis" to test the harness`)
 
 var drivers = []string{"io_uring", "epoll", "net"}
 
@@ -15,7 +21,35 @@ var drivers = []string{"io_uring", "epoll", "net"}
 // this system refuses the driver.
 func startSubject(t *testing.T, driver string) (addr string) {
 	t.Helper()
-	return startRedis(t)
+	if *subject == "redis" {
+		return startRedis(t)
+	}
+	store, err := config.Load([]string{
+		"--io-driver", driver, "--io-loops", "2", "--dir", t.TempDir(), "--save", "", "--appendonly", "no",
+	}, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	srv, err := server.New(server.Options{Config: store, Logger: slog.New(slog.DiscardHandler), Cores: 2})
+	if errors.Is(err, server.ErrDriverUnavailable) {
+		return ""
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	var serving sync.WaitGroup
+	t.Cleanup(func() {
+		if err := srv.Close(); err != nil {
+			t.Errorf("closing the server: %v", err)
+		}
+		serving.Wait()
+	})
+	l, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	serving.Go(func() { _ = srv.Serve(l) }) // its clients notice if it ends early
+	return l.Addr().String()
 }
 
 // startRedis starts the oracle. It checks blocked clients' timeouts hz times a
