@@ -1,0 +1,109 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"os/signal"
+	"runtime"
+	"syscall"
+
+	"github.com/sorreldb/sorrel/internal/config"
+	"github.com/sorreldb/sorrel/internal/server"
+	"github.com/sorreldb/sorrel/internal/version"
+)
+
+// heapFloorBytes keeps the collector from running every few megabytes. Data
+// lives off the heap, so the live heap alone would be tiny.
+const heapFloorBytes = 16 << 20
+
+// serve prepares the process and runs a server in it until told to stop.
+func serve(store *config.Store, parent *parent) (err error) {
+	// Never written and free of pointers, so it is neither resident nor scanned.
+	floor := make([]byte, heapFloorBytes)
+	defer runtime.KeepAlive(&floor)
+
+	stopProfile, err := startProfile(os.Getenv("SORREL_CPUPROFILE"))
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, stopProfile()) }()
+
+	if err := followDir(store); err != nil {
+		return err
+	}
+	log, closeLog, err := openLog(store)
+	if err != nil {
+		return err
+	}
+	defer closeLog()
+
+	err = runServer(store, log, parent)
+	if err != nil && store.Current().LogFile != "" {
+		log.Error("Stopped by an error", "error", err)
+	}
+	return err
+}
+
+// followDir keeps the working directory at the dir setting.
+func followDir(store *config.Store) error {
+	store.OnChange(func(old, next *config.Values) error {
+		if next.Dir == old.Dir {
+			return nil
+		}
+		return os.Chdir(next.Dir)
+	})
+	return os.Chdir(store.Current().Dir)
+}
+
+func runServer(store *config.Store, log *slog.Logger, parent *parent) error {
+	signals := make(chan os.Signal, 1)
+	signal.Notify(signals, syscall.SIGTERM, os.Interrupt)
+	// Neither a closed terminal nor a closed log pipe is a reason to lose the data.
+	signal.Ignore(syscall.SIGHUP, syscall.SIGPIPE)
+
+	cfg := store.Current()
+	log.Info("Sorrel is starting", "version", version.Sorrel, "pid", os.Getpid(), "config", store.File())
+	for _, notice := range store.Notices() {
+		log.Warn(notice)
+	}
+	cores := runtime.GOMAXPROCS(0)
+	runtime.GOMAXPROCS(server.ProcsNeeded(cores, cfg))
+	srv, err := server.New(server.Options{Config: store, Logger: log, Cores: cores})
+	if err != nil {
+		return err
+	}
+	if err := srv.Listen(); err != nil {
+		return errors.Join(err, srv.Close())
+	}
+	// Only now, so that a second start, which fails to listen, spares the first one's file.
+	defer writePidFile(cfg, log)()
+
+	// Tools that wait for Redis look for these words.
+	log.Info("Ready to accept connections", "addresses", fmt.Sprint(srv.Addrs()))
+	parent.ready()
+	manager := findSupervisor(cfg.Supervised)
+	if manager == unsupervised && cfg.Supervised != "no" && cfg.Supervised != "auto" {
+		log.Warn("The environment shows no such service manager", "supervised", cfg.Supervised)
+	}
+	if err := manager.ready(); err != nil {
+		log.Warn("Cannot tell the service manager that the server is ready", "error", err)
+	}
+
+	select {
+	case received := <-signals:
+		log.Info("Shutting down", "signal", received.String())
+	case <-srv.ShutdownRequested():
+		log.Info("Shutting down", "command", "SHUTDOWN")
+	}
+	signal.Stop(signals) // a second signal kills
+	if err := manager.stopping(); err != nil {
+		log.Warn("Cannot tell the service manager that the server is stopping", "error", err)
+	}
+	if err := srv.Close(); err != nil {
+		return err
+	}
+	log.Info("Sorrel has stopped")
+	return nil
+}
