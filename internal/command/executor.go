@@ -193,10 +193,6 @@ func (x *Executor) Finish() {
 // RunOffLoop runs one whole request, waiting as long as that takes. retry is what Run returned for it, or nil
 // if it was too large to try. It returns what Run does, but never a Retry; or a resp.ProtocolError.
 func (in *Instance) RunOffLoop(client *Client, reply *resp.Writer, request []byte, retry *engine.Retry) error {
-	args, err := resp.Parse(request, nil)
-	if err != nil {
-		return err
-	}
 	if retry == nil {
 		retry = &engine.Retry{Mode: engine.Long}
 	}
@@ -205,7 +201,7 @@ func (in *Instance) RunOffLoop(client *Client, reply *resp.Writer, request []byt
 		need.Mode, need.WriteAll = max(need.Mode, retry.Mode), need.WriteAll || retry.WriteAll
 		release := in.engine.Admit(need.Mode)
 		x := in.Borrow()
-		err := x.attempt(client, reply, args, need)
+		err := x.attempt(client, reply, request, need)
 		in.Return(x)
 		release()
 		var again bool
@@ -215,7 +211,11 @@ func (in *Instance) RunOffLoop(client *Client, reply *resp.Writer, request []byt
 	}
 }
 
-func (x *Executor) attempt(client *Client, reply *resp.Writer, args [][]byte, need engine.Retry) error {
+func (x *Executor) attempt(client *Client, reply *resp.Writer, request []byte, need engine.Retry) error {
+	args, err := resp.Parse(request, x.args)
+	if err != nil {
+		return err
+	}
 	x.queue(client, reply, args, true)
 	for i := range x.keys {
 		x.keys[i].Write = x.keys[i].Write || need.WriteAll
