@@ -1,6 +1,7 @@
 package command
 
 import (
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -52,10 +53,28 @@ type Activity struct {
 // shownClient is a copy of a client's state, as of its last turn.
 type shownClient struct {
 	Activity
+	labels
 	db          int
 	resp3       bool
 	lastCommand *Command
 	commands    int64
+}
+
+// labels is what a client has said about itself.
+type labels struct {
+	name, libName, libVersion string
+	noEvict                   bool
+}
+
+// isLabel reports whether text can stand in a line of CLIENT LIST.
+func isLabel(text []byte) bool {
+	return !slices.ContainsFunc(text, func(b byte) bool { return b < '!' || b > '~' })
+}
+
+func (c *Client) relabel(change func(*labels)) {
+	c.mu.Lock()
+	change(&c.shown.labels)
+	c.mu.Unlock()
 }
 
 // Show updates what others see of the connection. Unless a.Suspended, the caller must be the one that runs

@@ -1,6 +1,22 @@
 package command
 
-import "github.com/sorreldb/sorrel/internal/command/spec"
+import (
+	"github.com/sorreldb/sorrel/internal/command/spec"
+	"github.com/sorreldb/sorrel/internal/number"
+	"github.com/sorreldb/sorrel/internal/version"
+)
+
+const (
+	errProtocolNumber replyError = "ERR Protocol version is not an integer or out of range"
+	errNoProtocol     replyError = "NOPROTO unsupported protocol version"
+	errWrongPassword  replyError = "WRONGPASS invalid username-password pair or user is disabled."
+	errNoPassword     replyError = "ERR AUTH <password> called without any password configured for the default user. " +
+		"Are you sure your configuration is correct?"
+	errClientName replyError = "ERR Client names cannot contain spaces, newlines or special characters."
+)
+
+// defaultUser is the only user. It has no password, so any is right.
+const defaultUser = "default"
 
 func connectionCommands() []Command {
 	return []Command{
@@ -8,6 +24,20 @@ func connectionCommands() []Command {
 			Tips:    "request_policy:all_shards response_policy:all_succeeded",
 			Syntax:  "[message]",
 			Summary: "Check that the server answers.", Complexity: "O(1)"}},
+		{Run: echo, Spec: spec.Spec{Name: "echo", Arity: 2, Flags: spec.Loading | spec.Stale | spec.Fast, Group: spec.Connection, Since: "1.0.0",
+			Syntax:  "message",
+			Summary: "Get a message back.", Complexity: "O(1)"}},
+		{Run: hello, Spec: spec.Spec{Name: "hello", Arity: -1, Flags: spec.NoScript | spec.Loading | spec.Stale | spec.Fast | spec.NoAuth | spec.AllowBusy, Group: spec.Connection, Since: "6.0.0",
+			Syntax:  "[arguments=(protover:int [AUTH auth=(username password)] [SETNAME clientname])]",
+			Summary: "Choose the protocol version, and learn about the server.", Complexity: "O(1)"}},
+		{Run: auth, Spec: spec.Spec{Name: "auth", Arity: -2, Flags: spec.NoScript | spec.Loading | spec.Stale | spec.Fast | spec.NoAuth | spec.AllowBusy, Group: spec.Connection, Since: "1.0.0",
+			Syntax:  "[username@6.0] password",
+			Summary: "Log in.", Complexity: "O(1)"}},
+		{Run: reset, Spec: spec.Spec{Name: "reset", Arity: 1, Flags: spec.NoScript | spec.Loading | spec.Stale | spec.Fast | spec.NoAuth | spec.AllowBusy, Group: spec.Connection, Since: "6.2.0",
+			Summary: "Return the connection to its first state.", Complexity: "O(1)"}},
+		{Run: quit, Spec: spec.Spec{Name: "quit", Arity: -1, Flags: spec.NoScript | spec.Loading | spec.Stale | spec.Fast | spec.NoAuth | spec.AllowBusy, Group: spec.Connection, Since: "1.0.0",
+			DeprecatedSince: "7.2.0", ReplacedBy: "closing the connection",
+			Summary: "Close the connection.", Complexity: "O(1)"}},
 	}
 }
 
@@ -21,4 +51,93 @@ func ping(c *Call) error {
 		return errArity(c.Name())
 	}
 	return nil
+}
+
+func echo(c *Call) error {
+	c.Reply.Bulk(c.Args[1])
+	return nil
+}
+
+func hello(c *Call) error {
+	protocol := protocolVersion(c.Client.RESP3)
+	if len(c.Args) > 1 {
+		var ok bool
+		if protocol, ok = number.ParseInt(c.Args[1]); !ok {
+			return errProtocolNumber
+		}
+		if protocol != 2 && protocol != 3 {
+			return errNoProtocol
+		}
+	}
+	if err := helloOptions(c); err != nil {
+		return err
+	}
+	c.Client.RESP3, c.Reply.RESP3 = protocol == 3, protocol == 3
+	c.Reply.Map(7)
+	c.replyField("server", "redis")
+	c.replyField("version", version.Redis)
+	c.replyIntField("proto", protocol)
+	c.replyIntField("id", c.Client.ID)
+	c.replyField("mode", "standalone")
+	c.replyField("role", "master")
+	c.Reply.BulkString("modules")
+	c.Reply.Array(0)
+	return nil
+}
+
+// helloOptions applies AUTH and SETNAME: both or neither.
+func helloOptions(c *Call) error {
+	user, nameAt := []byte(defaultUser), 0
+	for i := 2; i < len(c.Args); {
+		switch left := len(c.Args) - i - 1; {
+		case is(c.Args[i], "auth") && left >= 2:
+			user, i = c.Args[i+1], i+3
+		case is(c.Args[i], "setname") && left >= 1:
+			if nameAt, i = i+1, i+2; !isLabel(c.Args[nameAt]) {
+				return errClientName
+			}
+		default:
+			return errorf("ERR Syntax error in HELLO option '%s'", excerpt(c.Args[i], len(c.Args[i])))
+		}
+	}
+	if string(user) != defaultUser {
+		return errWrongPassword
+	}
+	if nameAt > 0 {
+		c.Client.relabel(func(l *labels) { l.name = string(c.Args[nameAt]) })
+	}
+	return nil
+}
+
+func protocolVersion(resp3 bool) int64 {
+	if resp3 {
+		return 3
+	}
+	return 2
+}
+
+func auth(c *Call) error {
+	switch {
+	case len(c.Args) > 3:
+		return errSyntax
+	case len(c.Args) == 2:
+		return errNoPassword
+	case string(c.Args[1]) != defaultUser:
+		return errWrongPassword
+	}
+	c.Reply.OK()
+	return nil
+}
+
+func reset(c *Call) error {
+	c.Client.DB, c.Client.RESP3 = 0, false
+	// The library's name and version stay: the same library still holds the connection.
+	c.Client.relabel(func(l *labels) { l.name, l.noEvict = "", false })
+	c.Reply.Status("RESET")
+	return nil
+}
+
+func quit(c *Call) error {
+	c.Reply.OK()
+	return ErrHangUp
 }

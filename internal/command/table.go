@@ -15,6 +15,9 @@ func Declarations() []Command {
 		keyCommands(),
 		databaseCommands(),
 		connectionCommands(),
+		configCommands(),
+		catalogCommands(),
+		infoCommands(),
 	)
 }
 
