@@ -1,6 +1,13 @@
 package command
 
-import "github.com/sorreldb/sorrel/internal/command/spec"
+import (
+	"bytes"
+
+	"github.com/sorreldb/sorrel/internal/command/spec"
+	"github.com/sorreldb/sorrel/internal/engine"
+)
+
+const errSameKey replyError = "ERR source and destination objects are the same"
 
 func keyCommands() []Command {
 	return []Command{
@@ -8,19 +15,196 @@ func keyCommands() []Command {
 			Tips:    "request_policy:multi_shard response_policy:agg_sum",
 			Keys:    []spec.KeySpec{spec.KeysFrom(1, -1, 1, spec.RM|spec.Delete)},
 			Syntax:  "key...",
-			Summary: "Remove keys.", Complexity: "O(N) in the keys"}},
+			Summary: "Remove keys.", Complexity: "O(N) in the keys; large values are freed in the background"}},
+		{Run: del, Spec: spec.Spec{Name: "unlink", Arity: -2, Flags: spec.Write | spec.Fast, Group: spec.Generic, Since: "4.0.0",
+			Tips:    "request_policy:multi_shard response_policy:agg_sum",
+			Keys:    []spec.KeySpec{spec.KeysFrom(1, -1, 1, spec.RM|spec.Delete)},
+			Syntax:  "key...",
+			Summary: "Remove keys, as DEL does.", Complexity: "O(N) in the keys; large values are freed in the background"}},
+		{Run: exists, Spec: spec.Spec{Name: "exists", Arity: -2, Flags: spec.ReadOnly | spec.Fast, Group: spec.Generic, Since: "1.0.0",
+			Tips:    "request_policy:multi_shard response_policy:agg_sum",
+			Keys:    []spec.KeySpec{spec.KeysFrom(1, -1, 1, spec.RO)},
+			Syntax:  "key...",
+			Summary: "Count how many of the given keys exist.", Complexity: "O(N) in the keys"}},
+		{Run: touch, Spec: spec.Spec{Name: "touch", Arity: -2, Flags: spec.ReadOnly | spec.Fast, Group: spec.Generic, Since: "3.2.1",
+			Tips:    "request_policy:multi_shard response_policy:agg_sum",
+			Keys:    []spec.KeySpec{spec.KeysFrom(1, -1, 1, spec.RO)},
+			Syntax:  "key...",
+			Summary: "Mark keys as just used, and count those that exist.", Complexity: "O(N) in the keys"}},
+		{Run: typeOfKey, Spec: spec.Spec{Name: "type", Arity: 2, Flags: spec.ReadOnly | spec.Fast, Group: spec.Generic, Since: "1.0.0",
+			Keys:    []spec.KeySpec{spec.Key(1, spec.RO)},
+			Syntax:  "key",
+			Summary: "Name the type of a key's value.", Complexity: "O(1)"}},
+		{Run: randomkey, WholeKeyspace: true, Spec: spec.Spec{Name: "randomkey", Arity: 1, Flags: spec.ReadOnly, Group: spec.Generic, Since: "1.0.0",
+			Tips:    "request_policy:all_shards response_policy:special nondeterministic_output",
+			Summary: "Pick a key by chance.", Complexity: "O(1)"}},
+		{Run: rename, Spec: spec.Spec{Name: "rename", Arity: 3, Flags: spec.Write, Group: spec.Generic, Since: "1.0.0",
+			Keys:    []spec.KeySpec{spec.Key(1, spec.RW|spec.Access|spec.Delete), spec.Key(2, spec.OW|spec.Update)},
+			Syntax:  "key newkey:key",
+			Summary: "Give a key a new name, replacing any key that has it.", Complexity: "O(1)"}},
+		{Run: renamenx, Spec: spec.Spec{Name: "renamenx", Arity: 3, Flags: spec.Write | spec.Fast, Group: spec.Generic, Since: "1.0.0",
+			Keys:    []spec.KeySpec{spec.Key(1, spec.RW|spec.Access|spec.Delete), spec.Key(2, spec.OW|spec.Insert)},
+			Syntax:  "key newkey:key",
+			Summary: "Give a key a new name, unless that is taken.", Complexity: "O(1)"}},
+		{Run: move, Spec: spec.Spec{Name: "move", Arity: 3, Flags: spec.Write | spec.Fast, Group: spec.Generic, Since: "1.0.0",
+			Keys:    []spec.KeySpec{spec.Key(1, spec.RW|spec.Access|spec.Update)},
+			Syntax:  "key db:int",
+			Summary: "Move a key to another database, unless its name is taken there.", Complexity: "O(1)"}},
+		{Run: copyKey, Spec: spec.Spec{Name: "copy", Arity: -3, Flags: spec.Write | spec.DenyOOM, Group: spec.Generic, Since: "6.2.0",
+			Keys:    []spec.KeySpec{spec.Key(1, spec.RO|spec.Access), spec.Key(2, spec.OW|spec.Update)},
+			Syntax:  "source:key destination:key [DB destination-db:int] [REPLACE]",
+			Summary: "Copy a key's value and expiry to another key.", Complexity: "O(N) in the size of the value"}},
 	}
 }
 
 func del(c *Call) error {
 	removed := 0
 	for i := range c.Keys {
-		if e := c.Tx.Write(&c.Keys[i]); e.Exists() {
-			e.Delete()
-			e.Changed("del")
+		if e := c.Tx.Peek(&c.Keys[i]); e.Exists() {
+			deleteKey(e)
 			removed++
 		}
 	}
 	c.Reply.Count(removed)
 	return nil
+}
+
+// deleteKey removes an existing key, and reports that.
+func deleteKey(e *engine.Entry) {
+	e.Delete()
+	e.Changed("del")
+}
+
+func exists(c *Call) error {
+	c.Reply.Count(countExisting(c.Keys, c.Tx.Inspect))
+	return nil
+}
+
+func touch(c *Call) error {
+	c.Reply.Count(countExisting(c.Keys, c.Tx.Read))
+	return nil
+}
+
+func countExisting(keys []engine.Key, lookUp func(*engine.Key) *engine.Entry) (count int) {
+	for i := range keys {
+		if lookUp(&keys[i]).Exists() {
+			count++
+		}
+	}
+	return count
+}
+
+func typeOfKey(c *Call) error {
+	if e := c.Tx.Inspect(&c.Keys[0]); e.Exists() {
+		c.Reply.Status(e.Kind().String())
+	} else {
+		c.Reply.Status("none")
+	}
+	return nil
+}
+
+func randomkey(c *Call) error {
+	start := c.Reply.Mark()
+	err := c.Tx.RandomKey(c.Reply.Bulk)
+	if c.Reply.Mark() == start {
+		c.Reply.Null()
+	}
+	return err
+}
+
+func rename(c *Call) error {
+	_, err := renameKey(c, true)
+	c.Reply.OK()
+	return err
+}
+
+func renamenx(c *Call) error {
+	renamed, err := renameKey(c, false)
+	c.Reply.Flag(renamed)
+	return err
+}
+
+func renameKey(c *Call, replace bool) (renamed bool, err error) {
+	from := c.Tx.Write(&c.Keys[0])
+	if !from.Exists() {
+		return false, errNoSuchKey
+	}
+	if bytes.Equal(c.Args[1], c.Args[2]) {
+		return false, nil
+	}
+	to := c.Tx.Write(&c.Keys[1])
+	if to.Exists() && !replace {
+		return false, nil
+	}
+	from.MoveTo(to)
+	keepRawEncoding(to, from.Name())
+	from.Changed("rename_from")
+	to.Changed("rename_to")
+	return true, nil
+}
+
+func move(c *Call) error {
+	db, err := c.database(2)
+	if err != nil {
+		return err
+	}
+	if db == c.Tx.DB() {
+		return errSameKey
+	}
+	from := c.Tx.Write(&c.Keys[0])
+	if !from.Exists() {
+		c.Reply.Flag(false)
+		return nil
+	}
+	to := c.Tx.WriteIn(db, &c.Keys[0])
+	moved := !to.Exists()
+	if moved {
+		from.MoveTo(to)
+		from.Changed("move_from")
+		to.Changed("move_to")
+	}
+	c.Reply.Flag(moved)
+	return nil
+}
+
+func copyKey(c *Call) error {
+	db, replace, err := parseCopyOptions(c)
+	if err != nil {
+		return err
+	}
+	if db == c.Tx.DB() && bytes.Equal(c.Args[1], c.Args[2]) {
+		return errSameKey
+	}
+	from := c.Tx.Read(&c.Keys[0])
+	if !from.Exists() {
+		c.Reply.Flag(false)
+		return nil
+	}
+	to := c.Tx.WriteIn(db, &c.Keys[1])
+	copied := replace || !to.Exists()
+	if copied {
+		if err := from.CopyTo(to); err != nil {
+			return err
+		}
+		keepRawEncoding(to, from.Name())
+		to.Changed("copy_to")
+	}
+	c.Reply.Flag(copied)
+	return nil
+}
+
+func parseCopyOptions(c *Call) (db int, replace bool, err error) {
+	db = c.Tx.DB()
+	for i := 3; i < len(c.Args) && err == nil; i++ {
+		switch {
+		case is(c.Args[i], "replace"):
+			replace = true
+		case is(c.Args[i], "db") && i+1 < len(c.Args):
+			i++
+			db, err = c.database(i)
+		default:
+			err = errSyntax
+		}
+	}
+	return db, replace, err
 }

@@ -1,0 +1,134 @@
+package command
+
+import (
+	"github.com/sorreldb/sorrel/internal/command/spec"
+	"github.com/sorreldb/sorrel/internal/engine"
+	"github.com/sorreldb/sorrel/internal/keyspace"
+	"github.com/sorreldb/sorrel/internal/number"
+)
+
+// maxEmbeddedBytes is the most that a key's name and string may have between them for Redis to say "embstr".
+const maxEmbeddedBytes = 41
+
+const errNoFrequency replyError = "ERR An LFU maxmemory policy is not selected, access frequency not tracked. " +
+	"Please note that when switching between policies at runtime LRU and LFU data will take some time to adjust."
+
+func objectCommands() []Command {
+	return []Command{
+		{Subcommands: objectSubcommands(), Spec: spec.Spec{Name: "object", Arity: -2, Group: spec.Generic, Since: "2.2.3",
+			Summary: "Look at how a key is stored."}},
+		{Subcommands: memorySubcommands(), Spec: spec.Spec{Name: "memory", Arity: -2, Group: spec.Server, Since: "4.0.0",
+			Summary: "Look at the use of memory."}},
+	}
+}
+
+func objectSubcommands() []Command {
+	return []Command{
+		{Run: describeKey(objectEncoding), Spec: spec.Spec{Name: "object|encoding", Arity: 3, Flags: spec.ReadOnly, Group: spec.Generic, Since: "2.2.3",
+			Tips:    "nondeterministic_output",
+			Keys:    []spec.KeySpec{spec.Key(2, spec.RO)},
+			Syntax:  "key",
+			Summary: "Give Redis's name for the form that a key's value has.", Complexity: "O(1)"}},
+		{Run: describeKey(objectFreq), Spec: spec.Spec{Name: "object|freq", Arity: 3, Flags: spec.ReadOnly, Group: spec.Generic, Since: "4.0.0",
+			Tips:    "nondeterministic_output",
+			Keys:    []spec.KeySpec{spec.Key(2, spec.RO)},
+			Syntax:  "key",
+			Summary: "Get how often a key is used, which only an LFU policy tracks.", Complexity: "O(1)"}},
+		{Run: describeKey(objectIdletime), Spec: spec.Spec{Name: "object|idletime", Arity: 3, Flags: spec.ReadOnly, Group: spec.Generic, Since: "2.2.3",
+			Tips:    "nondeterministic_output",
+			Keys:    []spec.KeySpec{spec.Key(2, spec.RO)},
+			Syntax:  "key",
+			Summary: "Get the seconds since a key was last used.", Complexity: "O(1)"}},
+		{Run: describeKey(objectRefcount), Spec: spec.Spec{Name: "object|refcount", Arity: 3, Flags: spec.ReadOnly, Group: spec.Generic, Since: "2.2.3",
+			Tips:    "nondeterministic_output",
+			Keys:    []spec.KeySpec{spec.Key(2, spec.RO)},
+			Syntax:  "key",
+			Summary: "Count the references to a key's value, which is always 1.", Complexity: "O(1)"}},
+		{Run: listSubcommands, Spec: spec.Spec{Name: "object|help", Arity: 2, Flags: spec.Loading | spec.Stale, Group: spec.Generic, Since: "6.2.0",
+			Summary: "List the subcommands of OBJECT.", Complexity: "O(1)"}},
+	}
+}
+
+func memorySubcommands() []Command {
+	return []Command{
+		{Run: memoryUsage, Spec: spec.Spec{Name: "memory|usage", Arity: -3, Flags: spec.ReadOnly, Group: spec.Server, Since: "4.0.0",
+			Keys:    []spec.KeySpec{spec.Key(2, spec.RO)},
+			Syntax:  "key [SAMPLES count:int]",
+			Summary: "Get the bytes that a key and its value take.", Complexity: "O(1)"}},
+		{Run: listSubcommands, Spec: spec.Spec{Name: "memory|help", Arity: 2, Flags: spec.Loading | spec.Stale, Group: spec.Server, Since: "4.0.0",
+			Summary: "List the subcommands of MEMORY.", Complexity: "O(1)"}},
+	}
+}
+
+// describeKey makes a handler that replies with null if there is no such key.
+func describeKey(describe func(*Call, *engine.Entry) error) func(*Call) error {
+	return func(c *Call) error {
+		if e := c.Tx.Inspect(&c.Keys[0]); e.Exists() {
+			return describe(c, e)
+		}
+		c.Reply.Null()
+		return nil
+	}
+}
+
+func objectEncoding(c *Call, e *engine.Entry) error {
+	if e.Kind().IsString() {
+		c.Reply.BulkString(stringEncoding(e.Kind(), e.Name(), e.Bytes()))
+	} else {
+		c.Reply.BulkString(e.Kind().Type().Encoding(e.Bytes()))
+	}
+	return nil
+}
+
+// stringEncoding returns the form in which Redis would hold a string. Sorrel has only one.
+func stringEncoding(kind keyspace.Kind, name, text []byte) string {
+	switch _, isInteger := number.ParseInt(text); {
+	case kind == keyspace.EditedString:
+		return "raw"
+	case isInteger:
+		return "int"
+	case len(name)+len(text) <= maxEmbeddedBytes:
+		return "embstr"
+	}
+	return "raw"
+}
+
+// keepRawEncoding is for a value that has just come from another key: once raw, a string stays so, even under
+// a name short enough to embed it.
+func keepRawEncoding(e *engine.Entry, oldName []byte) {
+	if e.Kind() == keyspace.String && stringEncoding(e.Kind(), oldName, e.Bytes()) == "raw" {
+		e.MarkEdited()
+	}
+}
+
+func objectFreq(*Call, *engine.Entry) error { return errNoFrequency }
+
+func objectIdletime(c *Call, e *engine.Entry) error {
+	c.Reply.Count(e.IdleSeconds())
+	return nil
+}
+
+func objectRefcount(c *Call, _ *engine.Entry) error {
+	c.Reply.Count(1)
+	return nil
+}
+
+// memoryUsage checks SAMPLES but has no use for it, since every type knows its size.
+func memoryUsage(c *Call) error {
+	for i := 3; i < len(c.Args); i += 2 {
+		if !is(c.Args[i], "samples") || i+1 == len(c.Args) {
+			return errSyntax
+		}
+		if samples, err := c.Int(i + 1); err != nil {
+			return err
+		} else if samples < 0 {
+			return errSyntax
+		}
+	}
+	if e := c.Tx.Peek(&c.Keys[0]); e.Exists() {
+		c.Reply.Count(e.MemoryBytes())
+	} else {
+		c.Reply.Null()
+	}
+	return nil
+}
