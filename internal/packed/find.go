@@ -1,0 +1,65 @@
+package packed
+
+import "github.com/sorreldb/sorrel/internal/number"
+
+// Needle is a string prepared for comparison with many elements.
+type Needle struct {
+	text []byte           // what follows head; empty for an integer
+	head [MaxIntSize]byte // the length, or all of an integer
+	// Elements of one sequence tend to share their start, so the last byte is what tells them apart.
+	last      byte
+	headBytes uint8
+}
+
+// Set makes the needle stand for s, which it refers to and does not copy.
+func (n *Needle) Set(s []byte) {
+	if mayBeInt(s) {
+		if i, ok := number.ParseInt(s); ok {
+			size := PutInt(n.head[:], i)
+			n.text, n.headBytes, n.last = nil, uint8(size), n.head[size-1]
+			return
+		}
+	}
+	n.head[0], n.headBytes, n.last = byte(len(s)), 1, 0
+	if len(s) > maxShort {
+		n.headBytes = uint8(putLongHead(n.head[:], len(s)))
+	}
+	if len(s) > 0 {
+		n.last = s[len(s)-1]
+	}
+	n.text = s
+}
+
+// Matches reports whether the needle is the element that spans seq[at:next].
+func (n *Needle) Matches(seq []byte, at, next int) bool {
+	return seq[next-1] == n.last && n.equals(seq[at:next])
+}
+
+func (n *Needle) equals(element []byte) bool {
+	head := int(n.headBytes)
+	if len(element) != head+len(n.text) || element[0] != n.head[0] {
+		return false
+	}
+	if len(n.text) == 0 {
+		return string(element) == string(n.head[:head])
+	}
+	return string(element[head:]) == string(n.text)
+}
+
+// Find returns the offset of the first element that is s, or -1. It looks at the first element of every
+// stride: 1 for all of them, 2 for the names in a sequence of pairs.
+func Find(seq, s []byte, stride int) int {
+	var n Needle
+	n.Set(s)
+	for at := 0; at < len(seq); {
+		next := Skip(seq, at)
+		if n.Matches(seq, at, next) {
+			return at
+		}
+		at = next
+		for i := 1; i < stride; i++ {
+			at = Skip(seq, at)
+		}
+	}
+	return -1
+}

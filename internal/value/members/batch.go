@@ -1,0 +1,55 @@
+package members
+
+import (
+	"iter"
+
+	"github.com/sorreldb/sorrel/internal/mem"
+	"github.com/sorreldb/sorrel/internal/table"
+)
+
+// BatchSize is the most lookups whose cache misses are overlapped.
+const BatchSize = 32
+
+// Prefetch loads what lookups of up to BatchSize hashes will read: first all the buckets, then all the entries.
+func (t Table) Prefetch(hashes []uint64) {
+	if len(hashes) < 2 || t.Len() == 0 {
+		return
+	}
+	var batch [BatchSize]mem.Ref
+	h, refs := t.env.Heap, batch[:len(hashes)]
+	for i, hash := range hashes {
+		refs[i] = t.root.table.Home(h, hash)
+	}
+	h.Prefetch(refs)
+	found := refs[:0]
+	for i, hash := range hashes {
+		if ref, _ := table.Guess(h, refs[i], hash); ref != 0 {
+			found = append(found, ref)
+		}
+	}
+	h.Prefetch(found)
+}
+
+// Hashes yields the index and hash of every stride-th name, having prefetched its lookup. The table may be
+// changed meanwhile.
+func (t Table) Hashes(names [][]byte, stride int) iter.Seq2[int, uint64] {
+	return func(yield func(int, uint64) bool) {
+		var batch [BatchSize]uint64
+		for from := 0; from < len(names); from += BatchSize * stride {
+			for i, hash := range t.prepare(names[from:], stride, &batch) {
+				if !yield(from+i*stride, hash) {
+					return
+				}
+			}
+		}
+	}
+}
+
+func (t Table) prepare(names [][]byte, stride int, batch *[BatchSize]uint64) []uint64 {
+	hashes := batch[:0]
+	for i := 0; i < len(names) && len(hashes) < BatchSize; i += stride {
+		hashes = append(hashes, t.Hash(names[i]))
+	}
+	t.Prefetch(hashes)
+	return hashes
+}

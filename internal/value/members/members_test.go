@@ -1,0 +1,104 @@
+package members
+
+import (
+	"encoding/binary"
+	"fmt"
+	"hash/maphash"
+	"strings"
+	"testing"
+
+	"github.com/sorreldb/sorrel/internal/mem"
+	"github.com/sorreldb/sorrel/internal/value"
+)
+
+// timed owns entries whose tail is their due time.
+type timed struct{ Owner }
+
+func (o timed) Due(entry mem.Ref) int64 {
+	return int64(binary.LittleEndian.Uint64(o.Env.Bytes(Tail(o.Env.Heap, entry), 8)))
+}
+
+func newEnv(t *testing.T) *value.Env {
+	t.Helper()
+	heap, err := mem.NewHeap()
+	if err != nil {
+		t.Fatal(err)
+	}
+	env := &value.Env{Cache: heap.NewCache(), Seed: maphash.MakeSeed()}
+	t.Cleanup(func() {
+		if env.Flush(); heap.Stats().Used != 0 {
+			t.Errorf("%d bytes leaked", heap.Stats().Used)
+		}
+		_ = heap.Close()
+	})
+	return env
+}
+
+func put(t Table, hash uint64, name []byte, due int) {
+	entry, tail := t.NewEntry(name, 8)
+	binary.LittleEndian.PutUint64(tail, uint64(due))
+	if old := t.Find(hash, name); old != 0 {
+		t.Replace(hash, old, entry)
+	} else {
+		t.Insert(hash, entry)
+	}
+}
+
+func TestRootBytes(t *testing.T) {
+	if size := mem.SizeOf[root](); size != RootBytes {
+		t.Errorf("a root takes %d bytes", size)
+	}
+}
+
+func TestCloneKeepsNamesTailsAndDueTimes(t *testing.T) {
+	const n, start = 3000, 1000
+	env := newEnv(t)
+	owner := timed{Owner{env}}
+	var body [RootBytes]byte
+	original := Create(env, body[:]).WithOwner(owner)
+	var names [][]byte
+	for i := range n {
+		names = append(names, fmt.Appendf(nil, "%d%s", i, strings.Repeat("x", i%300)))
+	}
+	for _, from := range []int{1e9, start} {
+		for i, hash := range original.Hashes(names, 1) {
+			put(original, hash, names[i], from+i)
+		}
+	}
+	copied := body
+	clone := Open(env, copied[:]).WithOwner(owner)
+	clone.Clone()
+	original.Free()
+	for i, hash := range clone.Hashes(names, 2) {
+		if entry := clone.Find(hash, names[i]); i%2 != 0 || entry == 0 || owner.Due(entry) != int64(start+i) {
+			t.Fatalf("entry %d is wrong or missing", i)
+		}
+	}
+	for _, gone := range []int{n / 2, n} {
+		for now := int64(start + gone - 1); NextDue(copied[:]) <= now; {
+			for _, entry := range clone.Sweep(now, nil) {
+				clone.Delete(owner.Hash(entry), entry)
+			}
+		}
+		if clone.Len() != n-gone {
+			t.Fatalf("%d entries are left, want %d", clone.Len(), n-gone)
+		}
+	}
+	if clone.Size() != 0 {
+		t.Errorf("an empty table counts %d bytes", clone.Size())
+	}
+}
+
+func TestChangesAllocateNothing(t *testing.T) {
+	env, body, names := newEnv(t), make([]byte, RootBytes), [][]byte{[]byte("a"), []byte("b")}
+	allocations := testing.AllocsPerRun(10, func() {
+		members := Create(env, body).WithOwner(timed{Owner{env}})
+		for i, hash := range members.Hashes(names, 1) {
+			put(members, hash, names[i], 1)
+		}
+		members.Free()
+	})
+	if allocations != 0 {
+		t.Errorf("%v allocations", allocations)
+	}
+}
