@@ -31,8 +31,9 @@ type Client struct {
 	lastCommand *Command
 	commands    int64
 
-	blocked atomic.Pointer[Blocked]
-	gone    atomic.Bool
+	blocked  atomic.Pointer[Blocked]
+	gone     atomic.Bool
+	expelled atomic.Bool
 
 	// mu guards what other clients may see.
 	mu    sync.Mutex
@@ -71,6 +72,13 @@ func isLabel(text []byte) bool {
 	return !slices.ContainsFunc(text, func(b byte) bool { return b < '!' || b > '~' })
 }
 
+// seen returns what others see of the client.
+func (c *Client) seen() shownClient {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.shown
+}
+
 func (c *Client) relabel(change func(*labels)) {
 	c.mu.Lock()
 	change(&c.shown.labels)
@@ -97,6 +105,9 @@ func (c *Client) ShowSession() {
 func (c *Client) showSession() {
 	c.shown.db, c.shown.resp3, c.shown.lastCommand, c.shown.commands = c.DB, c.RESP3, c.lastCommand, c.commands
 }
+
+// Expelled reports whether the server has decided to close the connection.
+func (c *Client) Expelled() bool { return c.expelled.Load() }
 
 // Leave says that the client will send nothing more, so it must not wait for keys, now or later.
 func (c *Client) Leave() {

@@ -19,6 +19,9 @@ func configCommands() []Command {
 			{Run: configRewrite, Spec: spec.Spec{Name: "config|rewrite", Arity: 2, Flags: spec.Admin | spec.NoScript | spec.Loading | spec.Stale, Group: spec.Server, Since: "2.8.0",
 				Tips:    "request_policy:all_nodes response_policy:all_succeeded",
 				Summary: "Write the current settings to the configuration file.", Complexity: "O(N) in the size of the file"}},
+			{Run: configResetStat, Spec: spec.Spec{Name: "config|resetstat", Arity: 2, Flags: spec.Admin | spec.NoScript | spec.Loading | spec.Stale, Group: spec.Server, Since: "2.0.0",
+				Tips:    "request_policy:all_nodes response_policy:all_succeeded",
+				Summary: "Set the statistics of INFO back to zero.", Complexity: "O(N) in the commands"}},
 			{Run: listSubcommands, Spec: spec.Spec{Name: "config|help", Arity: 2, Flags: spec.Loading | spec.Stale, Group: spec.Server, Since: "5.0.0",
 				Summary: "List the subcommands of CONFIG.", Complexity: "O(1)"}},
 		}},
@@ -79,6 +82,16 @@ func configRewrite(c *Call) error {
 		return errorf("ERR %v", err)
 	}
 	c.Instance().logger.Info("Rewrote the configuration file", "file", c.Instance().config.File())
+	c.Reply.OK()
+	return nil
+}
+
+func configResetStat(c *Call) error {
+	// Leaving ends the loop's batch, or the commands before this one would be counted after it.
+	if err := c.LeaveLoop(); err != nil {
+		return err
+	}
+	c.Instance().resetStats()
 	c.Reply.OK()
 	return nil
 }

@@ -1,8 +1,9 @@
 package command
 
 import (
+	"crypto/rand"
+	"encoding/hex"
 	"log/slog"
-	"sync"
 	"sync/atomic"
 	"time"
 
@@ -47,17 +48,23 @@ type Instance struct {
 	executors []*Executor
 	spare     chan *Executor
 	started   time.Time
+	runID     string
+	goHeap    goHeapShare
 
 	clients clientRegistry
 	// QueryLimitDrops counts the clients that were closed for passing client-query-buffer-limit.
 	QueryLimitDrops atomic.Int64
 
-	errorsMu sync.Mutex
-	errors   int64
+	errors        errorCounts
+	slow          slowLog
+	watcher       watcher
+	totalsAtReset atomic.Pointer[engineTotals]
 }
 
 // NewInstance returns a server's state, with empty databases.
 func NewInstance(o Options) (*Instance, error) {
+	var goHeap goHeapShare
+	goHeap.beginStartup()
 	// Long work must never take every spare executor: short commands need them too.
 	spare := MaxLong(o.Cores) + o.Cores + 1
 	e, err := engine.New(engine.Options{
@@ -69,7 +76,7 @@ func NewInstance(o Options) (*Instance, error) {
 	}
 	in := &Instance{
 		config: o.Config, logger: o.Logger, host: o.Host, engine: e, table: newTable(),
-		spare: make(chan *Executor, spare), started: time.Now(),
+		spare: make(chan *Executor, spare), started: time.Now(), runID: newRunID(), goHeap: goHeap,
 	}
 	for i := range o.Loops + spare {
 		x := &Executor{instance: in, worker: e.Worker(i), calls: make([]Call, 0, batchCalls)}
@@ -78,11 +85,23 @@ func NewInstance(o Options) (*Instance, error) {
 			in.spare <- x
 		}
 	}
+	in.goHeap.endStartup()
+	in.totalsAtReset.Store(&engineTotals{})
+	in.watcher.start(in)
 	return in, nil
 }
 
+func newRunID() string {
+	var id [20]byte
+	rand.Read(id[:])
+	return hex.EncodeToString(id[:])
+}
+
 // Close releases all data. No command may be running.
-func (in *Instance) Close() error { return in.engine.Close() }
+func (in *Instance) Close() error {
+	in.watcher.stop()
+	return in.engine.Close()
+}
 
 // Executor returns the executor that belongs to a loop.
 func (in *Instance) Executor(loop int) *Executor { return in.executors[loop] }
@@ -98,10 +117,7 @@ func (in *Instance) Uptime() time.Duration { return time.Since(in.started) }
 
 // ReplyError writes an error reply, and counts it.
 func (in *Instance) ReplyError(reply *resp.Writer, err error) {
-	reply.Error(err.Error())
-	in.errorsMu.Lock()
-	in.errors++
-	in.errorsMu.Unlock()
+	text := err.Error()
+	reply.Error(text)
+	in.errors.add(text)
 }
-
-func (in *Instance) noteSlow(*Call, time.Duration) {}

@@ -63,11 +63,42 @@ func (in *Instance) Disconnect(c *Client) {
 	c.Leave()
 }
 
+// expel closes a client's connection. That takes a moment, but from now on it is not listed, takes no element
+// that it was waiting for, and has no new input run.
+func (in *Instance) expel(c *Client) {
+	c.expelled.Store(true)
+	in.Disconnect(c)
+	c.Kill()
+}
+
 // Clients returns the connected clients, oldest first.
 func (in *Instance) Clients() []*Client {
-	in.clients.mu.Lock()
-	all := slices.Collect(maps.Values(in.clients.byID))
-	in.clients.mu.Unlock()
+	all := in.clients.unordered()
 	slices.SortFunc(all, func(a, b *Client) int { return cmp.Compare(a.ID, b.ID) })
 	return all
+}
+
+func (r *clientRegistry) unordered() []*Client {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return slices.AppendSeq(make([]*Client, 0, len(r.byID)), maps.Values(r.byID))
+}
+
+// find returns a client, or nil.
+func (r *clientRegistry) find(id int64) *Client {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.byID[id]
+}
+
+func (r *clientRegistry) count() int {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return len(r.byID)
+}
+
+func (r *clientRegistry) admissions() (accepted, rejected int64) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.accepted, r.rejected
 }

@@ -24,6 +24,12 @@ func (c *Call) replyFlags(names []string) {
 	}
 }
 
+// errSubcommandUse is for a subcommand that was given more arguments than it has use for.
+func (c *Call) errSubcommandUse() error {
+	return errorf("ERR unknown subcommand or wrong number of arguments for '%s'. Try %s HELP.",
+		c.Args[1], strings.ToUpper(string(c.Args[0])))
+}
+
 // listSubcommands is the HELP of any command with subcommands. The text comes from their declarations.
 func listSubcommands(c *Call) error {
 	parent := c.Instance().table.top.find(c.Args[0])

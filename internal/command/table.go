@@ -21,6 +21,9 @@ func Declarations() []Command {
 		configCommands(),
 		catalogCommands(),
 		infoCommands(),
+		clientCommands(),
+		slowlogCommands(),
+		processCommands(),
 	)
 }
 

@@ -117,6 +117,9 @@ func serverRules() map[string]rule {
 		"object|help client|help config|help":         {comparison: anyValue, rarity: veryRare},
 		"command|help slowlog|help":                   {comparison: anyValue, rarity: veryRare},
 
+		"role":   {rarity: rare},
+		"lolwut": {comparison: anyValue, rarity: veryRare, forms: []string{"", "VERSION 1", "VERSION x"}},
+
 		"time": {comparison: comparison{match: sameShape}, rarity: rare},
 		"command|info": {
 			comparison: comparison{match: sameCommandInfo},

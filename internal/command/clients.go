@@ -1,0 +1,140 @@
+package command
+
+import (
+	"github.com/sorreldb/sorrel/internal/command/spec"
+)
+
+const errUnblockReason replyError = "ERR CLIENT UNBLOCK reason should be TIMEOUT or ERROR"
+
+func clientCommands() []Command {
+	return []Command{
+		{Spec: spec.Spec{Name: "client", Arity: -2, Group: spec.Connection, Since: "2.4.0",
+			Summary: "Inspect and manage connections."}, Subcommands: []Command{
+			{Run: clientID, Spec: spec.Spec{Name: "client|id", Arity: 2, Flags: spec.NoScript | spec.Loading | spec.Stale, Group: spec.Connection, Since: "5.0.0",
+				Summary: "Get the connection's number.", Complexity: "O(1)"}},
+			{Run: clientInfo, Spec: spec.Spec{Name: "client|info", Arity: 2, Flags: spec.NoScript | spec.Loading | spec.Stale, Group: spec.Connection, Since: "6.2.0",
+				Tips:    "nondeterministic_output",
+				Summary: "Describe this connection.", Complexity: "O(1)"}},
+			{Run: clientList, Spec: spec.Spec{Name: "client|list", Arity: -2, Flags: spec.Admin | spec.NoScript | spec.Loading | spec.Stale, Group: spec.Connection, Since: "2.4.0",
+				Tips:    "nondeterministic_output",
+				Syntax:  "[TYPE client-type=(NORMAL | MASTER | REPLICA | PUBSUB)@5.0] [ID client-id:int...@6.2]",
+				Summary: "Describe the connections.", Complexity: "O(N log N) in the clients"}},
+			{Run: clientKill, Spec: spec.Spec{Name: "client|kill", Arity: -3, Flags: spec.Admin | spec.NoScript | spec.Loading | spec.Stale, Group: spec.Connection, Since: "2.4.0",
+				Syntax:  "filter=(old-format<ip:port>!2.8.12 | new-format=([ID client-id:int@2.8.12] | [TYPE client-type=(NORMAL | MASTER@3.2 | SLAVE | REPLICA@5.0 | PUBSUB)@2.8.12] | [USER username] | [ADDR addr<ip:port>] | [LADDR laddr<ip:port>@6.2] | [SKIPME skipme=(YES | NO)] | [MAXAGE maxage:int@7.4])...)",
+				Summary: "Close the connections that match every filter.", Complexity: "O(N log N) in the clients"}},
+			{Run: clientGetName, Spec: spec.Spec{Name: "client|getname", Arity: 2, Flags: spec.NoScript | spec.Loading | spec.Stale, Group: spec.Connection, Since: "2.6.9",
+				Summary: "Get the connection's name.", Complexity: "O(1)"}},
+			{Run: clientSetName, Spec: spec.Spec{Name: "client|setname", Arity: 3, Flags: spec.NoScript | spec.Loading | spec.Stale, Group: spec.Connection, Since: "2.6.9",
+				Tips:    "request_policy:all_nodes response_policy:all_succeeded",
+				Syntax:  "connection-name",
+				Summary: "Name the connection.", Complexity: "O(1)"}},
+			{Run: clientSetInfo, Spec: spec.Spec{Name: "client|setinfo", Arity: 4, Flags: spec.NoScript | spec.Loading | spec.Stale, Group: spec.Connection, Since: "7.2.0",
+				Tips:    "request_policy:all_nodes response_policy:all_succeeded",
+				Syntax:  "attr=(LIB-NAME libname | LIB-VER libver)",
+				Summary: "State the name or version of the client library.", Complexity: "O(1)"}},
+			{Run: clientNoEvict, Spec: spec.Spec{Name: "client|no-evict", Arity: 3, Flags: spec.Admin | spec.NoScript | spec.Loading | spec.Stale, Group: spec.Connection, Since: "7.0.0",
+				Syntax:  "enabled=(ON | OFF)",
+				Summary: "Exempt the connection from being closed to save memory.", Complexity: "O(1)"}},
+			{Run: clientUnblock, Spec: spec.Spec{Name: "client|unblock", Arity: -3, Flags: spec.Admin | spec.NoScript | spec.Loading | spec.Stale, Group: spec.Connection, Since: "5.0.0",
+				Syntax:  "client-id:int [unblock-type=(TIMEOUT | ERROR)]",
+				Summary: "End another client's wait in a blocking command.", Complexity: "O(1)"}},
+			{Run: clientGetRedir, Spec: spec.Spec{Name: "client|getredir", Arity: 2, Flags: spec.NoScript | spec.Loading | spec.Stale, Group: spec.Connection, Since: "6.0.0",
+				Summary: "Get the client that receives this one's invalidations.", Complexity: "O(1)"}},
+			{Run: clientTrackingInfo, Spec: spec.Spec{Name: "client|trackinginfo", Arity: 2, Flags: spec.NoScript | spec.Loading | spec.Stale, Group: spec.Connection, Since: "6.2.0",
+				Summary: "Describe the connection's key tracking.", Complexity: "O(1)"}},
+			{Run: listSubcommands, Spec: spec.Spec{Name: "client|help", Arity: 2, Flags: spec.Loading | spec.Stale, Group: spec.Connection, Since: "5.0.0",
+				Summary: "List the subcommands of CLIENT.", Complexity: "O(1)"}},
+		}},
+	}
+}
+
+func clientID(c *Call) error {
+	c.Reply.Int(c.Client.ID)
+	return nil
+}
+
+func clientGetName(c *Call) error {
+	if name := c.Client.seen().name; name != "" {
+		c.Reply.BulkString(name)
+	} else {
+		c.Reply.Null()
+	}
+	return nil
+}
+
+func clientSetName(c *Call) error {
+	if !isLabel(c.Args[2]) {
+		return errClientName
+	}
+	c.Client.relabel(func(l *labels) { l.name = string(c.Args[2]) })
+	c.Reply.OK()
+	return nil
+}
+
+func clientSetInfo(c *Call) error {
+	attribute, text := c.Args[2], c.Args[3]
+	switch {
+	case !is(attribute, "lib-name") && !is(attribute, "lib-ver"):
+		return errorf("ERR Unrecognized option '%s'", excerpt(attribute, len(attribute)))
+	case !isLabel(text):
+		return errorf("ERR %s cannot contain spaces, newlines or special characters.", attribute)
+	case is(attribute, "lib-name"):
+		c.Client.relabel(func(l *labels) { l.libName = string(text) })
+	default:
+		c.Client.relabel(func(l *labels) { l.libVersion = string(text) })
+	}
+	c.Reply.OK()
+	return nil
+}
+
+func clientNoEvict(c *Call) error {
+	on := is(c.Args[2], "on")
+	if !on && !is(c.Args[2], "off") {
+		return errSyntax
+	}
+	c.Client.relabel(func(l *labels) { l.noEvict = on })
+	c.Reply.OK()
+	return nil
+}
+
+func clientUnblock(c *Call) error {
+	var reason error
+	switch {
+	case len(c.Args) > 4:
+		return c.errSubcommandUse()
+	case len(c.Args) == 3 || is(c.Args[3], "timeout"):
+	case is(c.Args[3], "error"):
+		reason = errUnblocked
+	default:
+		return errUnblockReason
+	}
+	id, err := c.Int(2)
+	if err != nil {
+		return err
+	}
+	var blocked *Blocked
+	if target := c.Instance().clients.find(id); target != nil {
+		blocked = target.blocked.Load()
+	}
+	c.Reply.Flag(blocked != nil && blocked.interrupt(reason))
+	return nil
+}
+
+// noRedirect is the redirection of a client that tracks no keys, as all are.
+const noRedirect = -1
+
+func clientGetRedir(c *Call) error {
+	c.Reply.Int(noRedirect)
+	return nil
+}
+
+func clientTrackingInfo(c *Call) error {
+	c.Reply.Map(3)
+	c.Reply.BulkString("flags")
+	c.Reply.Set(1)
+	c.Reply.BulkString("off")
+	c.replyIntField("redirect", noRedirect)
+	c.Reply.BulkString("prefixes")
+	c.Reply.Array(0)
+	return nil
+}

@@ -1,0 +1,113 @@
+package command
+
+import (
+	"time"
+
+	"github.com/sorreldb/sorrel/internal/number"
+)
+
+const (
+	errNoSuchClient replyError = "ERR No such client"
+	errKillID       replyError = "ERR client-id should be greater than 0"
+	errMaxAgeNumber replyError = "ERR maxage is not an integer or out of range"
+	errMaxAgeTooLow replyError = "ERR maxage should be greater than 0"
+)
+
+// killFilter selects the clients to close. Its zero value selects all.
+type killFilter struct {
+	id              int64
+	addr, localAddr *[]byte
+	minAgeSeconds   int64
+	otherType       bool // a type that no client has
+	spared          *Client
+}
+
+func (f *killFilter) selects(c *Client, now time.Duration) bool {
+	return c != f.spared && !f.otherType && (f.id == 0 || f.id == c.ID) &&
+		(f.addr == nil || string(*f.addr) == c.Addr) && (f.localAddr == nil || string(*f.localAddr) == c.LocalAddr) &&
+		wholeSeconds(now-c.connected) >= f.minAgeSeconds
+}
+
+func parseKillFilter(c *Call) (killFilter, error) {
+	if len(c.Args) == 3 {
+		return killFilter{addr: &c.Args[2]}, nil
+	}
+	f := killFilter{spared: c.Client}
+	for i := 2; i < len(c.Args); i += 2 {
+		if i+1 == len(c.Args) {
+			return f, errSyntax
+		}
+		if err := f.add(c.Client, c.Args[i], c.Args[i+1]); err != nil {
+			return f, err
+		}
+	}
+	return f, nil
+}
+
+func (f *killFilter) add(caller *Client, option, arg []byte) error {
+	var ok bool
+	switch {
+	case is(option, "id"):
+		if f.id, ok = number.ParseInt(arg); !ok || f.id <= 0 {
+			return errKillID
+		}
+	case is(option, "maxage"):
+		if f.minAgeSeconds, ok = number.ParseInt(arg); !ok {
+			return errMaxAgeNumber
+		}
+		if f.minAgeSeconds <= 0 {
+			return errMaxAgeTooLow
+		}
+	case is(option, "type"):
+		normal, err := parseClientType(arg)
+		f.otherType = !normal
+		return err
+	case is(option, "user"):
+		if string(arg) != defaultUser {
+			return errorf("ERR No such user '%s'", excerpt(arg, len(arg)))
+		}
+	case is(option, "addr"):
+		f.addr = &arg
+	case is(option, "laddr"):
+		f.localAddr = &arg
+	case is(option, "skipme") && is(arg, "yes"):
+		f.spared = caller
+	case is(option, "skipme") && is(arg, "no"):
+		f.spared = nil
+	default:
+		return errSyntax
+	}
+	return nil
+}
+
+func clientKill(c *Call) error {
+	filter, err := parseKillFilter(c)
+	if err != nil {
+		return err
+	}
+	clients, err := c.allClients()
+	if err != nil {
+		return err
+	}
+	var outcome error
+	killed, now := 0, c.Instance().Uptime()
+	for _, client := range clients {
+		if !filter.selects(client, now) {
+			continue
+		}
+		if killed++; client == c.Client {
+			outcome = ErrHangUp // after its reply
+		} else {
+			c.Instance().expel(client)
+		}
+	}
+	switch oldForm := len(c.Args) == 3; {
+	case !oldForm:
+		c.Reply.Count(killed)
+	case killed == 0:
+		return errNoSuchClient
+	default:
+		c.Reply.OK()
+	}
+	return outcome
+}

@@ -1,0 +1,134 @@
+package command
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/sorreldb/sorrel/internal/number"
+)
+
+const errInvalidClientID replyError = "ERR Invalid client ID"
+
+// maxClientsOnLoop is how many clients a loop may describe or search in one command.
+const maxClientsOnLoop = 32
+
+// allClients returns the connected clients, oldest first, or asks to leave the loop if they are many.
+func (c *Call) allClients() ([]*Client, error) {
+	if c.Instance().clients.count() > maxClientsOnLoop {
+		if err := c.LeaveLoop(); err != nil {
+			return nil, err
+		}
+	}
+	return c.Instance().Clients(), nil
+}
+
+// parseClientType reports whether a type is "normal", which every client is.
+func parseClientType(arg []byte) (normal bool, err error) {
+	if is(arg, "master") || is(arg, "replica") || is(arg, "slave") || is(arg, "pubsub") {
+		return false, nil
+	}
+	if !is(arg, "normal") {
+		return false, errorf("ERR Unknown client type '%s'", excerpt(arg, len(arg)))
+	}
+	return true, nil
+}
+
+func clientInfo(c *Call) error { return c.replyClients([]*Client{c.Client}) }
+
+func clientList(c *Call) error {
+	clients, err := clientsToList(c)
+	if err != nil {
+		return err
+	}
+	return c.replyClients(clients)
+}
+
+func clientsToList(c *Call) ([]*Client, error) {
+	switch {
+	case len(c.Args) == 2:
+		return c.allClients()
+	case len(c.Args) == 4 && is(c.Args[2], "type"):
+		if normal, err := parseClientType(c.Args[3]); !normal {
+			return nil, err
+		}
+		return c.allClients()
+	case len(c.Args) < 4 || !is(c.Args[2], "id"):
+		return nil, errSyntax
+	}
+	var clients []*Client
+	for _, arg := range c.Args[3:] {
+		id, ok := number.ParseInt(arg)
+		if !ok {
+			return nil, errInvalidClientID
+		}
+		if client := c.Instance().clients.find(id); client != nil {
+			clients = append(clients, client)
+		}
+	}
+	if len(clients) > maxClientsOnLoop {
+		return clients, c.LeaveLoop()
+	}
+	return clients, nil
+}
+
+func (c *Call) replyClients(clients []*Client) error {
+	const maxBytesOnLoop = 64 << 10
+	c.Client.ShowSession()
+	now := c.Instance().Uptime()
+	var text strings.Builder
+	for _, client := range clients {
+		seen := client.seen()
+		if client == c.Client {
+			seen.LastActive = now
+		}
+		// Labels can be of any length.
+		if text.Len()+len(seen.name)+len(seen.libName)+len(seen.libVersion) > maxBytesOnLoop {
+			if err := c.LeaveLoop(); err != nil {
+				return err
+			}
+		}
+		client.describe(&text, &seen, now)
+	}
+	c.Reply.Text(text.String())
+	return nil
+}
+
+// describe writes a line of CLIENT LIST. Arguments are parsed in place and replies have no fixed buffer, so
+// the fields for those are 0.
+func (c *Client) describe(text *strings.Builder, seen *shownClient, now time.Duration) {
+	command, events := "NULL", "r"
+	if seen.lastCommand != nil {
+		command = seen.lastCommand.Name
+	}
+	if seen.OutputBytes > 0 {
+		events = "rw"
+	}
+	fmt.Fprintf(text, "id=%d addr=%s laddr=%s fd=%d name=%s age=%d idle=%d flags=%s db=%d",
+		c.ID, c.Addr, c.LocalAddr, c.FD, seen.name, wholeSeconds(now-c.connected), wholeSeconds(now-seen.LastActive),
+		c.flagLetters(seen), seen.db)
+	fmt.Fprintf(text, " sub=0 psub=0 ssub=0 multi=-1 watch=0 qbuf=%d qbuf-free=0 argv-mem=0 multi-mem=0", seen.InputBytes)
+	fmt.Fprintf(text, " rbs=0 rbp=0 obl=%d oll=0 omem=%[1]d tot-mem=%d events=%s", seen.OutputBytes, seen.BufferBytes, events)
+	fmt.Fprintf(text, " cmd=%s user=%s redir=%d resp=%d lib-name=%s lib-ver=%s",
+		command, defaultUser, noRedirect, protocolVersion(seen.resp3), seen.libName, seen.libVersion)
+	fmt.Fprintf(text, " tot-net-in=%d tot-net-out=%d tot-cmds=%d\n", seen.BytesIn, seen.BytesOut, seen.commands)
+}
+
+func (c *Client) flagLetters(seen *shownClient) string {
+	var letters string
+	if c.blocked.Load() != nil {
+		letters += "b"
+	}
+	if c.Unix {
+		letters += "U"
+	}
+	if seen.noEvict {
+		letters += "e"
+	}
+	if letters == "" {
+		return "N"
+	}
+	return letters
+}
+
+func wholeSeconds(d time.Duration) int64 { return int64(max(d, 0) / time.Second) }

@@ -1,0 +1,121 @@
+package command
+
+import (
+	"fmt"
+	"runtime/metrics"
+	"strconv"
+
+	"github.com/sorreldb/sorrel/internal/mem"
+)
+
+// goHeapShare estimates a server's part of Go's heap, which it shares with the rest of the process: what the
+// collector last found live, less what was there before the server.
+type goHeapShare struct {
+	beforeBytes, startupBytes int
+}
+
+const (
+	goHeapObjects = "/memory/classes/heap/objects:bytes"
+	goHeapLive    = "/gc/heap/live:bytes"
+)
+
+func goMetric(name string) int {
+	sample := []metrics.Sample{{Name: name}}
+	metrics.Read(sample)
+	return int(sample[0].Value.Uint64())
+}
+
+func (s *goHeapShare) beginStartup() { s.beforeBytes = goMetric(goHeapObjects) }
+func (s *goHeapShare) endStartup()   { s.startupBytes = max(goMetric(goHeapObjects)-s.beforeBytes, 0) }
+func (s *goHeapShare) bytes() int    { return max(goMetric(goHeapLive)-s.beforeBytes, s.startupBytes) }
+
+// memoryUse is what the data takes, and what the server takes of Go's heap.
+type memoryUse struct {
+	data   mem.Stats
+	goHeap int
+}
+
+func (m memoryUse) used() int { return m.data.Used + m.goHeap }
+
+func (in *Instance) readMemory() memoryUse { return memoryUse{in.engine.Memory(), in.goHeap.bytes()} }
+
+// clientBuffers sums up the clients' buffers, in bytes.
+type clientBuffers struct{ total, largestInput, largestOutput int }
+
+func (in *Instance) clientBuffers() clientBuffers {
+	var b clientBuffers
+	for _, c := range in.clients.unordered() {
+		seen := c.seen()
+		b = clientBuffers{b.total + seen.BufferBytes, max(b.largestInput, seen.InputBytes), max(b.largestOutput, seen.OutputBytes)}
+	}
+	return b
+}
+
+func (r *infoReport) memory() {
+	m := r.in.readMemory()
+	used, peak := m.used(), r.in.watcher.notePeak(m.used())
+	resident, residentKnown := mem.ResidentBytes()
+	r.size("used_memory", int64(used))
+	if residentKnown {
+		r.size("used_memory_rss", int64(resident))
+	}
+	r.size("used_memory_peak", int64(peak.bytes))
+	r.field("used_memory_peak_time", peak.at.Unix())
+	r.line("used_memory_peak_perc:%.2f%%", 100*memoryRatio(used, peak.bytes))
+	r.field("used_memory_overhead", m.goHeap)
+	r.field("used_memory_startup", r.in.goHeap.startupBytes)
+	r.field("used_memory_dataset", m.data.Used)
+	r.line("used_memory_dataset_perc:%.2f%%", 100*memoryRatio(m.data.Used, used-r.in.goHeap.startupBytes))
+	r.field("allocator_allocated", m.data.Used)
+	r.field("allocator_active", m.data.Active)
+	r.field("allocator_resident", m.data.Active+m.data.Retained)
+	r.size("used_memory_lua", 0)
+	r.zero("number_of_cached_scripts", "number_of_functions", "number_of_libraries")
+	r.size("used_memory_scripts", 0)
+	if limit, err := strconv.ParseInt(r.setting("maxmemory"), 10, 64); err == nil {
+		r.size("maxmemory", limit)
+	}
+	r.field("maxmemory_policy", r.setting("maxmemory-policy"))
+	r.excess("allocator_frag", m.data.Active, m.data.Used)
+	r.excess("allocator_rss", m.data.Active+m.data.Retained, m.data.Active)
+	if residentKnown {
+		r.excess("mem_fragmentation", resident, used)
+	}
+	r.zero("mem_not_counted_for_evict", "mem_replication_backlog", "mem_clients_slaves")
+	r.field("mem_clients_normal", r.in.clientBuffers().total)
+	r.zero("mem_aof_buffer")
+	r.field("mem_allocator", "sorrel")
+	pending, _ := r.in.engine.LazyFrees()
+	r.field("lazyfree_pending_objects", pending)
+	r.field("lazyfreed_objects", r.in.engineTotalsSinceReset().lazyFreed)
+}
+
+func (r *infoReport) size(name string, bytes int64) {
+	r.field(name, bytes)
+	r.field(name+"_human", humanBytes(bytes))
+}
+
+// excess writes how much more is held than is needed.
+func (r *infoReport) excess(name string, held, needed int) {
+	r.decimal(name+"_ratio", memoryRatio(held, needed))
+	r.field(name+"_bytes", held-needed)
+}
+
+func memoryRatio(part, whole int) float64 {
+	if whole == 0 {
+		return 1
+	}
+	return float64(part) / float64(whole)
+}
+
+func humanBytes(bytes int64) string {
+	const units = "KMGTP"
+	if bytes < 1024 {
+		return fmt.Sprintf("%dB", bytes)
+	}
+	size, unit := float64(bytes)/1024, 0
+	for ; size >= 1024 && unit < len(units)-1; unit++ {
+		size /= 1024
+	}
+	return fmt.Sprintf("%.2f%c", size, units[unit])
+}

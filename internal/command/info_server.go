@@ -1,0 +1,104 @@
+package command
+
+import (
+	"os"
+	"runtime"
+	"strconv"
+	"strings"
+
+	"github.com/sorreldb/sorrel/internal/process"
+	"github.com/sorreldb/sorrel/internal/version"
+)
+
+func (r *infoReport) server() {
+	const secondsPerDay = 24 * 60 * 60
+	cfg, uptime := r.call.Config(), wholeSeconds(r.in.Uptime())
+	driver, loops := r.in.host.Driver()
+	r.field("redis_version", version.Redis)
+	r.field("sorrel_version", version.Sorrel)
+	r.field("redis_mode", "standalone")
+	r.field("os", process.System())
+	r.field("arch_bits", strconv.IntSize)
+	r.field("multiplexing_api", driver)
+	r.field("go_version", runtime.Version())
+	r.field("process_id", os.Getpid())
+	if cfg.Supervised != "auto" {
+		r.field("process_supervised", cfg.Supervised)
+	}
+	r.field("run_id", r.in.runID)
+	r.field("tcp_port", cfg.Port)
+	r.field("server_time_usec", r.in.engine.Now().UnixMicro())
+	r.field("uptime_in_seconds", uptime)
+	r.field("uptime_in_days", uptime/secondsPerDay)
+	r.field("hz", cfg.Hz)
+	r.field("configured_hz", cfg.Hz)
+	if path, err := os.Executable(); err == nil {
+		r.field("executable", path)
+	}
+	r.field("config_file", r.in.config.File())
+	r.field("io_threads_active", min(max(loops-1, 0), 1))
+	r.field("io_loops", loops)
+	if cfg.Port != 0 && len(cfg.Bind) > 0 {
+		r.line("listener0:name=tcp,bind=%s,port=%d", strings.Join(cfg.Bind, ",bind="), cfg.Port)
+	}
+	if cfg.UnixSocket != "" {
+		r.line("listener1:name=unix,bind=%s", cfg.UnixSocket)
+	}
+}
+
+func (r *infoReport) clients() {
+	buffers := r.in.clientBuffers()
+	r.field("connected_clients", r.in.clients.count())
+	r.zero("cluster_connections")
+	r.field("maxclients", r.call.Config().MaxClients)
+	r.field("client_recent_max_input_buffer", buffers.largestInput)
+	r.field("client_recent_max_output_buffer", buffers.largestOutput)
+	r.field("blocked_clients", r.in.engine.Blocked())
+	r.zero("tracking_clients", "pubsub_clients", "watching_clients", "total_watched_keys")
+}
+
+func (r *infoReport) persistence() {
+	r.zero("loading", "async_loading")
+	r.field("rdb_changes_since_last_save", r.in.engine.Counters().Changes)
+	r.zero("rdb_bgsave_in_progress")
+	r.field("rdb_last_save_time", r.in.started.Unix()) // as in a Redis that has never saved
+	r.field("rdb_last_bgsave_status", "ok")
+	r.field("rdb_last_bgsave_time_sec", -1)
+	r.field("rdb_current_bgsave_time_sec", -1)
+	r.zero("rdb_saves", "aof_enabled", "aof_rewrite_in_progress", "aof_rewrite_scheduled")
+	r.field("aof_last_rewrite_time_sec", -1)
+	r.field("aof_current_rewrite_time_sec", -1)
+	r.field("aof_last_bgrewrite_status", "ok")
+	r.zero("aof_rewrites")
+	r.field("aof_last_write_status", "ok")
+}
+
+func (r *infoReport) replication() {
+	r.field("role", "master")
+	r.zero("connected_slaves")
+	r.field("master_failover_state", "no-failover")
+	r.field("master_replid", r.in.runID) // the data's history starts with the process
+	r.field("master_replid2", strings.Repeat("0", len(r.in.runID)))
+	r.zero("master_repl_offset")
+	r.field("second_repl_offset", -1)
+	r.zero("repl_backlog_active", "repl_backlog_first_byte_offset", "repl_backlog_histlen")
+}
+
+func (r *infoReport) cpu() {
+	if user, system, ok := process.CPUTime(); ok {
+		r.line("used_cpu_sys:%.6f", system.Seconds())
+		r.line("used_cpu_user:%.6f", user.Seconds())
+	}
+	r.line("used_cpu_sys_children:0.000000")
+	r.line("used_cpu_user_children:0.000000")
+}
+
+func (r *infoReport) keyspace() {
+	for _, db := range r.call.Tx.Census() {
+		var meanTTL int64
+		if db.Expiring > 0 {
+			meanTTL = max(int64(db.ExpirySum/float64(db.Expiring))-r.call.Tx.Now(), 0)
+		}
+		r.line("db%d:keys=%d,expires=%d,avg_ttl=%d", db.DB, db.Keys, db.Expiring, meanTTL)
+	}
+}

@@ -1,0 +1,76 @@
+package command
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+)
+
+func (r *infoReport) threads() {
+	_, loops := r.in.host.Driver()
+	for i := range loops {
+		done := r.in.executors[i].meter.workDone()
+		r.line("io_thread_%d:reads=%d,writes=%d", i, done.Reads, done.Writes)
+	}
+}
+
+func (r *infoReport) stats() {
+	done, rates, keys := r.in.workDone(), r.in.watcher.rates(r.in.Uptime()), r.in.engineTotalsSinceReset()
+	accepted, rejected := r.in.clients.admissions()
+	errors, _ := r.in.errors.read()
+	var slow slowStats
+	for _, s := range r.in.slow.readStats() {
+		slow = slow.plus(s)
+	}
+	r.field("total_connections_received", accepted)
+	r.field("total_commands_processed", done.commands)
+	r.field("instantaneous_ops_per_sec", int64(rates.commands))
+	r.field("total_net_input_bytes", done.BytesIn)
+	r.field("total_net_output_bytes", done.BytesOut)
+	r.zero("total_net_repl_input_bytes", "total_net_repl_output_bytes")
+	r.decimal("instantaneous_input_kbps", rates.bytesIn/1024)
+	r.decimal("instantaneous_output_kbps", rates.bytesOut/1024)
+	r.field("rejected_connections", rejected)
+	r.zero("sync_full", "sync_partial_ok", "sync_partial_err")
+	r.field("expired_subkeys", keys.ExpiredElements)
+	r.field("expired_keys", keys.Expired)
+	r.zero("evicted_keys", "evicted_clients")
+	r.field("keyspace_hits", keys.Hits)
+	r.field("keyspace_misses", keys.Misses)
+	r.zero("pubsub_channels", "pubsub_patterns", "pubsubshard_channels", "latest_fork_usec", "total_forks",
+		"migrate_cached_sockets", "tracking_total_keys", "tracking_total_items", "tracking_total_prefixes")
+	r.field("total_error_replies", errors)
+	r.field("total_reads_processed", done.Reads)
+	r.field("total_writes_processed", done.Writes)
+	r.field("client_query_buffer_limit_disconnections", r.in.QueryLimitDrops.Load())
+	r.zero("client_output_buffer_limit_disconnections")
+	r.field("slowlog_commands_count", slow.count)
+	r.decimal("slowlog_commands_time_ms_max", inUnits(slow.longest, time.Millisecond))
+	r.decimal("slowlog_commands_time_ms_sum", inUnits(slow.sum, time.Millisecond))
+}
+
+func (r *infoReport) commandStats() {
+	slow := r.in.slow.readStats()
+	for id, s := range r.in.commandTotals() {
+		if s == (commandStats{}) {
+			continue
+		}
+		command, slowFields := r.in.table.all[id], ""
+		if s, ok := slow[command]; ok {
+			slowFields = fmt.Sprintf(",slowlog_count=%d,slowlog_time_ms_sum=%.2f,slowlog_time_ms_max=%.2f",
+				s.count, inUnits(s.sum, time.Millisecond), inUnits(s.longest, time.Millisecond))
+		}
+		r.line("cmdstat_%s:calls=%d,usec=%d,usec_per_call=%.2f,rejected_calls=%d,failed_calls=%d%s", command.Name, s.calls,
+			s.spent.Microseconds(), inUnits(s.spent, time.Microsecond)/float64(max(s.calls, 1)), s.rejected, s.failed, slowFields)
+	}
+}
+
+func (r *infoReport) errorStats() {
+	_, byCode := r.in.errors.read()
+	for _, code := range slices.Sorted(maps.Keys(byCode)) {
+		r.line("errorstat_%s:count=%d", code, byCode[code])
+	}
+}
+
+func inUnits(d, unit time.Duration) float64 { return float64(d) / float64(unit) }
