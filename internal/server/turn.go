@@ -49,7 +49,7 @@ func (t *turn) received(c *conn, data []byte) {
 		t.runBatch()
 	}
 	switch {
-	case c.closing():
+	case c.closing() || c.client.Expelled():
 		return
 	case c.paused() || c.hasInput() || c.turnCalls >= turnCallsPerConn:
 		c.backlog.write(&t.server.buffers, data)
