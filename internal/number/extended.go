@@ -24,6 +24,9 @@ func infinity(negative bool) Extended {
 	return Extended{mant: 1 << 63, exp: infiniteExp, negative: negative}
 }
 
+// MaxExtended returns the largest finite value.
+func MaxExtended() Extended { return Extended{mant: 1<<64 - 1, exp: infiniteExp - 1} }
+
 // ExtendedFromInt converts n exactly.
 func ExtendedFromInt(n int64) Extended {
 	if n < 0 {

@@ -23,3 +23,12 @@ func copyPieces(dst, src []byte) (dstLeft, srcLeft []byte) {
 	}
 	return dst, src
 }
+
+// Clear is the built-in clear.
+func Clear(b []byte) {
+	for ; len(b) > PieceBytes; b = b[PieceBytes:] {
+		clear(b[:PieceBytes])
+		runtime.Gosched()
+	}
+	clear(b)
+}
