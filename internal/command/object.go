@@ -101,6 +101,15 @@ func keepRawEncoding(e *engine.Entry, oldName []byte) {
 	}
 }
 
+// kindOfFloat returns the kind for the result of a floating-point increment, which Redis never calls "int".
+// No kind says "embstr" of an integer, so a short one is "int" all the same.
+func kindOfFloat(name, text []byte) keyspace.Kind {
+	if len(name)+len(text) > maxEmbeddedBytes {
+		return keyspace.EditedString
+	}
+	return keyspace.String
+}
+
 func objectFreq(*Call, *engine.Entry) error { return errNoFrequency }
 
 func objectIdletime(c *Call, e *engine.Entry) error {

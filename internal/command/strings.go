@@ -6,6 +6,7 @@ import (
 	"github.com/sorreldb/sorrel/internal/keyspace"
 )
 
+// stringCommands read whole strings. Those that write them are in assignCommands.
 func stringCommands() []Command {
 	return []Command{
 		{Run: get, Spec: spec.Spec{Name: "get", Arity: 2, Flags: spec.ReadOnly | spec.Fast, Group: spec.String, Since: "1.0.0",
@@ -17,10 +18,18 @@ func stringCommands() []Command {
 			Keys:    []spec.KeySpec{spec.KeysFrom(1, -1, 1, spec.RO|spec.Access)},
 			Syntax:  "key...",
 			Summary: "Get the strings of several keys, at one instant.", Complexity: "O(N) in the keys"}},
-		{Run: set, Spec: spec.Spec{Name: "set", Arity: -3, Flags: spec.Write | spec.DenyOOM, Group: spec.String, Since: "1.0.0",
-			Keys:    []spec.KeySpec{spec.Key(1, spec.RW|spec.Access|spec.Update).Without(spec.OW|spec.Update, 3, "GET")},
-			Syntax:  "key value [EX seconds:int]",
-			Summary: "Give a key a string, whatever it held.", Complexity: "O(1)"}},
+		{Run: getdel, Spec: spec.Spec{Name: "getdel", Arity: 2, Flags: spec.Write | spec.Fast, Group: spec.String, Since: "6.2.0",
+			Keys:    []spec.KeySpec{spec.Key(1, spec.RW|spec.Access|spec.Delete)},
+			Syntax:  "key",
+			Summary: "Get a key's string and remove the key.", Complexity: "O(1)"}},
+		{Run: getex, Spec: spec.Spec{Name: "getex", Arity: -2, Flags: spec.Write | spec.Fast, Group: spec.String, Since: "6.2.0",
+			Keys:    []spec.KeySpec{spec.Key(1, spec.RW|spec.Access|spec.Update)},
+			Syntax:  "key [expiration=(EX seconds:int | PX milliseconds:int | EXAT unix-time-seconds:time | PXAT unix-time-milliseconds:time | PERSIST)]",
+			Summary: "Get a key's string and change its expiry.", Complexity: "O(1)"}},
+		{Run: strlen, Spec: spec.Spec{Name: "strlen", Arity: 2, Flags: spec.ReadOnly | spec.Fast, Group: spec.String, Since: "2.2.0",
+			Keys:    []spec.KeySpec{spec.Key(1, spec.RO)},
+			Syntax:  "key",
+			Summary: "Get the length of a string, in bytes.", Complexity: "O(1)"}},
 	}
 }
 
@@ -38,12 +47,26 @@ func (c *Call) replyString(e *engine.Entry) error {
 	return nil
 }
 
-func get(c *Call) error {
+// stringOf returns a key's string, which is empty if there is no key.
+func stringOf(e *engine.Entry) []byte {
+	if !e.Exists() {
+		return nil
+	}
+	return e.Bytes()
+}
+
+// getString replies with the string of the first key, and returns that key.
+func (c *Call) getString() (*engine.Entry, error) {
 	e, err := c.Read(0, keyspace.String)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	return c.replyString(e)
+	return e, c.replyString(e)
+}
+
+func get(c *Call) error {
+	_, err := c.getString()
+	return err
 }
 
 func mget(c *Call) error {
@@ -58,24 +81,39 @@ func mget(c *Call) error {
 	return nil
 }
 
-func set(c *Call) error {
-	expireAt := int64(keyspace.NoExpiry)
-	if len(c.Args) > 3 {
-		if len(c.Args) != 5 || !is(c.Args[3], "ex") {
-			return errSyntax
-		}
-		seconds, err := c.Int(4)
-		if err != nil {
-			return err
-		}
-		expireAt = c.Tx.Now() + seconds*1000
-		c.Tx.Effect("SET").Arg(c.Args[1]).Arg(c.Args[2]).Word("PXAT").Int(expireAt)
+func getdel(c *Call) error {
+	e, err := c.getString()
+	if err == nil && e.Exists() {
+		deleteKey(e)
 	}
-	e := c.Tx.Write(&c.Keys[0])
-	e.Set(keyspace.String, c.Args[2], expireAt)
-	if e.Changed("set"); expireAt != keyspace.NoExpiry {
-		e.Changed("expire")
+	return err
+}
+
+func getex(c *Call) error {
+	var o stringOptions
+	if err := o.parse(c.Args, 2, withPersist); err != nil {
+		return err
 	}
-	c.Reply.OK()
+	e, err := c.getString()
+	if err != nil || !e.Exists() {
+		return err
+	}
+	switch at, err := o.deadline(c); {
+	case err != nil:
+		return err
+	case at != keyspace.NoExpiry:
+		c.expireKey(e, at)
+	case o.has(withPersist):
+		persistKey(e)
+	}
+	return nil
+}
+
+func strlen(c *Call) error {
+	e, err := c.Read(0, keyspace.String)
+	if err != nil {
+		return err
+	}
+	c.Reply.Count(len(stringOf(e)))
 	return nil
 }

@@ -11,6 +11,10 @@ import (
 func Declarations() []Command {
 	return slices.Concat(
 		stringCommands(),
+		assignCommands(),
+		substringCommands(),
+		digestCommands(),
+		lcsCommands(),
 		counterCommands(),
 		keyCommands(),
 		expiryCommands(),
