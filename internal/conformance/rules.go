@@ -100,8 +100,8 @@ func serverRules() map[string]rule {
 		// Exact, and safe in any form.
 		"ping echo select swapdb": {rarity: 3},
 		"auth":                    {admit: knownUser, rarity: 3},
-		"dbsize":                  {},
-		"flushdb flushall":        {rarity: veryRare},
+		"dbsize object|encoding object|freq object|refcount": {},
+		"flushdb flushall":                                             {rarity: veryRare},
 		"object client config memory module slowlog":                   {rarity: rare},
 		"client|setname client|getname client|setinfo client|no-evict": {rarity: rare},
 		"client|no-touch client|unpause client|unblock":                {rarity: rare},
