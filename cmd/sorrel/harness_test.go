@@ -1,0 +1,137 @@
+//go:build unix
+
+package main
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/sorreldb/sorrel/internal/testkit"
+)
+
+const readyLine = "Ready to accept connections"
+
+// binary is the real program, built once by TestMain.
+var binary string
+
+func TestMain(m *testing.M) {
+	dir, err := os.MkdirTemp("", "sorrel-bin")
+	if err != nil {
+		panic(err)
+	}
+	binary = filepath.Join(dir, "sorrel")
+	status := 1
+	if out, err := exec.Command("go", "build", "-o", binary, ".").CombinedOutput(); err != nil {
+		fmt.Fprintf(os.Stderr, "building sorrel: %v\n%s", err, out)
+	} else {
+		status = m.Run()
+	}
+	_ = os.RemoveAll(dir)
+	os.Exit(status)
+}
+
+// A process is one run of the program, in a directory of its own.
+type process struct {
+	*exec.Cmd
+	t    *testing.T
+	addr string
+}
+
+func command(t *testing.T, args ...string) *process {
+	ctx, cancel := context.WithTimeout(t.Context(), testkit.Timeout)
+	t.Cleanup(cancel)
+	cmd := exec.CommandContext(ctx, binary, args...)
+	cmd.Dir = t.TempDir()
+	cmd.Env = append(os.Environ(), "NOTIFY_SOCKET=", "UPSTART_JOB=", "SORREL_CPUPROFILE=")
+	return &process{Cmd: cmd, t: t}
+}
+
+// onFreePort is command for a server on loopback.
+func onFreePort(t *testing.T, args ...string) *process {
+	port := testkit.FreePort(t)
+	p := command(t, append(args, "--bind", "127.0.0.1", "--port", port)...)
+	p.addr = "127.0.0.1:" + port
+	return p
+}
+
+// start runs the program with its output in the file "out".
+func (p *process) start() {
+	p.t.Helper()
+	out, err := os.Create(p.path("out"))
+	must(p.t, err)
+	p.Stdout, p.Stderr = out, out
+	must(p.t, p.Start())
+	must(p.t, out.Close())
+	p.t.Cleanup(func() {
+		_ = p.Process.Kill()
+		_ = p.Wait()
+	})
+}
+
+func (p *process) path(name string) string { return filepath.Join(p.Dir, name) }
+
+func (p *process) read(name string) string {
+	text, _ := os.ReadFile(p.path(name))
+	return string(text)
+}
+
+func (p *process) exists(name string) bool {
+	_, err := os.Stat(p.path(name))
+	return err == nil
+}
+
+func (p *process) await(name, text string) {
+	p.t.Helper()
+	p.eventually(text+" in "+name, func() bool { return strings.Contains(p.read(name), text) })
+}
+
+func (p *process) eventually(what string, holds func() bool) {
+	p.t.Helper()
+	for deadline := time.Now().Add(testkit.Timeout); !holds(); time.Sleep(5 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			p.t.Fatalf("no %s; the output is\n%s", what, p.read("out"))
+		}
+	}
+}
+
+// do sends one command on a new connection and checks the reply.
+func (p *process) do(want string, args ...string) {
+	p.t.Helper()
+	if got := testkit.Dial(p.t, p.addr).Do(args...).String(); got != want {
+		p.t.Errorf("%q: %s, want %s", args, got, want)
+	}
+}
+
+func (p *process) shutdown() {
+	p.t.Helper()
+	if reply, err := testkit.Dial(p.t, p.addr).TryDo("SHUTDOWN"); err == nil {
+		p.t.Fatalf("SHUTDOWN replied %s", reply)
+	}
+}
+
+// fails runs the program and expects status 1 with these parts in the message.
+func (p *process) fails(parts ...string) {
+	p.t.Helper()
+	var stderr bytes.Buffer
+	p.Stderr = &stderr
+	_ = p.Run()
+	for _, part := range parts {
+		if p.ProcessState.ExitCode() != 1 || !strings.Contains(stderr.String(), part) {
+			p.t.Errorf("%v with %q, want status 1 with %q", p.ProcessState, &stderr, part)
+		}
+	}
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
