@@ -24,13 +24,20 @@ func startSubject(t *testing.T, driver string) (addr string) {
 	if *subject == "redis" {
 		return startRedis(t)
 	}
+	return startSorrel(t, driver, server.Options{})
+}
+
+// startSorrel is startSubject for a test that gives the server a clock or an observer.
+func startSorrel(t *testing.T, driver string, o server.Options) (addr string) {
+	t.Helper()
 	store, err := config.Load([]string{
 		"--io-driver", driver, "--io-loops", "2", "--dir", t.TempDir(), "--save", "", "--appendonly", "no",
 	}, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
-	srv, err := server.New(server.Options{Config: store, Logger: slog.New(slog.DiscardHandler), Cores: 2})
+	o.Config, o.Logger, o.Cores = store, slog.New(slog.DiscardHandler), 2
+	srv, err := server.New(o)
 	if errors.Is(err, server.ErrDriverUnavailable) {
 		return ""
 	}

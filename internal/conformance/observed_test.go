@@ -1,0 +1,199 @@
+package conformance
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/sorreldb/sorrel/internal/engine"
+	"github.com/sorreldb/sorrel/internal/server"
+	"github.com/sorreldb/sorrel/internal/testkit"
+)
+
+// A clock moves only when it is told to.
+type clock struct{ millis atomic.Int64 }
+
+func clockAt(t time.Time) *clock {
+	c := new(clock)
+	c.millis.Store(t.UnixMilli())
+	return c
+}
+
+func (c *clock) now() time.Time          { return time.UnixMilli(c.millis.Load()) }
+func (c *clock) advance(d time.Duration) { c.millis.Add(d.Milliseconds()) }
+
+// A recorder is an engine.Observer that keeps what it hears.
+type recorder struct {
+	mu      sync.Mutex
+	events  []string
+	journal []words
+}
+
+func eventText(db, name, key string) string { return fmt.Sprintf("%s %s %q", name, db, key) }
+
+func (r *recorder) Changed(db int, key []byte, event string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.events = append(r.events, eventText(strconv.Itoa(db), event, string(key)))
+}
+
+func (r *recorder) Committed(db int, frame *engine.Frame) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.journal = append(r.journal, words{"SELECT", strconv.Itoa(db)})
+	for args := range frame.Commands() {
+		var command words
+		for _, arg := range args {
+			command = append(command, string(arg))
+		}
+		r.journal = append(r.journal, command)
+	}
+}
+
+// take returns what has been heard since the last call.
+func (r *recorder) take() (events []string, journal []words) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	events, journal, r.events, r.journal = r.events, r.journal, nil, nil
+	return events, journal
+}
+
+// The frames that an observer hears must rebuild the keyspace on a server for which no time passes.
+func TestReplay(t *testing.T) {
+	for n := range uint64(max(*commandCount/episodeCommands, 1)) {
+		t.Run(fmt.Sprint("seed", *firstSeed+n), func(t *testing.T) { replayEpisode(t, *firstSeed+n) })
+	}
+}
+
+func replayEpisode(t *testing.T, seed uint64) {
+	start := time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)
+	sourceClock, replicaClock, heard := clockAt(start), clockAt(start), new(recorder)
+	source := startSorrel(t, "auto", server.Options{Now: sourceClock.now, Observer: heard})
+	replica := startSorrel(t, "auto", server.Options{Now: replicaClock.now})
+	g := newGenerator(seed, resp2, declarationsOf(t, source))
+	client, replayer := testkit.Dial(t, source), testkit.Dial(t, replica)
+	inspector := &pair{redis: testkit.Dial(t, source), subject: testkit.Dial(t, replica)}
+	for range episodeCommands / batchCommands {
+		runThroughTime(g, client, sourceClock)
+		_, journal := heard.take()
+		for i, reply := range pipeline(replayer, journal) {
+			if reply.IsError() {
+				t.Fatalf("replaying %v: %v", journal[i], reply)
+			}
+		}
+		// The source hides what has expired even before it has swept it, so the replica must too.
+		replicaClock.millis.Store(sourceClock.millis.Load())
+		if x := firstDifference(t, inspector); x != nil {
+			journal = slices.DeleteFunc(journal, func(w words) bool { return !slices.ContainsFunc(w, x.isAbout) })
+			t.Fatalf("the replica, shown as Sorrel, differs from its source: %v\nreplayed on this key: %.3000s", x, fmt.Sprint(journal))
+		}
+		replicaClock.millis.Store(start.UnixMilli())
+	}
+}
+
+func (x *exchange) isAbout(word string) bool {
+	return isPoolKey(word) && slices.Contains(x.command, word)
+}
+
+// runThroughTime runs a batch of generated commands, with leaps in time that outlast some of their lifetimes.
+func runThroughTime(g *generator, client *testkit.Client, c *clock) {
+	const commandsPerLeap, longestLeap = 10, lifetimeSlots / 50 * lifetimeSlot
+	for range batchCommands / commandsPerLeap {
+		var commands []words
+		for range commandsPerLeap {
+			commands = append(commands, commandsOf(g.next())...)
+		}
+		pipeline(client, commands)
+		c.advance(time.Duration(g.Int64N(int64(longestLeap))))
+	}
+}
+
+func pipeline(c *testkit.Client, commands []words) []testkit.Reply {
+	for _, command := range commands {
+		c.Send(command...)
+	}
+	c.Flush()
+	replies := make([]testkit.Reply, len(commands))
+	for i := range replies {
+		replies[i] = c.Receive()
+	}
+	return replies
+}
+
+// firstDifference compares two keyspaces, whose deadlines must agree to the millisecond.
+func firstDifference(t *testing.T, p *pair) *exchange {
+	t.Helper()
+	exchanges, err := p.readKeyspaces()
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, x := range exchanges {
+		if !x.agrees() || strings.HasSuffix(x.command.name(), "expiretime") && x.want.Raw != x.got.Raw {
+			return &x
+		}
+	}
+	return nil
+}
+
+// Class A leaves out the events "new", "overwritten", "type_changed" and "keymiss", which no handler names.
+func TestEventsAreRedisNotifications(t *testing.T) {
+	heard := new(recorder)
+	redis, sorrel := startRedis(t), startSorrel(t, "auto", server.Options{Observer: heard})
+	subscriber := testkit.Dial(t, redis)
+	subscriber.Do("CONFIG", "SET", "notify-keyspace-events", "EA")
+	subscriber.Do("PSUBSCRIBE", "__keyevent@*")
+	all, reported := declarationsOf(t, sorrel), map[string]bool{}
+	// Commands go one at a time here, so there are fewer.
+	for n := range uint64(max(*commandCount/episodeCommands/3, 1)) {
+		g := newGenerator(*firstSeed+n, resp2, all)
+		p := &pair{redis: dialEmptied(t, redis, resp2), subject: dialEmptied(t, sorrel, resp2)}
+		for range episodeCommands {
+			steps := g.next()
+			if _, err := p.run(steps); err != nil {
+				t.Fatal(err)
+			}
+			got, _ := heard.take()
+			want := notifications(subscriber)
+			if name := steps[0].command.name(); !slices.Equal(expiriesLast(want), expiriesLast(got)) && !reported[name] {
+				reported[name] = true
+				t.Errorf("seed %d: %.400v\n  Redis:  %.400s\n  Sorrel: %.400s", *firstSeed+n, commandsOf(steps), want, got)
+			}
+		}
+		p.close()
+	}
+}
+
+func commandsOf(steps []step) (commands []words) {
+	for _, s := range steps {
+		commands = append(commands, s.command)
+	}
+	return commands
+}
+
+// notifications returns the events that Redis has published since the last call.
+func notifications(subscriber *testkit.Client) (events []string) {
+	for m := subscriber.Do("PING"); m.Items[0].Text == "pmessage"; m = subscriber.Receive() {
+		db, name, _ := strings.Cut(strings.TrimPrefix(m.Items[2].Text, "__keyevent@"), "__:")
+		events = append(events, eventText(db, name, m.Items[3].Text))
+	}
+	return events
+}
+
+// expiriesLast puts "expired" events in a fixed order, since each server sweeps when it likes.
+func expiriesLast(events []string) []string {
+	var others, expiries []string
+	for _, event := range events {
+		if strings.HasPrefix(event, "expired ") {
+			expiries = append(expiries, event)
+		} else {
+			others = append(others, event)
+		}
+	}
+	slices.Sort(expiries)
+	return append(others, expiries...)
+}
