@@ -12,7 +12,8 @@ import (
 func assignCommands() []Command {
 	return []Command{
 		{Run: set, Spec: spec.Spec{Name: "set", Arity: -3, Flags: spec.Write | spec.DenyOOM, Group: spec.String, Since: "1.0.0",
-			Keys:    []spec.KeySpec{spec.Key(1, spec.RW|spec.Access|spec.Update).Without(spec.OW|spec.Update, 3, "GET")},
+			Keys: []spec.KeySpec{spec.Key(1, spec.RW|spec.Access|spec.Update).Without(spec.RW|spec.Update, 3, "GET").
+				Without(spec.OW|spec.Update, 3, "IFEQ", "IFNE", "IFDEQ", "IFDNE")},
 			Syntax:  "key value [condition=(NX | XX | IFEQ ifeq-value@8.4 | IFNE ifne-value@8.4 | IFDEQ ifdeq-digest:int@8.4 | IFDNE ifdne-digest:int@8.4)@2.6.12] [GET@6.2] [expiration=(EX seconds:int@2.6.12 | PX milliseconds:int@2.6.12 | EXAT unix-time-seconds:time@6.2 | PXAT unix-time-milliseconds:time@6.2 | KEEPTTL@6.0)]",
 			Summary: "Give a key a string, whatever it held.", Complexity: "O(1)"}},
 		{Run: setnx, Spec: spec.Spec{Name: "setnx", Arity: 3, Flags: spec.Write | spec.DenyOOM | spec.Fast, Group: spec.String, Since: "1.0.0",

@@ -99,15 +99,15 @@ func (k *KeySpec) countedSpan(args [][]byte) (first, last int, ok bool) {
 
 func (k *KeySpec) flagsFor(args [][]byte) KeyFlags {
 	flags := k.Flags &^ (Incomplete | VariableFlags)
-	if k.plain == nil {
-		return flags
-	}
-	for _, option := range k.plain.options {
-		if findWord(args, k.plain.from, option) >= 0 {
-			return flags
+	for _, plain := range k.plain {
+		for _, option := range plain.options {
+			if findWord(args, plain.from, option) >= 0 {
+				return flags
+			}
 		}
+		flags = plain.flags
 	}
-	return k.plain.flags
+	return flags
 }
 
 // findWord returns the first position of word from position from on, or -1. A

@@ -1,5 +1,7 @@
 package spec
 
+import "slices"
+
 // KeyForm is how a KeySpec tells where its keys end.
 type KeyForm uint8
 
@@ -26,7 +28,7 @@ type KeySpec struct {
 	Limit int // if not 0, only 1/Limit of the remaining arguments are keys
 
 	locate func(args [][]byte) (first, last int)
-	plain  *plainUse
+	plain  []plainUse
 }
 
 // plainUse holds the flags that apply when no option makes a command do more.
@@ -84,10 +86,11 @@ func (k KeySpec) LocatedBy(locate func(args [][]byte) (first, last int)) KeySpec
 }
 
 // Without gives the narrower flags that apply when none of the options appears
-// at position from or later: SET only reads its key when given GET.
+// at position from or later: SET only reads its key when given GET. Each
+// further call narrows them again, if the one before applied.
 func (k KeySpec) Without(flags KeyFlags, from int, options ...string) KeySpec {
 	k.Flags |= VariableFlags
-	k.plain = &plainUse{flags, from, options}
+	k.plain = append(slices.Clip(k.plain), plainUse{flags, from, options})
 	return k
 }
 
