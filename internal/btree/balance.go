@@ -14,6 +14,15 @@ func (c *Cursor) makeRoom(cache *mem.Cache, level int) {
 		parent.share(c.heap, left, slots/2)
 		return
 	}
+	// Failing that, a neighbour may pass some of its own slots on.
+	for _, left := range [...]int{i - 2, i + 1} {
+		if left >= 0 && left+1 < int(parent.n) {
+			if slots := parent.slotsOf(c.heap, left) + parent.slotsOf(c.heap, left+1); slots <= 2*Fanout-6 {
+				parent.share(c.heap, left, slots/2)
+				return
+			}
+		}
+	}
 	if parent.n == Fanout {
 		c.makeRoom(cache, level+1)
 		return

@@ -1,9 +1,17 @@
 package btree
 
-import "github.com/sorreldb/sorrel/internal/mem"
+import (
+	"sort"
 
-// maxLevels is enough for more entries than a heap can hold.
-const maxLevels = 10
+	"github.com/sorreldb/sorrel/internal/mem"
+)
+
+const (
+	// RootBytes is the size of a Tree.
+	RootBytes = 24
+	// maxLevels is enough for more entries than a heap can hold.
+	maxLevels = 10
+)
 
 // Tree is the root of a tree. It holds no Go pointers, so it can live off-heap. The zero value is an empty tree.
 type Tree struct {
@@ -76,6 +84,30 @@ func (c *Cursor) SeekRank(rank int) {
 		prefetch(c.heap, r, level-1)
 	}
 	c.nodes[0], c.slots[0] = r, uint8(rank)
+}
+
+// SeekEnd goes past every entry.
+func (c *Cursor) SeekEnd() { c.follow(func(n *node) int { return int(n.n) }) }
+
+// SeekEntry goes past the entries that before accepts, whatever their keys. They should be the first ones.
+func (c *Cursor) SeekEntry(before Tiebreak) {
+	c.follow(func(n *node) int {
+		return sort.Search(int(n.n), func(i int) bool { return !before(n.entries[i].get()) })
+	})
+}
+
+// follow goes to a place, given how many slots of each node come before it.
+func (c *Cursor) follow(countBefore func(*node) int) {
+	if c.tree.count == 0 {
+		return
+	}
+	r := c.tree.root
+	for level := c.tree.levels - 1; level > 0; level-- {
+		b := branchAt(c.heap, r)
+		i := max(countBefore(&b.node)-1, 0)
+		c.nodes[level], c.slots[level], r = r, uint8(i), b.children[i]
+	}
+	c.nodes[0], c.slots[0] = r, uint8(countBefore(nodeAt(c.heap, r)))
 }
 
 // Rank returns the number of entries before the cursor.

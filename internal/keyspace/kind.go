@@ -1,6 +1,9 @@
 package keyspace
 
-import "github.com/sorreldb/sorrel/internal/value"
+import (
+	"github.com/sorreldb/sorrel/internal/value"
+	"github.com/sorreldb/sorrel/internal/value/zset"
+)
 
 // Kind is the type of a value. A record has three bits for it.
 type Kind uint8
@@ -26,6 +29,9 @@ func (k Kind) String() string {
 
 // Type returns the operations of a collection, and nil for a string.
 func (k Kind) Type() value.Type {
+	if k == SortedSet {
+		return zset.Type{}
+	}
 	return nil
 }
 

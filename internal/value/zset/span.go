@@ -1,0 +1,101 @@
+package zset
+
+import (
+	"bytes"
+
+	"github.com/sorreldb/sorrel/internal/btree"
+	"github.com/sorreldb/sorrel/internal/mem"
+	"github.com/sorreldb/sorrel/internal/packed"
+)
+
+// Span is a run of members, by the rank of the lowest.
+type Span struct{ First, Count int }
+
+// Whole returns the span of all the members.
+func (z *Set) Whole() Span { return Span{0, z.Len()} }
+
+func between(first, end int) Span { return Span{first, max(end-first, 0)} }
+
+// ScoreBound is one end of a range of scores.
+type ScoreBound struct {
+	Score     float64
+	Exclusive bool
+}
+
+// ScoreSpan returns the members whose scores lie in a range.
+func (z *Set) ScoreSpan(low, high ScoreBound) Span {
+	// Keys are dense, so an end that is past a score is the same as one that is before the next.
+	from, to := keyOf(low.Score), keyOf(high.Score)
+	if low.Exclusive {
+		from++
+	}
+	if !high.Exclusive {
+		to++
+	}
+	if z.IsSmall() {
+		s := small(z.bytes)
+		at, first := s.skipBelow(EmptyBytes, from)
+		_, count := s.skipBelow(at, to)
+		return Span{first, count}
+	}
+	l := z.large()
+	return between(l.countBefore(from, nil), l.countBefore(to, nil))
+}
+
+// skipBelow passes the members with a smaller key, and counts them.
+func (s small) skipBelow(at int, key uint64) (next, count int) {
+	for ; at < len(s) && keyOf(readScore(s, at)) < key; count++ {
+		at = packed.Skip(s, s.nameAt(at))
+	}
+	return at, count
+}
+
+func (l *large) countBefore(key uint64, before btree.Tiebreak) int {
+	c := l.tree.Cursor(l.env.Heap)
+	c.Seek(key, before)
+	return c.Rank()
+}
+
+// NameBound is one end of a range of members.
+type NameBound struct {
+	Name      []byte
+	Exclusive bool
+	// Infinite is -1 for an end below every member and +1 for one above. Then the rest is ignored.
+	Infinite int
+}
+
+// follows reports whether the bound lies after a member. If they are equal, orEqual is the answer.
+func (b *NameBound) follows(member []byte, orEqual bool) bool {
+	order := b.Infinite
+	if order == 0 {
+		order = bytes.Compare(b.Name, member)
+	}
+	return order > 0 || order == 0 && orEqual
+}
+
+// NameSpan returns the members that lie in a range, if all have the same score. If they do not, it returns
+// some span, and all of them for a range with two infinite ends.
+func (z *Set) NameSpan(low, high NameBound) Span {
+	if !z.IsSmall() {
+		l := z.large()
+		return between(l.countBeforeName(&low, low.Exclusive), l.countBeforeName(&high, !high.Exclusive))
+	}
+	s := small(z.bytes)
+	at, first := s.skipBefore(EmptyBytes, &low, low.Exclusive)
+	_, count := s.skipBefore(at, &high, !high.Exclusive)
+	return Span{first, count}
+}
+
+func (s small) skipBefore(at int, bound *NameBound, orEqual bool) (next, count int) {
+	var buf packed.Buffer
+	for ; at < len(s) && bound.follows(s.name(at, &buf), orEqual); count++ {
+		at = s.skip(at, 1)
+	}
+	return at, count
+}
+
+func (l *large) countBeforeName(bound *NameBound, orEqual bool) int {
+	c := l.tree.Cursor(l.env.Heap)
+	c.SeekEntry(func(entry mem.Ref) bool { return bound.follows(l.table.Name(entry), orEqual) })
+	return c.Rank()
+}
