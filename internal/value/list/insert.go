@@ -1,0 +1,85 @@
+package list
+
+// End is an end of a list, or the side of an element that faces it.
+type End uint8
+
+// The ends.
+const (
+	Front End = iota
+	Back
+)
+
+// Push adds elements to an end, one after the other. They must not be part of the list.
+func (l *List) Push(end End, elements ...[]byte) {
+	l.Reserve(elements...)
+	for _, s := range elements {
+		l.push(end, s)
+	}
+}
+
+func (l *List) push(end End, element []byte) {
+	switch length := l.Len(); {
+	case length == 0 && isLarge(l.body):
+		d := l.directory()
+		d.add(0, d.blockOf(element, l.limit))
+	case end == Front:
+		l.insert(0, Front, element)
+	default:
+		l.insert(length-1, Back, element)
+	}
+}
+
+// Insert adds an element on one side of the i-th.
+func (l *List) Insert(i int, side End, element []byte) {
+	l.Reserve(element)
+	l.insert(i, side, element)
+}
+
+func (l *List) insert(i int, side End, element []byte) {
+	s, at := l.segmentAt(i), i+int(side)
+	if s.block == nil || s.block.admits(element, l.limit) {
+		l.put(&s, s.seek(at), element)
+		return
+	}
+	d := l.directory()
+	if end := s.first + s.count; s.first < at && at < end {
+		d.split(at, l.limit)
+		d.add(at, d.blockOf(element, l.limit))
+		// The element joins the part on its own side, and the parts join their neighbours.
+		for _, boundary := range [...]int{at + int(side), at + 1 - int(side), s.first, end + 1} {
+			d.merge(boundary, l.limit)
+		}
+		return
+	}
+	if beyond := i - 1 + 2*int(side); beyond >= 0 && beyond < l.Len() {
+		if neighbour := l.segmentAt(beyond); neighbour.block.admits(element, l.limit) {
+			l.put(&neighbour, neighbour.seek(at), element)
+			return
+		}
+	}
+	d.trim(s.block)
+	d.add(at, d.blockOf(element, l.limit))
+}
+
+// Set replaces the i-th element.
+func (l *List) Set(i int, element []byte) {
+	l.Reserve(element)
+	// A block may pass its limit here, within bounds, rather than be split by every longer replacement.
+	if s := l.segmentAt(i); s.block == nil || !l.limit.isHuge(element) && s.block.load() <= 2*l.limit.weight() {
+		l.cut(&s, l.put(&s, s.seek(i), element), 1)
+	} else {
+		l.insert(i, Back, element)
+		l.remove(i, 1)
+	}
+	l.settle()
+}
+
+// Rotate moves the element at one end to an end. element is a copy of it.
+func (l *List) Rotate(from, to End, element []byte) {
+	l.remove(l.IndexOf(from), 1)
+	l.Push(to, element)
+	l.settle()
+}
+
+// IndexOf returns the index of the element at an end.
+func (l *List) IndexOf(end End) int { return int(end) * (l.Len() - 1) }
