@@ -16,6 +16,7 @@ func Declarations() []Command {
 		digestCommands(),
 		lcsCommands(),
 		counterCommands(),
+		listCommands(),
 		keyCommands(),
 		expiryCommands(),
 		scanCommands(),

@@ -2,6 +2,7 @@ package keyspace
 
 import (
 	"github.com/sorreldb/sorrel/internal/value"
+	"github.com/sorreldb/sorrel/internal/value/list"
 	"github.com/sorreldb/sorrel/internal/value/zset"
 )
 
@@ -29,6 +30,9 @@ func (k Kind) String() string {
 
 // Type returns the operations of a collection, and nil for a string.
 func (k Kind) Type() value.Type {
+	if k == List {
+		return list.Type{}
+	}
 	if k == SortedSet {
 		return zset.Type{}
 	}

@@ -1,5 +1,10 @@
 package list
 
+import (
+	"github.com/sorreldb/sorrel/internal/packed"
+	"github.com/sorreldb/sorrel/internal/piecewise"
+)
+
 // End is an end of a list, or the side of an element that faces it.
 type End uint8
 
@@ -74,12 +79,23 @@ func (l *List) Set(i int, element []byte) {
 	l.settle()
 }
 
-// Rotate moves the element at one end to an end. element is a copy of it.
-func (l *List) Rotate(from, to End, element []byte) {
-	l.remove(l.IndexOf(from), 1)
+// Rotate moves the element at one end to an end.
+func (l *List) Rotate(from, to End) {
+	var (
+		buf   packed.Buffer
+		short [256]byte
+	)
+	r := l.Read(from, 0)
+	original := r.Next(&buf)
+	element := short[:min(len(original), len(short))]
+	if len(original) > len(short) {
+		env := l.owner.Env()
+		block := env.Alloc(len(original))
+		defer env.Free(block)
+		element = env.Bytes(block, len(original))
+	}
+	piecewise.Copy(element, original)
+	l.remove(int(from)*(l.Len()-1), 1)
 	l.Push(to, element)
 	l.settle()
 }
-
-// IndexOf returns the index of the element at an end.
-func (l *List) IndexOf(end End) int { return int(end) * (l.Len() - 1) }

@@ -115,9 +115,9 @@ func (t *trial) rearrange() {
 		return
 	}
 	from, to := t.end(), t.end()
-	i := t.list.IndexOf(from)
+	i := int(from) * (len(t.model) - 1)
 	s := t.model[i]
-	t.list.Rotate(from, to, s)
+	t.list.Rotate(from, to)
 	t.model = slices.Delete(t.model, i, i+1)
 	t.push(to, s)
 }
@@ -254,9 +254,9 @@ func TestSparseBlocksMerge(t *testing.T) {
 func TestLighterThanListpacks(t *testing.T) {
 	for _, element := range []string{"0123456789", "100000", "1234567890123"} {
 		for _, end := range []End{Front, Back} {
-			l, weight := newList(t, -2), 0
+			l := newList(t, -2)
 			l.Push(end, []byte(element))
-			weight = int(l.header().weight) - emptyWeight
+			weight := int(l.header().weight) - emptyWeight
 			for n := 2; n < 50_000; n++ {
 				l.Push(end, []byte(element))
 				if size := (Type{}).Size(l.owner.Env(), l.body); size > n*weight {

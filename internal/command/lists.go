@@ -1,0 +1,149 @@
+package command
+
+import (
+	"github.com/sorreldb/sorrel/internal/engine"
+	"github.com/sorreldb/sorrel/internal/keyspace"
+	"github.com/sorreldb/sorrel/internal/packed"
+	"github.com/sorreldb/sorrel/internal/value/list"
+)
+
+const errListIndex replyError = "ERR index out of range"
+
+func (c *Call) listLimit() list.Limit { return list.Limit(c.Config().ListMaxListpackSize) }
+
+// openList returns the list of a key that exists.
+func (c *Call) openList(e *engine.Entry) list.List { return list.Open(e, c.listLimit()) }
+
+// openOrCreateList gives the key an empty list if it has none.
+func (c *Call) openOrCreateList(e *engine.Entry) list.List {
+	if !e.Exists() {
+		empty := list.EmptyBody()
+		e.Set(keyspace.List, empty[:], keyspace.NoExpiry)
+	}
+	return c.openList(e)
+}
+
+// replyElements writes count elements, going inwards from an end, after passing over some.
+func (c *Call) replyElements(l *list.List, from list.End, skip, count int) error {
+	if err := c.Tx.Afford(count / 4); err != nil {
+		return err
+	}
+	var buf packed.Buffer
+	r := l.Read(from, skip)
+	for range count {
+		element := r.Next(&buf)
+		if err := c.Tx.AffordBytes(len(element)); err != nil {
+			return err
+		}
+		c.Reply.Bulk(element)
+	}
+	return nil
+}
+
+func llen(c *Call) error {
+	e, err := c.Read(0, keyspace.List)
+	if err != nil {
+		return err
+	}
+	length := 0
+	if e.Exists() {
+		length = list.Type{}.Len(e.Bytes())
+	}
+	c.Reply.Count(length)
+	return nil
+}
+
+func lrange(c *Call) error {
+	indexes, err := c.indexRange(2)
+	if err != nil {
+		return err
+	}
+	e, err := c.Read(0, keyspace.List)
+	if err != nil {
+		return err
+	}
+	if !e.Exists() {
+		c.Reply.Array(0)
+		return nil
+	}
+	l := c.openList(e)
+	first, count := indexes.within(l.Len())
+	c.Reply.Array(count)
+	return c.replyElements(&l, list.Front, first, count)
+}
+
+// listIndex resolves an index that may count from the back, and reports whether there is such an element.
+func listIndex(l *list.List, index int64) (int, bool) {
+	if index < 0 {
+		index += int64(l.Len())
+	}
+	return int(index), index >= 0 && index < int64(l.Len())
+}
+
+func lindex(c *Call) error {
+	e, err := c.Read(0, keyspace.List)
+	if err != nil {
+		return err
+	}
+	if e.Exists() {
+		index, err := c.Int(2)
+		if err != nil {
+			return err
+		}
+		l := c.openList(e)
+		if i, ok := listIndex(&l, index); ok {
+			return c.replyElements(&l, list.Front, i, 1)
+		}
+	}
+	c.Reply.Null()
+	return nil
+}
+
+func lset(c *Call) error {
+	e, err := c.Write(0, keyspace.List)
+	if err != nil {
+		return err
+	}
+	if !e.Exists() {
+		return errNoSuchKey
+	}
+	index, err := c.Int(2)
+	if err != nil {
+		return err
+	}
+	l := c.openList(e)
+	i, ok := listIndex(&l, index)
+	if !ok {
+		i, ok = listIndex(&l, int64(int32(index))) // Redis keeps only the low 32 bits
+	}
+	if !ok {
+		l.Reserve(c.Args[3]) // OBJECT ENCODING changes in Redis even so
+		return errListIndex
+	}
+	l.Set(i, c.Args[3])
+	e.Changed("lset")
+	c.Reply.OK()
+	return nil
+}
+
+func ltrim(c *Call) error {
+	indexes, err := c.indexRange(2)
+	if err != nil {
+		return err
+	}
+	e, err := c.Write(0, keyspace.List)
+	if err != nil {
+		return err
+	}
+	if e.Exists() {
+		l := c.openList(e)
+		first, count := indexes.within(l.Len())
+		if err := c.Tx.Afford(l.Len() - count); err != nil {
+			return err
+		}
+		l.Trim(first, count)
+		e.Changed("ltrim")
+	}
+	c.Reply.OK()
+	return nil
+}
