@@ -65,7 +65,7 @@ func (r *infoReport) memory() {
 	r.field("used_memory_overhead", m.goHeap)
 	r.field("used_memory_startup", r.in.goHeap.startupBytes)
 	r.field("used_memory_dataset", m.data.Used)
-	r.line("used_memory_dataset_perc:%.2f%%", 100*memoryRatio(m.data.Used, used-r.in.goHeap.startupBytes))
+	r.line("used_memory_dataset_perc:%.2f%%", 100*memoryRatio(m.data.Used, max(used-r.in.goHeap.startupBytes, 1)))
 	r.field("allocator_allocated", m.data.Used)
 	r.field("allocator_active", m.data.Active)
 	r.field("allocator_resident", m.data.Active+m.data.Retained)

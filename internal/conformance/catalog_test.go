@@ -1,0 +1,60 @@
+package conformance
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/sorreldb/sorrel/internal/testkit"
+)
+
+// withoutProse renders a reply of COMMAND INFO or DOCS without the fields that are in Sorrel's own words, and
+// without subcommands, which are compared one by one.
+func withoutProse(r testkit.Reply) string {
+	if len(r.Items) == 0 {
+		return r.String()
+	}
+	var parts []string
+	for i := 0; i < len(r.Items); i++ {
+		prose := []string{"summary", "complexity", "history", "notes", "replaced_by", "subcommands"}
+		if r.Type == '%' && i%2 == 0 && slices.Contains(prose, r.Items[i].Text) {
+			i++
+			continue
+		}
+		parts = append(parts, withoutProse(r.Items[i]))
+	}
+	return string(r.Type) + "[" + strings.Join(parts, " ") + "]"
+}
+
+func TestDeclarationsMatchRedis(t *testing.T) {
+	redis, sorrel := dialEmptied(t, startRedis(t), resp3), dialEmptied(t, startSubject(t, "net"), resp3)
+	names := sorrel.Do("COMMAND", "LIST").Strings()
+	if !slices.Contains(names, "client|list") {
+		t.Fatalf("COMMAND LIST gave %q", names)
+	}
+	describe := func(c *testkit.Client, name string) string {
+		info := c.Do("COMMAND", "INFO", name).Items[0]
+		if !info.Null {
+			info.Items[9] = testkit.Reply{Type: '+', Text: string(info.Items[9].Type)}
+		}
+		return withoutProse(info) + "\n" + withoutProse(c.Do("COMMAND", "DOCS", name))
+	}
+	for _, name := range names {
+		if got, want := describe(sorrel, name), describe(redis, name); got != want {
+			t.Errorf("%s:\nSorrel: %s\nRedis:  %s", name, got, want)
+		}
+	}
+	for _, filter := range []words{{"ACLCAT", "Admin"}, {"ACLCAT", "string"}, {"ACLCAT", "nosuch"}, {"PATTERN", "CONFIG*"}, {"MODULE", "x"}} {
+		request := append(words{"COMMAND", "LIST", "FILTERBY"}, filter...)
+		want := slices.DeleteFunc(redis.Do(request...).Strings(), func(name string) bool { return !slices.Contains(names, name) })
+		got := sorrel.Do(request...).Strings()
+		slices.Sort(got)
+		if slices.Sort(want); !slices.Equal(got, want) {
+			t.Errorf("%v gave %q, want %q", request, got, want)
+		}
+	}
+	count := int(sorrel.Do("COMMAND", "COUNT").Int())
+	if infos, docs := len(sorrel.Do("COMMAND").Items), len(sorrel.Do("COMMAND", "DOCS").Items)/2; infos != count || docs != count {
+		t.Errorf("COMMAND COUNT is %d, but COMMAND has %d and COMMAND DOCS %d", count, infos, docs)
+	}
+}
