@@ -67,9 +67,9 @@ type labels struct {
 	noEvict                   bool
 }
 
-// isLabel reports whether text can stand in a line of CLIENT LIST.
+// isLabel reports whether text can stand in a line of CLIENT LIST, which shows it up to a zero byte.
 func isLabel(text []byte) bool {
-	return !slices.ContainsFunc(text, func(b byte) bool { return b < '!' || b > '~' })
+	return !slices.ContainsFunc(excerpt(text, len(text)), func(b byte) bool { return b < '!' || b > '~' })
 }
 
 // seen returns what others see of the client.

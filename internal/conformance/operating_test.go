@@ -130,7 +130,7 @@ func TestClientListShowsOthers(t *testing.T) {
 	eachDriver(t, func(t *testing.T, _, addr string) {
 		const crowd = 50 // more than a loop lists
 		other := testkit.Dial(t, addr)
-		id := lastReplyOf(other, "HELLO 3 SETNAME worker", "SELECT 2", "CLIENT SETINFO lib-name mine", "CLIENT NO-EVICT on", "CLIENT ID").Text
+		id := lastReplyOf(other, "HELLO 3 SETNAME worker", "SELECT 2", "CLIENT SETINFO lib-name mine\x00hidden", "CLIENT NO-EVICT on", "CLIENT ID").Text
 		var c *testkit.Client
 		for range crowd {
 			c = testkit.Dial(t, addr)

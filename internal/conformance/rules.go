@@ -140,7 +140,7 @@ func serverRules() map[string]rule {
 		"client|tracking": {rarity: rare, forms: []string{"OFF", "maybe", "ON PREFIX a", "ON OPTIN OPTOUT", "ON BCAST OPTIN", ""}},
 		"client|kill": {rarity: rare, forms: []string{
 			"", "nobody", "ID 0", "ID x", "ID 999999999", "ID 999999999 SKIPME no", "ID 999999999 SKIPME maybe", "ID 999999999 TYPE",
-			"TYPE pubsub", "TYPE odd", "USER nobody", "ADDR nobody", "LADDR nobody", "MAXAGE 999999", "MAXAGE x", "COLOUR red",
+			"TYPE replica", "TYPE odd", "USER nobody", "ADDR nobody", "LADDR nobody", "MAXAGE 999999", "MAXAGE x", "COLOUR red",
 		}},
 		"config|get": {comparison: comparison{match: unordered(2)}, rarity: rare, forms: []string{
 			"", "databases", "DATABASES", "nosuch", "set-max-*", "*-max-ziplist-*", "maxmemory maxmemory-policy maxmemory", "[hz]*-max-listpack-valu?",
