@@ -3,6 +3,7 @@ package conformance
 import (
 	"math"
 	"slices"
+	"strings"
 	"time"
 	"unicode"
 )
@@ -37,6 +38,15 @@ func knownUser(w words) bool {
 		return len(w) != 3 || w[1] == "default"
 	}
 	return !slices.ContainsFunc(w.following("AUTH"), func(i int) bool { return i+1 < len(w) && w[i] != "default" })
+}
+
+// plainKeyCount rejects COMMAND GETKEYS where a count of keys could be malformed,
+// as "1x" is. Redis then reads its first digits, though the command itself fails.
+func plainKeyCount(w words) bool {
+	return !slices.ContainsFunc([]int{3, 4}, func(i int) bool {
+		n, ok := w.integer(i)
+		return strings.IndexAny(strings.TrimLeft(w.at(i), " +-"), "0123456789") == 0 && (!ok || n != int64(int32(n)))
+	})
 }
 
 // oneReply rejects SET with GET and a digest of the wrong length, which Redis
