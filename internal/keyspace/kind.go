@@ -3,6 +3,7 @@ package keyspace
 import (
 	"github.com/sorreldb/sorrel/internal/value"
 	"github.com/sorreldb/sorrel/internal/value/list"
+	"github.com/sorreldb/sorrel/internal/value/set"
 	"github.com/sorreldb/sorrel/internal/value/zset"
 )
 
@@ -33,10 +34,14 @@ func (k Kind) Type() value.Type {
 	if k == List {
 		return list.Type{}
 	}
-	if k == SortedSet {
+	switch k {
+	case Set:
+		return set.Type{}
+	case SortedSet:
 		return zset.Type{}
+	default:
+		return nil
 	}
-	return nil
 }
 
 // Perishable returns the operations of a collection whose elements can expire, or nil.

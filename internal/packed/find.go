@@ -63,3 +63,16 @@ func Find(seq, s []byte, stride int) int {
 	}
 	return -1
 }
+
+// Contains reports whether a sequence has an element that is given in its encoded form.
+func Contains(seq, element []byte) bool {
+	last := element[len(element)-1]
+	for at := 0; at < len(seq); {
+		next := Skip(seq, at)
+		if seq[next-1] == last && string(seq[at:next]) == string(element) {
+			return true
+		}
+		at = next
+	}
+	return false
+}

@@ -44,6 +44,9 @@ func FuzzRoundTrip(f *testing.F) {
 			if n, _, ok := ReadInt(seq, offsets[i]); ok != (strconv.FormatInt(parsed, 10) == string(want)) || ok && n != parsed {
 				t.Fatalf("ReadInt of %q = %d, %v", want, n, ok)
 			}
+			if Contains(seq[:offsets[i]], seq[offsets[i]:next]) != (Find(seq[:offsets[i]], want, 1) >= 0) {
+				t.Fatalf("Contains and Find disagree on %q", want)
+			}
 			for stride := 1; stride <= 2; stride++ {
 				first := -1
 				for j := len(elements) - stride; j >= 0; j -= stride {

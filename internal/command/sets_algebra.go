@@ -1,0 +1,213 @@
+package command
+
+import (
+	"github.com/sorreldb/sorrel/internal/command/spec"
+	"github.com/sorreldb/sorrel/internal/keyspace"
+	"github.com/sorreldb/sorrel/internal/packed"
+	"github.com/sorreldb/sorrel/internal/value"
+	sets "github.com/sorreldb/sorrel/internal/value/set"
+)
+
+func setAlgebraCommands() []Command {
+	return []Command{
+		{Run: sinter, Spec: spec.Spec{Name: "sinter", Arity: -2, Flags: spec.ReadOnly, Group: spec.Set, Since: "1.0.0",
+			Tips:    "nondeterministic_output_order",
+			Keys:    []spec.KeySpec{spec.KeysFrom(1, -1, 1, spec.RO|spec.Access)},
+			Syntax:  "key...",
+			Summary: "List the members that are in all of some sets.", Complexity: "O(N*M) in the smallest set's members and the sets"}},
+		{Run: sintercard, Spec: spec.Spec{Name: "sintercard", Arity: -3, Flags: spec.ReadOnly, Group: spec.Set, Since: "7.0.0",
+			Keys:    []spec.KeySpec{spec.CountedKeys(1, spec.RO|spec.Access)},
+			Syntax:  "numkeys:int key... [LIMIT limit:int]",
+			Summary: "Count the members that are in all of some sets.", Complexity: "O(N*M) in the smallest set's members and the sets"}},
+		{Run: sinterstore, Spec: spec.Spec{Name: "sinterstore", Arity: -3, Flags: spec.Write | spec.DenyOOM, Group: spec.Set, Since: "1.0.0",
+			Keys:    []spec.KeySpec{spec.Key(1, spec.OW|spec.Update), spec.KeysFrom(2, -1, 1, spec.RO|spec.Access)},
+			Syntax:  "destination:key key...",
+			Summary: "Store the members that are in all of some sets.", Complexity: "O(N*M) in the smallest set's members and the sets"}},
+		{Run: sunion, Spec: spec.Spec{Name: "sunion", Arity: -2, Flags: spec.ReadOnly, Group: spec.Set, Since: "1.0.0",
+			Tips:    "nondeterministic_output_order",
+			Keys:    []spec.KeySpec{spec.KeysFrom(1, -1, 1, spec.RO|spec.Access)},
+			Syntax:  "key...",
+			Summary: "List the members that are in any of some sets.", Complexity: "O(N) in the members of all the sets"}},
+		{Run: sunionstore, Spec: spec.Spec{Name: "sunionstore", Arity: -3, Flags: spec.Write | spec.DenyOOM, Group: spec.Set, Since: "1.0.0",
+			Keys:    []spec.KeySpec{spec.Key(1, spec.OW|spec.Update), spec.KeysFrom(2, -1, 1, spec.RO|spec.Access)},
+			Syntax:  "destination:key key...",
+			Summary: "Store the members that are in any of some sets.", Complexity: "O(N) in the members of all the sets"}},
+		{Run: sdiff, Spec: spec.Spec{Name: "sdiff", Arity: -2, Flags: spec.ReadOnly, Group: spec.Set, Since: "1.0.0",
+			Tips:    "nondeterministic_output_order",
+			Keys:    []spec.KeySpec{spec.KeysFrom(1, -1, 1, spec.RO|spec.Access)},
+			Syntax:  "key...",
+			Summary: "List the members of a set that are in none of some others.", Complexity: "O(N) in the members of all the sets"}},
+		{Run: sdiffstore, Spec: spec.Spec{Name: "sdiffstore", Arity: -3, Flags: spec.Write | spec.DenyOOM, Group: spec.Set, Since: "1.0.0",
+			Keys:    []spec.KeySpec{spec.Key(1, spec.OW|spec.Update), spec.KeysFrom(2, -1, 1, spec.RO|spec.Access)},
+			Syntax:  "destination:key key...",
+			Summary: "Store the members of a set that are in none of some others.", Complexity: "O(N) in the members of all the sets"}},
+	}
+}
+
+// setInputs is room for the usual number of sets, so that a command on them allocates nothing.
+type setInputs [4]sets.Set
+
+// read returns the sets from Keys[first] on.
+func (room *setInputs) read(c *Call, first int) ([]sets.Set, error) {
+	inputs := room[:0]
+	for i := first; i < len(c.Keys); i++ {
+		s, err := c.readSet(i)
+		if err != nil {
+			return nil, err
+		}
+		inputs = append(inputs, s)
+	}
+	return inputs, nil
+}
+
+// readToIntersect is read, in the order for an intersection, whose work it announces.
+func (room *setInputs) readToIntersect(c *Call, first int) ([]sets.Set, error) {
+	inputs, err := room.read(c, first)
+	if err != nil {
+		return nil, err
+	}
+	sets.SmallestFirst(inputs)
+	return inputs, c.Tx.AffordBytes(sets.SiftCost(inputs[0], inputs[1:]))
+}
+
+// replySifted replies with the members of the first set that are in all of the others, or in none.
+func (c *Call) replySifted(inputs []sets.Set, keep sets.Keep) {
+	var buf packed.Buffer
+	start, count := c.Reply.Mark(), 0
+	sets.Sift(inputs[0], inputs[1:], keep, func(at sets.Place) bool {
+		c.Reply.Bulk(inputs[0].Member(at, &buf))
+		count++
+		return true
+	})
+	c.Reply.InsertAt(start, func() { c.Reply.Set(count) })
+}
+
+func sinter(c *Call) error {
+	inputs, err := new(setInputs).readToIntersect(c, 0)
+	if err != nil {
+		return err
+	}
+	c.replySifted(inputs, sets.InAll)
+	return nil
+}
+
+func sintercard(c *Call) error {
+	keys, err := c.Int(1)
+	if err != nil || keys < 1 {
+		return errPopNumKeys
+	}
+	if keys > int64(len(c.Args)-2) {
+		return replyError("ERR Number of keys can't be greater than number of args")
+	}
+	var limit, count int64
+	for i := 2 + int(keys); i < len(c.Args); i += 2 {
+		if !is(c.Args[i], "limit") || i+1 == len(c.Args) {
+			return errSyntax
+		}
+		if limit, err = c.Int(i + 1); err != nil || limit < 0 {
+			return replyError("ERR LIMIT can't be negative")
+		}
+	}
+	inputs, err := new(setInputs).readToIntersect(c, 0)
+	if err != nil {
+		return err
+	}
+	sets.Sift(inputs[0], inputs[1:], sets.InAll, func(sets.Place) bool {
+		count++
+		return count != limit
+	})
+	c.Reply.Int(count)
+	return nil
+}
+
+func sinterstore(c *Call) error {
+	inputs, err := new(setInputs).readToIntersect(c, 1)
+	if err != nil {
+		return err
+	}
+	return c.storeSet(sets.Intersect, inputs, sets.BuildCost(inputs[:1], c.setLimits()))
+}
+
+func sunion(c *Call) error {
+	inputs, err := new(setInputs).read(c, 0)
+	if err != nil {
+		return err
+	}
+	return c.replyBuilt(sets.Unite, inputs)
+}
+
+func sunionstore(c *Call) error {
+	inputs, err := new(setInputs).read(c, 1)
+	if err != nil {
+		return err
+	}
+	return c.storeSet(sets.Unite, inputs, sets.BuildCost(inputs, c.setLimits()))
+}
+
+func sdiff(c *Call) error {
+	inputs, err := new(setInputs).read(c, 0)
+	if err != nil {
+		return err
+	}
+	if !sets.SiftSubtracts(inputs) {
+		return c.replyBuilt(sets.Subtract, inputs)
+	}
+	if err := c.Tx.AffordBytes(sets.SiftCost(inputs[0], inputs[1:])); err != nil {
+		return err
+	}
+	c.replySifted(inputs, sets.InNone)
+	return nil
+}
+
+func sdiffstore(c *Call) error {
+	inputs, err := new(setInputs).read(c, 1)
+	if err != nil {
+		return err
+	}
+	cost := sets.BuildCost(inputs, c.setLimits())
+	if sets.SiftSubtracts(inputs) {
+		cost = sets.BuildCost(inputs[:1], c.setLimits()) + sets.SiftCost(inputs[0], inputs[1:])
+	}
+	return c.storeSet(sets.Subtract, inputs, cost)
+}
+
+// setOperation builds a set of some others.
+type setOperation func(dst value.Body, inputs []sets.Set, l sets.Limits)
+
+// buildSet announces an operation's cost and runs it. The caller must store or free the body.
+func (c *Call) buildSet(op setOperation, inputs []sets.Set, cost int) ([]byte, error) {
+	if err := c.Tx.AffordBytes(cost); err != nil {
+		return nil, err
+	}
+	result := value.NewLoose(c.Tx.Env())
+	op(result, inputs, c.setLimits())
+	return result.Bytes(), nil
+}
+
+func (c *Call) replyBuilt(op setOperation, inputs []sets.Set) error {
+	body, err := c.buildSet(op, inputs, sets.BuildCost(inputs, c.setLimits()))
+	if err != nil {
+		return err
+	}
+	defer sets.Type{}.Free(c.Tx.Env(), body)
+	return c.replySet(sets.Open(c.Tx.Env(), body))
+}
+
+// storeSet gives Keys[0] the result of an operation, and replies with its size.
+func (c *Call) storeSet(op setOperation, inputs []sets.Set, cost int) error {
+	body, err := c.buildSet(op, inputs, cost)
+	if err != nil {
+		return err
+	}
+	count := sets.Type{}.Len(body)
+	switch e := c.Tx.Write(&c.Keys[0]); {
+	case count > 0:
+		e.Set(keyspace.Set, body, keyspace.NoExpiry)
+		e.Changed(c.Name())
+	case e.Exists():
+		e.Delete()
+		e.Changed("del")
+	}
+	c.Reply.Count(count)
+	return nil
+}

@@ -1,0 +1,173 @@
+package set
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/sorreldb/sorrel/internal/number"
+	"github.com/sorreldb/sorrel/internal/packed"
+	"github.com/sorreldb/sorrel/internal/value"
+	"github.com/sorreldb/sorrel/internal/value/members"
+)
+
+// Keep says which members Sift lets through.
+type Keep bool
+
+// The two ways to sift.
+const (
+	InAll  Keep = true
+	InNone Keep = false
+)
+
+// SmallestFirst puts sets in the best order for intersecting them.
+func SmallestFirst(sets []Set) {
+	slices.SortStableFunc(sets, func(a, b Set) int { return cmp.Compare(a.Len(), b.Len()) })
+}
+
+// Sift passes yield the place of each member of from that is in all of the others, or in none, until yield
+// returns false. Members go through a batch at a time, so that their cache misses overlap.
+func Sift(from Set, others []Set, keep Keep, yield func(Place) bool) {
+	var batch [members.BatchSize]Place
+	n := 0
+	flush := func() bool {
+		kept := batch[:n]
+		n = 0
+		for i := 0; i < len(others) && len(kept) > 0; i++ {
+			kept = others[i].filter(&from, kept, keep)
+		}
+		for _, at := range kept {
+			if !yield(at) {
+				return false
+			}
+		}
+		return true
+	}
+	from.EachPlace(func(at Place) bool {
+		batch[n] = at
+		n++
+		return n < len(batch) || flush()
+	})
+	flush()
+}
+
+// filter keeps, in place, those of a batch of from's members that s has, or lacks.
+func (s *Set) filter(from *Set, batch []Place, keep Keep) []Place {
+	var buf packed.Buffer
+	kept := batch[:0]
+	switch {
+	case s.form == tableForm:
+		var room [members.BatchSize]uint64
+		t := s.table()
+		for i, hash := range from.prefetchIn(t, batch, &room) {
+			if Keep(t.Find(hash, from.Member(batch[i], &buf)) != 0) == keep {
+				kept = append(kept, batch[i])
+			}
+		}
+	case s.form == integerForm && from.form == integerForm:
+		for _, at := range batch {
+			if _, found := s.integers().search(from.integers().at(int(at))); Keep(found) == keep {
+				kept = append(kept, at)
+			}
+		}
+	case s.form == packedForm && from.form == packedForm:
+		for _, at := range batch {
+			if Keep(packed.Contains(s.data, from.data[at:packed.Skip(from.data, int(at))])) == keep {
+				kept = append(kept, at)
+			}
+		}
+	default:
+		for _, at := range batch {
+			if Keep(s.Has(from.Member(at, &buf))) == keep {
+				kept = append(kept, at)
+			}
+		}
+	}
+	return kept
+}
+
+// prefetchIn returns the hashes of a batch of members, having prefetched their lookups in t.
+func (s *Set) prefetchIn(t members.Table, batch []Place, room *[members.BatchSize]uint64) []uint64 {
+	var buf packed.Buffer
+	for i, at := range batch {
+		room[i] = t.Hash(s.Member(at, &buf))
+	}
+	t.Prefetch(room[:len(batch)])
+	return room[:len(batch)]
+}
+
+func sifted(from Set, others []Set, keep Keep) (places []Place) {
+	Sift(from, others, keep, func(at Place) bool {
+		places = append(places, at)
+		return true
+	})
+	return places
+}
+
+// addFrom adds the members at some places of another set.
+func addFrom(b value.Body, from Set, places []Place, l Limits) {
+	var buf packed.Buffer
+	for ; len(places) > 0 && view(b).form != tableForm; places = places[1:] {
+		addCompact(b, view(b), from.Member(places[0], &buf), l)
+	}
+	for batch := range slices.Chunk(places, members.BatchSize) {
+		var room [members.BatchSize]uint64
+		t := view(b).table()
+		for i, hash := range from.prefetchIn(t, batch, &room) {
+			addEntry(t, hash, from.Member(batch[i], &buf))
+		}
+	}
+}
+
+func start(dst value.Body, header int) { setHeader(dst.Resize(headerBytes), header) }
+
+// Intersect builds in dst, which is empty, the set of what is in all of some sets. It is best given them
+// SmallestFirst.
+func Intersect(dst value.Body, sets []Set, l Limits) {
+	var buf packed.Buffer
+	places := sifted(sets[0], sets[1:], InAll)
+	isText := func(at Place) bool {
+		_, ok := number.ParseInt(sets[0].Member(at, &buf))
+		return !ok
+	}
+	if sets[0].form == integerForm || l.holdsIntegers(len(places)) && !slices.ContainsFunc(places, isText) {
+		start(dst, narrowHeader)
+	} else {
+		start(dst, packedHeader)
+	}
+	addFrom(dst, sets[0], places, l)
+}
+
+// Unite builds in dst, which is empty, the set of what is in any of some sets.
+func Unite(dst value.Body, sets []Set, l Limits) {
+	start(dst, narrowHeader)
+	for _, s := range sets {
+		addFrom(dst, s, sifted(s, nil, InAll), l)
+	}
+}
+
+// SiftSubtracts reports whether Sift is the quicker way to subtract some sets from the first. The other is to
+// copy the first and remove each member of the rest, which wins when those are many and small.
+func SiftSubtracts(sets []Set) bool {
+	lookups, changes := 0, 0
+	for _, s := range sets {
+		if s.Len() > 0 {
+			lookups, changes = lookups+sets[0].Len(), changes+s.Len()
+		}
+	}
+	return lookups/2 <= changes
+}
+
+// Subtract builds in dst, which is empty, the set of what is in the first of some sets and in no other.
+func Subtract(dst value.Body, sets []Set, l Limits) {
+	if SiftSubtracts(sets) {
+		start(dst, narrowHeader)
+		addFrom(dst, sets[0], sifted(sets[0], sets[1:], InNone), l)
+		return
+	}
+	Unite(dst, sets[:1], l)
+	for _, s := range sets[1:] {
+		for member := range s.All() {
+			Remove(dst, [][]byte{member})
+		}
+	}
+}
