@@ -88,6 +88,14 @@ func (f *Frame) Arg(arg []byte) *Frame {
 	return f
 }
 
+// Args is Arg for each of several.
+func (f *Frame) Args(args [][]byte) *Frame {
+	for _, arg := range args {
+		f.Arg(arg)
+	}
+	return f
+}
+
 // Word is Arg for a Go string.
 func (f *Frame) Word(arg string) *Frame {
 	if f != nil {
