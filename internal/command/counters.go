@@ -9,7 +9,10 @@ import (
 	"github.com/sorreldb/sorrel/internal/number"
 )
 
-const errOverflow replyError = "ERR increment or decrement would overflow"
+const (
+	errOverflow  replyError = "ERR increment or decrement would overflow"
+	errNotFinite replyError = "ERR increment would produce NaN or Infinity"
+)
 
 // usualFloatLen is room for a printed counter of everyday size. A longer one goes to Go's heap.
 const usualFloatLen = 64
@@ -118,7 +121,7 @@ func incrbyfloat(c *Call) error {
 	}
 	sum := old.Add(by)
 	if !sum.IsFinite() {
-		return replyError("ERR increment would produce NaN or Infinity")
+		return errNotFinite
 	}
 	var digits [usualFloatLen]byte
 	text := sum.Append(digits[:0])

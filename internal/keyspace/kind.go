@@ -2,6 +2,7 @@ package keyspace
 
 import (
 	"github.com/sorreldb/sorrel/internal/value"
+	"github.com/sorreldb/sorrel/internal/value/hash"
 	"github.com/sorreldb/sorrel/internal/value/list"
 	"github.com/sorreldb/sorrel/internal/value/set"
 	"github.com/sorreldb/sorrel/internal/value/zset"
@@ -31,10 +32,11 @@ func (k Kind) String() string {
 
 // Type returns the operations of a collection, and nil for a string.
 func (k Kind) Type() value.Type {
-	if k == List {
-		return list.Type{}
-	}
 	switch k {
+	case Hash:
+		return hash.Type{}
+	case List:
+		return list.Type{}
 	case Set:
 		return set.Type{}
 	case SortedSet:
@@ -46,5 +48,8 @@ func (k Kind) Type() value.Type {
 
 // Perishable returns the operations of a collection whose elements can expire, or nil.
 func (k Kind) Perishable() value.Perishable {
+	if k == Hash {
+		return hash.Type{}
+	}
 	return nil
 }

@@ -1,0 +1,239 @@
+package command
+
+import (
+	"github.com/sorreldb/sorrel/internal/command/spec"
+	"github.com/sorreldb/sorrel/internal/engine"
+	"github.com/sorreldb/sorrel/internal/keyspace"
+	"github.com/sorreldb/sorrel/internal/number"
+	"github.com/sorreldb/sorrel/internal/packed"
+	"github.com/sorreldb/sorrel/internal/value/hash"
+)
+
+const (
+	errFieldNotInteger replyError = "ERR hash value is not an integer"
+	errFieldNotFloat   replyError = "ERR hash value is not a float"
+	errInfiniteStep    replyError = "ERR value is NaN or Infinity"
+)
+
+func hashWriteCommands() []Command {
+	return []Command{
+		{Run: hset, Spec: spec.Spec{Name: "hset", Arity: -4, Flags: spec.Write | spec.DenyOOM | spec.Fast, Group: spec.Hash, Since: "2.0.0",
+			Keys:    []spec.KeySpec{spec.Key(1, spec.RW|spec.Update)},
+			Syntax:  "key data=(field value)...",
+			Summary: "Give fields of a hash values, and count the new ones.", Complexity: "O(N) in the fields named"}},
+		{Run: hmset, Spec: spec.Spec{Name: "hmset", Arity: -4, Flags: spec.Write | spec.DenyOOM | spec.Fast, Group: spec.Hash, Since: "2.0.0",
+			DeprecatedSince: "4.0.0", ReplacedBy: "HSET",
+			Keys:    []spec.KeySpec{spec.Key(1, spec.RW|spec.Update)},
+			Syntax:  "key data=(field value)...",
+			Summary: "Give fields of a hash values.", Complexity: "O(N) in the fields named"}},
+		{Run: hsetnx, Spec: spec.Spec{Name: "hsetnx", Arity: 4, Flags: spec.Write | spec.DenyOOM | spec.Fast, Group: spec.Hash, Since: "2.0.0",
+			Keys:    []spec.KeySpec{spec.Key(1, spec.RW|spec.Insert)},
+			Syntax:  "key field value",
+			Summary: "Give a field a value unless it has one.", Complexity: "O(1)"}},
+		{Run: hincrby, Spec: spec.Spec{Name: "hincrby", Arity: 4, Flags: spec.Write | spec.DenyOOM | spec.Fast, Group: spec.Hash, Since: "2.0.0",
+			Keys:    []spec.KeySpec{spec.Key(1, spec.RW|spec.Access|spec.Update)},
+			Syntax:  "key field increment:int",
+			Summary: "Add an integer to a field, which starts at 0.", Complexity: "O(1)"}},
+		{Run: hincrbyfloat, Spec: spec.Spec{Name: "hincrbyfloat", Arity: 4, Flags: spec.Write | spec.DenyOOM | spec.Fast, Group: spec.Hash, Since: "2.6.0",
+			Keys:    []spec.KeySpec{spec.Key(1, spec.RW|spec.Access|spec.Update)},
+			Syntax:  "key field increment:double",
+			Summary: "Add a floating-point number to a field, which starts at 0.", Complexity: "O(1)"}},
+		{Run: hdel, Spec: spec.Spec{Name: "hdel", Arity: -3, Flags: spec.Write | spec.Fast, Group: spec.Hash, Since: "2.0.0",
+			Keys:    []spec.KeySpec{spec.Key(1, spec.RW|spec.Delete)},
+			Syntax:  "key field...",
+			Summary: "Remove fields from a hash.", Complexity: "O(N) in the fields named"}},
+		{Run: hgetdel, Spec: spec.Spec{Name: "hgetdel", Arity: -5, Flags: spec.Write | spec.Fast, Group: spec.Hash, Since: "8.0.0",
+			Keys:    []spec.KeySpec{spec.Key(1, spec.RW|spec.Access|spec.Delete)},
+			Syntax:  "key FIELDS fields=(numfields:int field...)",
+			Summary: "Get the values of fields and remove them.", Complexity: "O(N) in the fields named"}},
+	}
+}
+
+// writeHash looks up the hash whose fields a command will change. Before adding any, call ensureHash.
+func (c *Call) writeHash() (*engine.Entry, hash.Hash, error) {
+	e, err := c.Write(0, keyspace.Hash)
+	h, err := c.openHash(e, err)
+	return e, h, err
+}
+
+// ensureHash creates the key if there is none.
+func ensureHash(e *engine.Entry, h *hash.Hash) {
+	if !e.Exists() {
+		e.Set(keyspace.Hash, hash.Empty(), keyspace.NoExpiry)
+		*h = hash.Open(e)
+	}
+}
+
+func (c *Call) hashLimits() hash.Limits {
+	cfg := c.Config()
+	return hash.Limits{Fields: cfg.HashMaxListpackEntries, Bytes: cfg.HashMaxListpackValue}
+}
+
+// setFields sets pairs of names and values, and returns how many fields are new.
+func (c *Call) setFields(e *engine.Entry, h *hash.Hash, pairs [][]byte, deadline int64) (added int) {
+	limits := c.hashLimits()
+	ensureHash(e, h)
+	h.Reserve(len(pairs)/2, limits)
+	for i := range h.Ahead(pairs, 2) {
+		if h.Set(pairs[i], pairs[i+1], deadline, limits) {
+			added++
+		}
+	}
+	e.Changed("hset")
+	return added
+}
+
+func setFieldsFromArgs(c *Call) (added int, err error) {
+	if len(c.Args)%2 != 0 {
+		return 0, errArity(c.Name())
+	}
+	e, h, err := c.writeHash()
+	if err != nil {
+		return 0, err
+	}
+	return c.setFields(e, &h, c.Args[2:], hash.NoDeadline), nil
+}
+
+func hset(c *Call) error {
+	added, err := setFieldsFromArgs(c)
+	c.Reply.Count(added)
+	return err
+}
+
+func hmset(c *Call) error {
+	_, err := setFieldsFromArgs(c)
+	c.Reply.OK()
+	return err
+}
+
+func hsetnx(c *Call) error {
+	e, h, err := c.writeHash()
+	if err != nil {
+		return err
+	}
+	absent := !h.Has(c.Args[2])
+	if absent {
+		c.setFields(e, &h, c.Args[2:], hash.NoDeadline)
+	}
+	c.Reply.Flag(absent)
+	return nil
+}
+
+func hincrby(c *Call) error {
+	by, err := c.Int(3)
+	if err != nil {
+		return err
+	}
+	e, h, err := c.writeHash()
+	if err != nil {
+		return err
+	}
+	var (
+		buf packed.Buffer
+		old int64
+	)
+	if text, ok := h.Get(c.Args[2], &buf); ok {
+		if old, ok = number.ParseInt(text); !ok {
+			return errFieldNotInteger
+		}
+	}
+	sum := old + by
+	if sum < old != (by < 0) {
+		return errOverflow
+	}
+	ensureHash(e, &h)
+	h.Set(c.Args[2], number.AppendInt(buf[:0], sum), hash.KeepDeadline, c.hashLimits())
+	e.Changed("hincrby")
+	c.Reply.Int(sum)
+	return nil
+}
+
+func hincrbyfloat(c *Call) error {
+	by, ok := number.ParseExtended(c.Args[3])
+	if !ok {
+		return errNotFloat
+	}
+	if !by.IsFinite() {
+		return errInfiniteStep
+	}
+	e, h, err := c.writeHash()
+	if err != nil {
+		return err
+	}
+	var (
+		buf packed.Buffer
+		old number.Extended
+	)
+	if text, ok := h.Get(c.Args[2], &buf); ok {
+		if old, ok = number.ParseExtended(text); !ok {
+			return errFieldNotFloat
+		}
+	}
+	sum := old.Add(by)
+	if !sum.IsFinite() {
+		return errNotFinite
+	}
+	var digits [usualFloatLen]byte
+	text := sum.Append(digits[:0])
+	ensureHash(e, &h)
+	h.Set(c.Args[2], text, hash.KeepDeadline, c.hashLimits())
+	e.Changed("hincrbyfloat")
+	c.Tx.Effect("HSETEX").Arg(e.Name()).Word("KEEPTTL").Word("FIELDS").Int(1).Arg(c.Args[2]).Arg(text)
+	c.Reply.Bulk(text)
+	return nil
+}
+
+func hdel(c *Call) error {
+	e, h, err := c.writeHash()
+	if err != nil {
+		return err
+	}
+	names, had := c.Args[2:], h.Len()
+	for i := range h.Ahead(names, 1) {
+		h.Delete(names[i])
+	}
+	removed := had - h.Len()
+	if removed > 0 {
+		e.Changed("hdel")
+	}
+	c.Reply.Count(removed)
+	return nil
+}
+
+func hgetdel(c *Call) error {
+	e, h, err := c.writeHash()
+	if err != nil {
+		return err
+	}
+	names, err := c.namedFields()
+	if err != nil {
+		return err
+	}
+	changed, err := c.getAndChangeFields(&h, names, h.Delete)
+	if changed {
+		e.Changed("hdel")
+	}
+	return err
+}
+
+// getAndChangeFields replies with the values of some fields, and passes each that exists to change after reading
+// it. It reports whether any call of change did.
+func (c *Call) getAndChangeFields(h *hash.Hash, names [][]byte, change func(name []byte) bool) (changed bool, err error) {
+	var buf packed.Buffer
+	for i := range h.Ahead(names, 1) {
+		text, _ := h.Get(names[i], &buf)
+		if err := c.Tx.AffordBytes(len(text)); err != nil {
+			return false, err
+		}
+	}
+	c.Reply.Array(len(names))
+	for _, name := range names {
+		if text, found := h.Get(name, &buf); found {
+			c.Reply.Bulk(text)
+			changed = change(name) || changed
+		} else {
+			c.Reply.Null()
+		}
+	}
+	return changed, nil
+}

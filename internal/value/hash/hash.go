@@ -1,0 +1,201 @@
+package hash
+
+import (
+	"encoding/binary"
+	"iter"
+
+	"github.com/sorreldb/sorrel/internal/packed"
+	"github.com/sorreldb/sorrel/internal/value"
+	"github.com/sorreldb/sorrel/internal/value/members"
+)
+
+type form uint8
+
+const (
+	plain form = iota
+	timed
+	large
+)
+
+const (
+	headerBytes = 4
+	formBits    = 2
+
+	// maxPackedBytes holds whatever the Limits are. It also keeps the count within the header.
+	maxPackedBytes = 1 << 30
+)
+
+const (
+	// NoDeadline is the deadline of a field that does not expire.
+	NoDeadline = 0
+	// KeepDeadline asks Set to leave a field's deadline as it is.
+	KeepDeadline = -1
+	// MaxDeadline is the latest deadline that Redis accepts.
+	MaxDeadline = 1<<46 - 1
+)
+
+// Limits says how large a hash may be and stay packed.
+type Limits struct {
+	Fields int
+	// Bytes is the length of the longest name or value.
+	Bytes int
+}
+
+// Hash is a handle on a hash. It is valid until the body is changed by other means. Names and values that it
+// returns are valid until the next change, and may not be passed to one.
+type Hash struct {
+	home value.Body
+	body []byte
+}
+
+// Empty returns the body of a hash with no fields.
+func Empty() []byte { return make([]byte, headerBytes) }
+
+// Open returns the hash that lives in b. The zero Hash reads as an empty one, and cannot be added to.
+func Open(b value.Body) Hash { return Hash{b, b.Bytes()} }
+
+func formOf(body []byte) form {
+	if len(body) == 0 {
+		return plain
+	}
+	return form(body[0] & (1<<formBits - 1))
+}
+
+func (h *Hash) form() form { return formOf(h.body) }
+
+func (h *Hash) setHeader(f form, fields int) {
+	binary.LittleEndian.PutUint32(h.body, uint32(fields)<<formBits|uint32(f))
+}
+
+// Len returns the number of fields.
+func (h *Hash) Len() int {
+	switch {
+	case len(h.body) == 0:
+		return 0
+	case h.form() == large:
+		return members.Len(h.body[headerBytes:])
+	}
+	return int(binary.LittleEndian.Uint32(h.body) >> formBits)
+}
+
+// Bytes estimates the size of all the names and values.
+func (h *Hash) Bytes() int {
+	if h.form() == large {
+		return h.table().EntryBytes()
+	}
+	return len(h.body)
+}
+
+// AccessCost estimates the work of finding and changing one field, beyond a constant, in bytes copied.
+func (h *Hash) AccessCost() int {
+	if h.form() == large {
+		return 0
+	}
+	return 16*h.Len() + len(h.body)/8
+}
+
+// Get returns a field's value, which may be part of buf.
+func (h *Hash) Get(name []byte, buf *packed.Buffer) (text []byte, found bool) {
+	if h.form() == large {
+		t := h.table()
+		entry := t.Find(t.Hash(name), name)
+		if entry == 0 {
+			return nil, false
+		}
+		return tailOf(t.heap, entry).text, true
+	}
+	at := h.find(name)
+	if at < 0 {
+		return nil, false
+	}
+	text, _ = packed.Read(h.body, packed.Skip(h.body, at), buf)
+	return text, true
+}
+
+// Deadline returns a field's deadline, or NoDeadline.
+func (h *Hash) Deadline(name []byte) (deadline int64, found bool) {
+	if h.form() == large {
+		t := h.table()
+		entry := t.Find(t.Hash(name), name)
+		if entry == 0 {
+			return NoDeadline, false
+		}
+		return tailOf(t.heap, entry).deadline(), true
+	}
+	at := h.find(name)
+	if at < 0 || h.form() == plain {
+		return NoDeadline, at >= 0
+	}
+	deadline, _ = h.deadlineAt(at)
+	return deadline, true
+}
+
+// Has reports whether there is such a field.
+func (h *Hash) Has(name []byte) bool {
+	_, found := h.Deadline(name)
+	return found
+}
+
+// Reserve announces that a number of fields, new or not, are about to be set.
+func (h *Hash) Reserve(fields int, limits Limits) {
+	if fields > limits.Fields && h.form() != large {
+		h.unpack()
+	}
+}
+
+// Set gives a field a value and a deadline, which may be NoDeadline or KeepDeadline. It reports whether the
+// field is new.
+func (h *Hash) Set(name, text []byte, deadline int64, limits Limits) (added bool) {
+	if h.form() != large && (max(len(name), len(text)) > limits.Bytes || len(h.body)+len(name)+len(text) > maxPackedBytes) {
+		h.unpack()
+	}
+	if h.form() == large {
+		return h.table().set(name, text, deadline)
+	}
+	if deadline > NoDeadline {
+		h.AllowDeadlines()
+	}
+	at, added := h.setPacked(name, text)
+	if h.form() == timed && deadline != KeepDeadline {
+		h.reschedule(at, deadline)
+	}
+	h.Reserve(h.Len(), limits)
+	return added
+}
+
+// SetDeadline gives an existing field a deadline, or NoDeadline.
+func (h *Hash) SetDeadline(name []byte, deadline int64) {
+	if h.form() == large {
+		h.table().setDeadline(name, deadline)
+		return
+	}
+	h.AllowDeadlines()
+	h.reschedule(h.find(name), deadline)
+}
+
+// Delete removes a field, and reports whether there was one.
+func (h *Hash) Delete(name []byte) bool {
+	if h.form() == large {
+		return h.table().delete(name)
+	}
+	at := h.find(name)
+	if at >= 0 {
+		h.cut(at, packed.SkipN(h.body, at, h.stride()), 1)
+	}
+	return at >= 0
+}
+
+// Ahead yields the index of every stride-th name, having started to load what finding it will read.
+// The hash may be changed meanwhile.
+func (h *Hash) Ahead(names [][]byte, stride int) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		for n := 0; n*stride < len(names); n++ {
+			if n%members.BatchSize == 0 && len(names) > stride && h.form() == large {
+				h.table().prefetch(names[n*stride:], stride)
+			}
+			if !yield(n * stride) {
+				return
+			}
+		}
+	}
+}
