@@ -29,10 +29,11 @@ linters:
           files:
             - "!$test"
             - "!**/bench/**"
-            - "**/internal/clock/**"
             - "**/internal/glob/**"
             - "**/internal/number/**"
-            - "**/internal/resp/**"
+            - "**/internal/nowait/**"
+            - "**/internal/piecewise/**"
+            - "**/internal/process/**"
             - "**/internal/slot/**"
             - "**/internal/version/**"
             - "**/internal/vfs/**"
@@ -42,20 +43,22 @@ linters:
           deny:
             - pkg: github.com/sorreldb/sorrel
               desc: a leaf imports nothing else of Sorrel
-        # Tables and packed sequences know only memory.
+        # The protocol, tables and packed sequences know only bytes.
         structures:
           list-mode: lax
           files:
             - "!$test"
             - "!**/bench/**"
+            - "**/internal/resp/**"
             - "**/internal/table/**"
             - "**/internal/packed/**"
           allow:
             - github.com/sorreldb/sorrel/internal/mem
             - github.com/sorreldb/sorrel/internal/number
+            - github.com/sorreldb/sorrel/internal/piecewise
           deny:
             - pkg: github.com/sorreldb/sorrel
-              desc: a data structure builds on the allocator alone
+              desc: a data structure builds on the leaves alone
         # A value knows nothing of RESP, locks or keys.
         values:
           list-mode: lax
@@ -67,6 +70,7 @@ linters:
             - github.com/sorreldb/sorrel/internal/glob
             - github.com/sorreldb/sorrel/internal/mem
             - github.com/sorreldb/sorrel/internal/number
+            - github.com/sorreldb/sorrel/internal/piecewise
             - github.com/sorreldb/sorrel/internal/packed
             - github.com/sorreldb/sorrel/internal/table
             - github.com/sorreldb/sorrel/internal/value
@@ -81,11 +85,11 @@ linters:
             - "!**/bench/**"
             - "**/internal/keyspace/**"
           allow:
-            - github.com/sorreldb/sorrel/internal/clock
             - github.com/sorreldb/sorrel/internal/glob
             - github.com/sorreldb/sorrel/internal/keyspace
             - github.com/sorreldb/sorrel/internal/mem
             - github.com/sorreldb/sorrel/internal/number
+            - github.com/sorreldb/sorrel/internal/piecewise
             - github.com/sorreldb/sorrel/internal/packed
             - github.com/sorreldb/sorrel/internal/slot
             - github.com/sorreldb/sorrel/internal/table
@@ -193,10 +197,11 @@ linters:
           files:
             - $all
             - "!**/internal/mem/**"
+            - "!**/internal/nowait/**"
             - "!**/internal/uring/**"
           deny:
             - pkg: unsafe
-              desc: only internal/mem and internal/uring may use unsafe
+              desc: only the allocator and the raw system calls may use unsafe
         test-support:
           list-mode: lax
           files:

@@ -125,7 +125,7 @@ func incrbyfloat(c *Call) error {
 	}
 	var digits [usualFloatLen]byte
 	text := sum.Append(digits[:0])
-	e.Set(kindOfFloat(e.Name(), text), text, e.ExpireAt())
+	e.Set(keyspace.FloatString, text, e.ExpireAt())
 	e.Changed("incrbyfloat")
 	c.Tx.Effect("SET").Arg(e.Name()).Arg(text).Word("KEEPTTL")
 	c.Reply.Bulk(text)

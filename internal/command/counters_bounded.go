@@ -175,7 +175,7 @@ func (o *increxOptions) addFloat(c *Call) error {
 	}
 	var digits [usualFloatLen]byte
 	text := sum.Append(digits[:0])
-	o.store(c, e, kindOfFloat(e.Name(), text), text, at)
+	o.store(c, e, keyspace.FloatString, text, at)
 	replyFloatChange(c, sum, applied)
 	return nil
 }

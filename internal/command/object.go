@@ -85,7 +85,7 @@ func stringEncoding(kind keyspace.Kind, name, text []byte) string {
 	switch _, isInteger := number.ParseInt(text); {
 	case kind == keyspace.EditedString:
 		return "raw"
-	case isInteger:
+	case isInteger && kind == keyspace.String:
 		return "int"
 	case len(name)+len(text) <= maxEmbeddedBytes:
 		return "embstr"
@@ -96,18 +96,9 @@ func stringEncoding(kind keyspace.Kind, name, text []byte) string {
 // keepRawEncoding is for a value that has just come from another key: once raw, a string stays so, even under
 // a name short enough to embed it.
 func keepRawEncoding(e *engine.Entry, oldName []byte) {
-	if e.Kind() == keyspace.String && stringEncoding(e.Kind(), oldName, e.Bytes()) == "raw" {
+	if e.Kind().IsString() && stringEncoding(e.Kind(), oldName, e.Bytes()) == "raw" {
 		e.MarkEdited()
 	}
-}
-
-// kindOfFloat returns the kind for the result of a floating-point increment, which Redis never calls "int".
-// No kind says "embstr" of an integer, so a short one is "int" all the same.
-func kindOfFloat(name, text []byte) keyspace.Kind {
-	if len(name)+len(text) > maxEmbeddedBytes {
-		return keyspace.EditedString
-	}
-	return keyspace.String
 }
 
 func objectFreq(*Call, *engine.Entry) error { return errNoFrequency }

@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/sorreldb/sorrel/internal/resp"
 )
 
 const (
@@ -101,7 +103,7 @@ func lineWords(line string) ([]string, error) {
 	if strings.Contains(line, "\x00") {
 		return nil, errors.New("NUL byte in the line; save the file as UTF-8")
 	}
-	line = strings.Trim(strings.TrimPrefix(line, byteOrderMark), blanks)
+	line = strings.Trim(strings.TrimPrefix(line, byteOrderMark), resp.Blanks)
 	if !strings.HasPrefix(line, "#") {
 		return splitWords(line)
 	}

@@ -1,77 +1,25 @@
 package config
 
 import (
-	"encoding/hex"
 	"errors"
 	"fmt"
 	"strings"
-)
 
-const (
-	blanks = " \t\r\n\v\f"
-	// The letters of the escapes in double quotes, and the bytes they stand for.
-	escapeLetters = "nrtba"
-	escapedBytes  = "\n\r\t\b\a"
+	"github.com/sorreldb/sorrel/internal/resp"
 )
 
 var errQuotes = errors.New("unbalanced quotes; a closing quote must be followed by a space or the end of the line")
 
-// splitWords splits a line at blanks. A quote may open in the middle of a word,
-// but always ends it.
 func splitWords(line string) ([]string, error) {
+	split, ok := resp.SplitWords([]byte(line), nil)
+	if !ok {
+		return nil, errQuotes
+	}
 	var words []string
-	for {
-		if line = strings.TrimLeft(line, blanks); line == "" {
-			return words, nil
-		}
-		end := strings.IndexAny(line, " \t\r\n\"'")
-		if end < 0 {
-			return append(words, line), nil
-		}
-		word := line[:end]
-		line = line[end:]
-		if line[0] == '"' || line[0] == '\'' {
-			quoted, rest, err := unquote(line)
-			if err != nil {
-				return nil, err
-			}
-			word, line = word+quoted, rest
-		}
-		words = append(words, word)
+	for _, word := range split {
+		words = append(words, string(word))
 	}
-}
-
-// unquote reads the quoted text that s begins with.
-func unquote(s string) (text, rest string, err error) {
-	mark := s[0]
-	var out []byte
-	for s = s[1:]; s != ""; {
-		c, width := s[0], 1
-		switch {
-		case c == mark:
-			if len(s) > 1 && strings.IndexByte(blanks, s[1]) < 0 {
-				return "", "", errQuotes
-			}
-			return string(out), s[1:], nil
-		case c == '\\' && len(s) > 1 && (mark == '"' || s[1] == mark):
-			c, width = unescape(s)
-		}
-		out, s = append(out, c), s[width:]
-	}
-	return "", "", errQuotes
-}
-
-// unescape reads the backslash sequence that s begins with.
-func unescape(s string) (c byte, width int) {
-	if len(s) >= 4 && s[1] == 'x' {
-		if b, err := hex.DecodeString(s[2:4]); err == nil {
-			return b[0], 4
-		}
-	}
-	if i := strings.IndexByte(escapeLetters, s[1]); i >= 0 {
-		return escapedBytes[i], 2
-	}
-	return s[1], 2
+	return words, nil
 }
 
 // quote spells word in printable ASCII so that splitWords reads it back whole.
@@ -81,9 +29,9 @@ func quote(word string) string {
 	}
 	out := []byte{'"'}
 	for _, c := range []byte(word) {
-		switch i := strings.IndexByte(escapedBytes, c); {
+		switch i := strings.IndexByte(resp.EscapedBytes, c); {
 		case i >= 0:
-			out = append(out, '\\', escapeLetters[i])
+			out = append(out, '\\', resp.EscapeLetters[i])
 		case c == '"' || c == '\\':
 			out = append(out, '\\', c)
 		case c < ' ' || c > '~':

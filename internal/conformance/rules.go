@@ -83,8 +83,6 @@ func dataRules() map[string]rule {
 		"zrandmember": {comparison: ofZset.drawn(), admit: modestDraw},
 		"spop":        {comparison: ofSet.popped(), surround: undoPop},
 
-		"incrbyfloat increx": {surround: levelFloatEncoding},
-
 		"hset rpush sadd zadd": {fills: true},
 
 		// Forms to avoid.

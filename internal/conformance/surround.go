@@ -67,14 +67,4 @@ func reapExpired(s step, _ protocol) []step {
 	return []step{s, stepOf(append(words{"EXISTS", scratchKey}, s.command[1:]...)...)}
 }
 
-// levelFloatEncoding makes the result of a floating-point increment "raw" on both
-// servers. Redis calls a whole one "embstr", which Sorrel cannot tell from "int".
-func levelFloatEncoding(s step, _ protocol) []step {
-	if s.command.name() == "increx" && !s.command.has("BYFLOAT") {
-		return []step{s}
-	}
-	key := s.command.at(1)
-	return []step{s, stepOf("GET", key), stepOf("APPEND", key, "")}
-}
-
 func restoreProtocol(s step, p protocol) []step { return []step{s, stepOf(p.hello()...)} }

@@ -14,6 +14,8 @@ type Kind uint8
 // The kinds.
 const (
 	String Kind = iota
+	// FloatString is the result of a floating-point increment, which OBJECT ENCODING never reports as "int".
+	FloatString
 	// EditedString is a string that was changed in place, which OBJECT ENCODING reports as "raw".
 	EditedString
 	Hash
@@ -22,12 +24,12 @@ const (
 	SortedSet
 )
 
-// IsString reports whether the kind is one of the two for strings.
+// IsString reports whether the kind is one of those for strings.
 func (k Kind) IsString() bool { return k <= EditedString }
 
 // String returns the name that TYPE gives.
 func (k Kind) String() string {
-	return [...]string{"string", "string", "hash", "list", "set", "zset"}[k]
+	return [...]string{"string", "string", "string", "hash", "list", "set", "zset"}[k]
 }
 
 // Type returns the operations of a collection, and nil for a string.

@@ -7,7 +7,8 @@ import (
 )
 
 const (
-	blanks = " \t\r\n\v\f"
+	// Blanks are the bytes that may stand between words.
+	Blanks = " \t\r\n\v\f"
 
 	// EscapeLetters are the letters that follow a backslash, inside double quotes, to mean EscapedBytes.
 	EscapeLetters = "nrtba"
@@ -19,7 +20,7 @@ const (
 // It fails if a quote is left open, or is closed in the middle of a word. Only quoted words are copied.
 func SplitWords(line []byte, words [][]byte) ([][]byte, bool) {
 	for {
-		if line = bytes.TrimLeft(line, blanks); len(line) == 0 {
+		if line = bytes.TrimLeft(line, Blanks); len(line) == 0 {
 			return words, true
 		}
 		end := bytes.IndexAny(line, " \t\r\n\"'")
@@ -43,7 +44,7 @@ func appendQuoted(word, line []byte) (_, rest []byte, ok bool) {
 		c, width := line[0], 1
 		switch {
 		case c == mark:
-			return word, line[1:], len(line) == 1 || strings.IndexByte(blanks, line[1]) >= 0
+			return word, line[1:], len(line) == 1 || strings.IndexByte(Blanks, line[1]) >= 0
 		case c == '\\' && len(line) > 1 && (mark == '"' || line[1] == mark):
 			c, width = unescape(line)
 		}

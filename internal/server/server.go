@@ -67,6 +67,9 @@ func New(o Options) (*Server, error) {
 	if o.Cores == 0 {
 		o.Cores = runtime.GOMAXPROCS(0)
 	}
+	if err := o.Config.Check(); err != nil {
+		return nil, err
+	}
 	cfg := o.Config.Current()
 	s := &Server{config: o.Config, logger: o.Logger, driver: "net", shutdown: make(chan struct{})}
 	s.requestShutdown = sync.OnceFunc(func() { close(s.shutdown) })

@@ -1,0 +1,151 @@
+package server
+
+import (
+	"fmt"
+	"log/slog"
+	"math/rand/v2"
+	"runtime/debug"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/sorreldb/sorrel/internal/command"
+	"github.com/sorreldb/sorrel/internal/config"
+	"github.com/sorreldb/sorrel/internal/resp"
+)
+
+// hotCommands are the shapes that must be fast. A "#" stands for a random key.
+var hotCommands = []struct{ name, template string }{
+	{"get", "GET #"},
+	{"set", "SET # 12345678901234"},
+	{"setex", "SET # 12345678901234 EX 10000"},
+	{"incr", "INCR #"},
+	{"mget", "MGET # # # # # # # # # #"},
+}
+
+const pipeline = 32
+
+// socketless drives one connection's state machine with no driver.
+type socketless struct {
+	testing.TB
+	turn  turn
+	conn  *conn
+	spare []*conn
+	posts chan func(*turn)
+}
+
+func newSocketlessServer(t testing.TB) *Server {
+	store, err := config.Load([]string{"--io-driver", "net"}, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	s, err := New(Options{Config: store, Logger: slog.New(slog.DiscardHandler), Cores: 2})
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = s.Close() })
+	return s
+}
+
+func newSocketless(t testing.TB, s *Server) *socketless {
+	client, err := s.instance.Connect(command.Peer{Local: true, Kill: func() {}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	d := &socketless{TB: t, turn: turn{server: s}, posts: make(chan func(*turn), 1)}
+	d.conn = &conn{server: s, client: client, home: d}
+	d.turn.executor = s.instance.Borrow()
+	t.Cleanup(func() { s.instance.Return(d.turn.executor) })
+	return d
+}
+
+func (d *socketless) post(_ *conn, f func(*turn)) { d.posts <- f }
+
+func (d *socketless) exchange(input []byte) {
+	t, c := &d.turn, d.conn
+	t.begin()
+	t.received(c, input)
+	for d.spare = t.finish(d.spare); c.suspended; d.spare = t.finish(d.spare) {
+		t.touch(c)
+		(<-d.posts)(t)
+	}
+	for output := c.output(); output != nil; output = c.output() {
+		if output[0] == '-' {
+			d.Errorf("got %.80q", output)
+		}
+		t.sent(c, len(output))
+	}
+}
+
+// render returns pipelines of a template, whose keys come from next.
+func render(template string, commands int, next func() int) (pipelines [][]byte) {
+	var w resp.Writer
+	words := strings.Fields(template)
+	for i := range commands {
+		w.Array(len(words))
+		for _, word := range words {
+			if word == "#" {
+				word = fmt.Sprintf("key:%010d", next())
+			}
+			w.BulkString(word)
+		}
+		if i%pipeline == pipeline-1 {
+			pipelines, w.Buf = append(pipelines, slices.Clone(w.Buf)), w.Buf[:0]
+		}
+	}
+	return pipelines
+}
+
+func (d *socketless) fill(keys int) {
+	i := -1
+	for _, input := range render(hotCommands[1].template, keys, func() int { i++; return i }) {
+		d.exchange(input)
+	}
+}
+
+func TestHotCommandsAllocateNothing(t *testing.T) {
+	if info, ok := debug.ReadBuildInfo(); ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+		t.Skip("the race detector makes sync.Pool drop buffers")
+	}
+	const keys = 6400
+	d := newSocketless(t, newSocketlessServer(t))
+	for _, hot := range hotCommands {
+		// Half of the keys are new, so inserts and the table's growth are covered too.
+		d.fill(keys)
+		pipelines := render(hot.template, keys, func() int { return rand.IntN(2 * keys) })
+		i := 0
+		if allocs := testing.AllocsPerRun(len(pipelines)-1, func() { d.exchange(pipelines[i]); i++ }); allocs != 0 {
+			t.Errorf("%d of %q make %v allocations", pipeline, hot.template, allocs)
+		}
+	}
+}
+
+// BenchmarkSocketless runs the hot commands over 1M keys, on one core and on two. An op is one command.
+func BenchmarkSocketless(b *testing.B) {
+	const keys = 1000000
+	s := newSocketlessServer(b)
+	drivers := []*socketless{newSocketless(b, s), newSocketless(b, s)}
+	for _, hot := range hotCommands {
+		var pipelines [][]byte
+		for cores := 1; cores <= len(drivers); cores++ {
+			b.Run(fmt.Sprintf("%s/cores=%d", hot.name, cores), func(b *testing.B) {
+				if pipelines == nil {
+					drivers[0].fill(keys)
+					pipelines = render(hot.template, 2*keys/strings.Count(hot.template, "#"), func() int { return rand.IntN(keys) })
+				}
+				b.ReportAllocs()
+				b.ResetTimer()
+				var running sync.WaitGroup
+				for core, d := range drivers[:cores] {
+					running.Go(func() {
+						for i := range b.N / pipeline / cores {
+							d.exchange(pipelines[(i+core*len(pipelines)/2)%len(pipelines)])
+						}
+					})
+				}
+				running.Wait()
+			})
+		}
+	}
+}
