@@ -52,6 +52,7 @@ linters:
             - "**/internal/resp/**"
             - "**/internal/table/**"
             - "**/internal/packed/**"
+            - "**/internal/btree/**"
           allow:
             - github.com/sorreldb/sorrel/internal/mem
             - github.com/sorreldb/sorrel/internal/number
@@ -67,6 +68,7 @@ linters:
             - "!**/bench/**"
             - "**/internal/value/**"
           allow:
+            - github.com/sorreldb/sorrel/internal/btree
             - github.com/sorreldb/sorrel/internal/glob
             - github.com/sorreldb/sorrel/internal/mem
             - github.com/sorreldb/sorrel/internal/number

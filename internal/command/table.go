@@ -24,6 +24,7 @@ func Declarations() []Command {
 		hashWriteCommands(),
 		hashElementCommands(),
 		hashExpiryCommands(),
+		sortedSetCommands(),
 		keyCommands(),
 		expiryCommands(),
 		scanCommands(),

@@ -14,6 +14,14 @@ type Span struct{ First, Count int }
 // Whole returns the span of all the members.
 func (z *Set) Whole() Span { return Span{0, z.Len()} }
 
+// Part returns the count members that follow the first skip of a span or, in reverse, that precede the last skip.
+func (s Span) Part(skip, count int, reverse bool) Span {
+	if reverse {
+		skip = s.Count - skip - count
+	}
+	return Span{s.First + skip, count}
+}
+
 func between(first, end int) Span { return Span{first, max(end-first, 0)} }
 
 // ScoreBound is one end of a range of scores.

@@ -111,9 +111,9 @@ func (z *Set) staysSmall(member []byte, limits Limits) bool {
 	return z.Len() < limits.Members && len(member) <= limits.MemberBytes && len(z.bytes)+len(member) <= maxSmallBytes
 }
 
-// Reserve takes the large form at once if so many members, the longest of such a length, would need it.
-func (z *Set) Reserve(members, longest int, limits Limits) {
-	if (members > limits.Members || longest > limits.MemberBytes) && z.IsSmall() {
+// Reserve takes the large form at once if so many members would need it.
+func (z *Set) Reserve(members int, limits Limits) {
+	if members > limits.Members && z.IsSmall() {
 		z.expand()
 	}
 }

@@ -1,0 +1,136 @@
+package command
+
+import (
+	"github.com/sorreldb/sorrel/internal/engine"
+	"github.com/sorreldb/sorrel/internal/keyspace"
+	"github.com/sorreldb/sorrel/internal/value/zset"
+)
+
+func (c *Call) zsetLimits() zset.Limits {
+	settings := c.Config()
+	return zset.Limits{Members: settings.ZsetMaxListpackEntries, MemberBytes: settings.ZsetMaxListpackValue}
+}
+
+// affordZsetLookups announces n lookups in a key, if it exists. Each may read the whole body, which for a
+// large form is about what one element costs.
+func (c *Call) affordZsetLookups(e *engine.Entry, n int) error {
+	if !e.Exists() {
+		return nil
+	}
+	return c.Tx.AffordBytes(n * len(e.Bytes()))
+}
+
+// readZset looks up Keys[i] for n lookups. The set is valid only if the key exists.
+func (c *Call) readZset(i, lookups int) (z zset.Set, exists bool, err error) {
+	e, err := c.Read(i, keyspace.SortedSet)
+	if err != nil || !e.Exists() {
+		return z, false, err
+	}
+	return zset.Open(e), true, c.affordZsetLookups(e, lookups)
+}
+
+// storeZset puts a result in the place of whatever Keys[0] holds, and replies with its size.
+func (c *Call) storeZset(body []byte) {
+	e, size := c.Tx.Write(&c.Keys[0]), zset.Type{}.Len(body)
+	if size > 0 {
+		e.Set(keyspace.SortedSet, body, keyspace.NoExpiry)
+		e.Changed(c.Name())
+	} else if e.Exists() {
+		e.Delete()
+		e.Changed("del")
+	}
+	c.Reply.Count(size)
+}
+
+func zrem(c *Call) error {
+	e, err := c.Write(0, keyspace.SortedSet)
+	if err != nil {
+		return err
+	}
+	if err := c.affordZsetLookups(e, len(c.Args)-2); err != nil {
+		return err
+	}
+	removed := 0
+	if e.Exists() {
+		z := zset.Open(e)
+		for _, member := range c.Args[2:] {
+			if z.Remove(member) {
+				removed++
+			}
+		}
+	}
+	if removed > 0 {
+		e.Changed("zrem")
+	}
+	c.Reply.Count(removed)
+	return nil
+}
+
+func zcard(c *Call) error {
+	z, exists, err := c.readZset(0, 0)
+	if exists {
+		c.Reply.Count(z.Len())
+	} else {
+		c.Reply.Count(0)
+	}
+	return err
+}
+
+func zmscore(c *Call) error {
+	c.Reply.Array(len(c.Args) - 2)
+	return zscore(c)
+}
+
+func zscore(c *Call) error {
+	z, exists, err := c.readZset(0, len(c.Args)-2)
+	if err != nil {
+		return err
+	}
+	for _, member := range c.Args[2:] {
+		if !exists {
+			c.Reply.Null()
+		} else if score, ok := z.Score(member); ok {
+			c.Reply.Double(score)
+		} else {
+			c.Reply.Null()
+		}
+	}
+	return nil
+}
+
+func zrank(c *Call) error    { return replyRank(c, false) }
+func zrevrank(c *Call) error { return replyRank(c, true) }
+
+func replyRank(c *Call, reverse bool) error {
+	withScore := len(c.Args) > 3
+	switch {
+	case len(c.Args) > 4:
+		return errArity(c.Name())
+	case withScore && !is(c.Args[3], "withscore"):
+		return errSyntax
+	}
+	z, found, err := c.readZset(0, 1)
+	if err != nil {
+		return err
+	}
+	var rank int
+	var score float64
+	if found {
+		if rank, score, found = z.Rank(c.Args[2]); reverse {
+			rank = z.Len() - 1 - rank
+		}
+	}
+	switch {
+	case found && withScore:
+		c.Reply.Array(2)
+		c.Reply.Count(rank)
+		c.Reply.Double(score)
+	case found:
+		c.Reply.Count(rank)
+	case withScore:
+		c.Reply.NullArray()
+	default:
+		c.Reply.Null()
+	}
+	return nil
+}

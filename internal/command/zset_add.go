@@ -1,0 +1,127 @@
+package command
+
+import (
+	"github.com/sorreldb/sorrel/internal/engine"
+	"github.com/sorreldb/sorrel/internal/keyspace"
+	"github.com/sorreldb/sorrel/internal/number"
+	"github.com/sorreldb/sorrel/internal/value/zset"
+)
+
+const (
+	errZaddNXAndXX    replyError = "ERR XX and NX options at the same time are not compatible"
+	errZaddComparison replyError = "ERR GT, LT, and/or NX options at the same time are not compatible"
+	errZaddIncrPairs  replyError = "ERR INCR option supports a single increment-element pair"
+	errScoreIsNaN     replyError = "ERR resulting score is not a number (NaN)"
+)
+
+// zaddRequest is what follows the key in ZADD and ZINCRBY.
+type zaddRequest struct {
+	rule       zset.Rule
+	countMoved bool
+	pairs      [][]byte
+}
+
+func (r *zaddRequest) parse(args [][]byte) error {
+	for len(args) > 0 && r.takeOption(args[0]) {
+		args = args[1:]
+	}
+	r.pairs = args
+	switch exclusive := r.rule & (zset.OnlyNew | zset.OnlyGreater | zset.OnlyLess); {
+	case len(args) == 0 || len(args)%2 != 0:
+		return errSyntax
+	case r.rule&zset.OnlyNew != 0 && r.rule&zset.OnlyExisting != 0:
+		return errZaddNXAndXX
+	case exclusive&(exclusive-1) != 0:
+		return errZaddComparison
+	case r.rule&zset.Increment != 0 && len(args) > 2:
+		return errZaddIncrPairs
+	}
+	return nil
+}
+
+func (r *zaddRequest) takeOption(word []byte) bool {
+	switch {
+	case len(word) == 0 || word[0] <= '9': // most scores
+		return false
+	case is(word, "nx"):
+		r.rule |= zset.OnlyNew
+	case is(word, "xx"):
+		r.rule |= zset.OnlyExisting
+	case is(word, "gt"):
+		r.rule |= zset.OnlyGreater
+	case is(word, "lt"):
+		r.rule |= zset.OnlyLess
+	case is(word, "incr"):
+		r.rule |= zset.Increment
+	case is(word, "ch"):
+		r.countMoved = true
+	default:
+		return false
+	}
+	return true
+}
+
+func zadd(c *Call) error    { return addScores(c, 0) }
+func zincrby(c *Call) error { return addScores(c, zset.Increment) }
+
+func addScores(c *Call, rule zset.Rule) error {
+	r := zaddRequest{rule: rule}
+	if err := r.parse(c.Args[2:]); err != nil {
+		return err
+	}
+	scores := make([]float64, 0, 16)
+	for i := 0; i < len(r.pairs); i += 2 {
+		score, ok := number.ParseFloat(r.pairs[i])
+		if !ok {
+			return errNotFloat
+		}
+		scores = append(scores, score)
+	}
+	e, err := c.Write(0, keyspace.SortedSet)
+	if err != nil {
+		return err
+	}
+	if err := c.affordZsetLookups(e, len(scores)); err != nil {
+		return err
+	}
+	outcomes, last := r.apply(e, scores, c.zsetLimits())
+	changes, event := outcomes[zset.Added]+outcomes[zset.Moved], "zadd"
+	if r.rule&zset.Increment != 0 {
+		event = "zincr"
+	}
+	if changes > 0 {
+		e.Changed(event)
+	}
+	switch {
+	case r.rule&zset.Increment == 0 && r.countMoved:
+		c.Reply.Count(changes)
+	case r.rule&zset.Increment == 0:
+		c.Reply.Count(outcomes[zset.Added])
+	case outcomes[zset.NotANumber] > 0:
+		return errScoreIsNaN
+	case outcomes[zset.Refused] > 0:
+		c.Reply.Null()
+	default:
+		c.Reply.Double(last)
+	}
+	return nil
+}
+
+// apply returns how many members had each outcome, and the last one's score.
+func (r *zaddRequest) apply(e *engine.Entry, scores []float64, limits zset.Limits) (outcomes [zset.Moved + 1]int, last float64) {
+	if !e.Exists() {
+		if r.rule&zset.OnlyExisting != 0 {
+			outcomes[zset.Refused] = len(scores)
+			return outcomes, 0
+		}
+		e.Set(keyspace.SortedSet, make([]byte, zset.EmptyBytes), keyspace.NoExpiry)
+	}
+	z := zset.Open(e)
+	z.Reserve(len(scores), limits)
+	for i, score := range scores {
+		var outcome zset.Outcome
+		last, outcome = z.Update(r.pairs[2*i+1], score, r.rule, limits)
+		outcomes[outcome]++
+	}
+	return outcomes, last
+}

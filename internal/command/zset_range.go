@@ -1,0 +1,163 @@
+package command
+
+import (
+	"github.com/sorreldb/sorrel/internal/engine"
+	"github.com/sorreldb/sorrel/internal/keyspace"
+	"github.com/sorreldb/sorrel/internal/value"
+	"github.com/sorreldb/sorrel/internal/value/zset"
+)
+
+// memberForm is how a reply gives each member of a sorted set.
+type memberForm uint8
+
+const (
+	memberAlone memberForm = iota
+	memberThenScore
+	memberInArray // of the member and its score
+)
+
+// startMembers starts an array of n members, and returns the form that the protocol has for them.
+func (c *Call) startMembers(n int, withScores bool) memberForm {
+	if !withScores {
+		c.Reply.Array(n)
+		return memberAlone
+	}
+	if c.Reply.Pairs(n); c.Reply.RESP3 {
+		return memberInArray
+	}
+	return memberThenScore
+}
+
+// writeSpan replies with the members of a span, and announces the work.
+func (c *Call) writeSpan(z *zset.Set, span zset.Span, reverse bool, form memberForm) error {
+	if err := c.Tx.Afford(span.Count); err != nil {
+		return err
+	}
+	var it zset.Iterator
+	it.Start(z, span, reverse)
+	for member, ok := it.Next(); ok; member, ok = it.Next() {
+		if err := c.Tx.AffordBytes(len(member)); err != nil {
+			return err
+		}
+		if form == memberInArray {
+			c.Reply.Array(2)
+		}
+		if c.Reply.Bulk(member); form != memberAlone {
+			c.Reply.Double(it.Score())
+		}
+	}
+	return nil
+}
+
+// affordSpan announces work on the members of a span, and on their bytes.
+func (c *Call) affordSpan(z *zset.Set, span zset.Span) error {
+	if err := c.Tx.Afford(span.Count); err != nil || span.Count > engine.ShortElements {
+		return err
+	}
+	var it zset.Iterator
+	it.Start(z, span, false)
+	total := 0
+	for member, ok := it.Next(); ok; member, ok = it.Next() {
+		total += len(member)
+	}
+	return c.Tx.AffordBytes(total)
+}
+
+// zrange returns the handler of ZRANGE or of one of its older spellings.
+func zrange(axis zsetAxis, reverse bool) func(*Call) error {
+	return func(c *Call) error {
+		r := zsetRange{axis: axis, reverse: reverse}
+		z, span, err := c.readSpan(0, &r, false)
+		if err != nil {
+			return err
+		}
+		return c.writeSpan(&z, span, r.reverse, c.startMembers(span.Count, r.withScores))
+	}
+}
+
+// readSpan parses the range that follows Keys[i], and finds it there. The set is valid unless the span is empty.
+func (c *Call) readSpan(i int, r *zsetRange, stores bool) (z zset.Set, span zset.Span, err error) {
+	if err := r.parse(c, i+2, stores); err != nil {
+		return z, span, err
+	}
+	z, exists, err := c.readZset(i, 1)
+	if exists && err == nil {
+		span = r.in(&z)
+	}
+	return z, span, err
+}
+
+func zcount(axis zsetAxis) func(*Call) error {
+	return func(c *Call) error {
+		_, span, err := c.readSpan(0, &zsetRange{axis: axis}, false)
+		c.Reply.Count(span.Count)
+		return err
+	}
+}
+
+func zrangestore(c *Call) error {
+	var r zsetRange
+	source, span, err := c.readSpan(1, &r, true)
+	if err != nil {
+		return err
+	}
+	if err := c.affordSpan(&source, span); err != nil {
+		return err
+	}
+	body := value.NewLoose(c.Tx.Env())
+	z, limits := zset.Create(body), c.zsetLimits()
+	// When the result leaves the small form shows, because the members added until then lose the sign of a -0.
+	if r.axis == byRank {
+		z.Reserve(span.Count, limits)
+	}
+	for member, score := range source.Range(span, r.reverse) {
+		if r.reverse {
+			z.Update(member, score, 0, limits)
+		} else {
+			z.Append(member, score, limits)
+		}
+	}
+	c.storeZset(body.Bytes())
+	return nil
+}
+
+func zremrange(axis zsetAxis) func(*Call) error {
+	return func(c *Call) error {
+		r := zsetRange{axis: axis}
+		if err := r.parse(c, 2, false); err != nil {
+			return err
+		}
+		e, err := c.Write(0, keyspace.SortedSet)
+		if err != nil || !e.Exists() {
+			c.Reply.Count(0)
+			return err
+		}
+		if err := c.affordZsetLookups(e, 1); err != nil {
+			return err
+		}
+		z := zset.Open(e)
+		span := r.in(&z)
+		if span != z.Whole() {
+			if err := c.affordSpan(&z, span); err != nil {
+				return err
+			}
+		}
+		removeSpan(e, &z, span, c.Name())
+		c.Reply.Count(span.Count)
+		return nil
+	}
+}
+
+// removeSpan removes members from the set in e, and reports the change. If that is all of them, it takes constant time.
+func removeSpan(e *engine.Entry, z *zset.Set, span zset.Span, event string) {
+	switch span.Count {
+	case 0:
+	case z.Len():
+		e.Delete()
+		e.Changed(event)
+		e.Changed("del")
+	default:
+		z.RemoveSpan(span)
+		e.Changed(event)
+	}
+}
