@@ -12,12 +12,15 @@ type Needle struct {
 }
 
 // Set makes the needle stand for s, which it refers to and does not copy.
-func (n *Needle) Set(s []byte) {
+func (n *Needle) Set(s []byte) { n.text = n.setHead(s) }
+
+// setHead returns the text. Storing that through a pointer, as Set does, would move a caller's buffer to the heap.
+func (n *Needle) setHead(s []byte) (text []byte) {
 	if mayBeInt(s) {
 		if i, ok := number.ParseInt(s); ok {
 			size := PutInt(n.head[:], i)
-			n.text, n.headBytes, n.last = nil, uint8(size), n.head[size-1]
-			return
+			n.headBytes, n.last = uint8(size), n.head[size-1]
+			return nil
 		}
 	}
 	n.head[0], n.headBytes, n.last = byte(len(s)), 1, 0
@@ -27,7 +30,7 @@ func (n *Needle) Set(s []byte) {
 	if len(s) > 0 {
 		n.last = s[len(s)-1]
 	}
-	n.text = s
+	return s
 }
 
 // Matches reports whether the needle is the element that spans seq[at:next].
@@ -50,7 +53,7 @@ func (n *Needle) equals(element []byte) bool {
 // stride: 1 for all of them, 2 for the names in a sequence of pairs.
 func Find(seq, s []byte, stride int) int {
 	var n Needle
-	n.Set(s)
+	n.text = n.setHead(s)
 	for at := 0; at < len(seq); {
 		next := Skip(seq, at)
 		if n.Matches(seq, at, next) {

@@ -10,24 +10,45 @@ import (
 // BatchSize is the most lookups whose cache misses are overlapped.
 const BatchSize = 32
 
+// nameReach is how far into an entry the hashing of a short name reads, which is often into the next cache line.
+const nameReach = 16
+
 // Prefetch loads what lookups of up to BatchSize hashes will read: first all the buckets, then all the entries.
 func (t Table) Prefetch(hashes []uint64) {
 	if len(hashes) < 2 || t.Len() == 0 {
 		return
 	}
-	var batch [BatchSize]mem.Ref
-	h, refs := t.env.Heap, batch[:len(hashes)]
+	var homes [BatchSize]mem.Ref
+	h, buckets := t.env.Heap, homes[:len(hashes)]
 	for i, hash := range hashes {
-		refs[i] = t.root.table.Home(h, hash)
+		buckets[i] = t.root.table.Home(h, hash)
 	}
-	h.Prefetch(refs)
-	found := refs[:0]
-	for i, hash := range hashes {
-		if ref, _ := table.Guess(h, refs[i], hash); ref != 0 {
-			found = append(found, ref)
+	h.Prefetch(buckets)
+	// The second round is for the entries that have spilled into the next bucket.
+	var spilledHashes [BatchSize]uint64
+	var room [2 * BatchSize]mem.Ref
+	for round := 0; round < 2 && len(buckets) > 0; round++ {
+		lines, spilled := room[:0], 0
+		for i, bucket := range buckets {
+			if ref, inNext := table.Guess(h, bucket, hashes[i]); inNext {
+				lines, buckets[spilled], spilledHashes[spilled] = append(lines, ref), ref, hashes[i]
+				spilled++
+			} else if ref != 0 {
+				lines = append(lines, ref, ref+nameReach)
+			}
 		}
+		h.Prefetch(lines)
+		buckets, hashes = buckets[:spilled], spilledHashes[:spilled]
 	}
-	h.Prefetch(found)
+}
+
+// PrefetchNames finishes loading up to BatchSize entries from a walk, which has prefetched only their first lines.
+func (t Table) PrefetchNames(entries []mem.Ref) {
+	var ends [BatchSize]mem.Ref
+	for i, entry := range entries {
+		ends[i] = entry + nameReach
+	}
+	t.env.Prefetch(ends[:len(entries)])
 }
 
 // Hashes yields the index and hash of every stride-th name, having prefetched its lookup. The table may be

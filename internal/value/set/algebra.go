@@ -31,7 +31,9 @@ func Sift(from Set, others []Set, keep Keep, yield func(Place) bool) {
 	n := 0
 	flush := func() bool {
 		kept := batch[:n]
-		n = 0
+		if n = 0; from.form == tableForm {
+			from.table().PrefetchNames(kept)
+		}
 		for i := 0; i < len(others) && len(kept) > 0; i++ {
 			kept = others[i].filter(&from, kept, keep)
 		}
