@@ -58,19 +58,23 @@ func (c *Call) block(w wait) error {
 		}
 		b.arrive()
 	}
+	// Whoever sees the client counted as blocked must be able to unblock it.
+	c.Client.blocked.Store(b)
 	c.Tx.Block(&b.waiter)
 	if w.timeout > 0 {
 		b.timer = time.AfterFunc(w.timeout, func() { b.interrupt(nil) })
 	}
-	if c.Client.blocked.Store(b); c.Client.gone.Load() {
+	if c.Client.gone.Load() {
 		b.abort()
 	}
 	return b
 }
 
+func (b *Blocked) claim() bool { return b.client.instance.engine.Claim(&b.waiter) }
+
 // interrupt ends the wait with an error or, given nil, as a timeout does. It reports whether it was in time.
 func (b *Blocked) interrupt(err error) bool {
-	if !b.waiter.Claim() {
+	if !b.claim() {
 		return false
 	}
 	if err != nil {
@@ -83,7 +87,7 @@ func (b *Blocked) interrupt(err error) bool {
 }
 
 func (b *Blocked) abort() {
-	if b.waiter.Claim() {
+	if b.claim() {
 		b.aborted = true
 		b.arrive()
 	}

@@ -136,7 +136,9 @@ func renameKey(c *Call, replace bool) (renamed bool, err error) {
 	if to.Exists() && !replace {
 		return false, nil
 	}
-	from.MoveTo(to)
+	if err := from.MoveTo(to); err != nil {
+		return false, err
+	}
 	keepRawEncoding(to, from.Name())
 	from.Changed("rename_from")
 	to.Changed("rename_to")
@@ -159,7 +161,9 @@ func move(c *Call) error {
 	to := c.Tx.WriteIn(db, &c.Keys[0])
 	moved := !to.Exists()
 	if moved {
-		from.MoveTo(to)
+		if err := from.MoveTo(to); err != nil {
+			return err
+		}
 		from.Changed("move_from")
 		to.Changed("move_to")
 	}

@@ -2,7 +2,6 @@ package engine
 
 import (
 	"container/list"
-	"slices"
 	"sync/atomic"
 
 	"github.com/sorreldb/sorrel/internal/keyspace"
@@ -84,8 +83,14 @@ func (tx *Tx) Block(w *Waiter) {
 	}
 }
 
-// Claim decides who ends the wait: a writer, a timeout, or the client's going away. It returns true once.
-func (w *Waiter) Claim() bool { return w.claimed.CompareAndSwap(false, true) }
+// Claim decides who ends a wait: a writer, a timeout, or the client's going away. It returns true once.
+func (e *Engine) Claim(w *Waiter) bool {
+	claimed := w.claimed.CompareAndSwap(false, true)
+	if claimed {
+		e.blocked.Add(-1)
+	}
+	return claimed
+}
 
 // Forget takes a claimed waiter out of its queues. The caller must not be in a transaction.
 func (e *Engine) Forget(w *Waiter) {
@@ -95,11 +100,10 @@ func (e *Engine) Forget(w *Waiter) {
 		s.leave(&w.places[i])
 		s.mu.Unlock()
 	}
-	e.blocked.Add(-1)
 }
 
-// Blocked returns the number of clients that wait for keys.
-func (e *Engine) Blocked() int { return int(e.blocked.Load()) }
+// Blocked returns the number of clients that wait for keys. One can be claimed just before it is counted.
+func (e *Engine) Blocked() int { return max(int(e.blocked.Load()), 0) }
 
 func (s *shard) leave(p *place) {
 	q := p.queue
@@ -129,98 +133,4 @@ func (s *shard) leave(p *place) {
 			s.queues = nil
 		}
 	}
-}
-
-// withDestinations adds the keys that clients blocked on the written keys would write when served.
-// Those can have blocked clients too, so the caller claims the result and asks again until nothing is added.
-func (tx *Tx) withDestinations(keys []Key) []Key {
-	var written map[uint64]bool
-	widened := slices.Clip(keys)
-	for _, key := range keys {
-		if !key.Write {
-			continue
-		}
-		guard := tx.guard(key.Hash)
-		for q := tx.engine.shardOf(key.Hash).queues[key.Hash]; q != nil; q = q.next {
-			for hash := range q.destinations {
-				if written == nil {
-					written = writtenHashes(keys)
-				}
-				if !written[hash] {
-					written[hash] = true
-					widened = append(widened, Key{Hash: hash, Write: true})
-				}
-			}
-		}
-		unguard(guard)
-	}
-	return widened
-}
-
-func writtenHashes(keys []Key) map[uint64]bool {
-	written := map[uint64]bool{}
-	for _, key := range keys {
-		written[key.Hash] = written[key.Hash] || key.Write
-	}
-	return written
-}
-
-// readyAllIn notes that any key of two databases may have a new value. The transaction must run alone.
-func (tx *Tx) readyAllIn(a, b int) {
-	for i := range tx.engine.shards {
-		s := &tx.engine.shards[i]
-		s.mu.Lock()
-		for _, q := range s.queues {
-			for ; q != nil; q = q.next {
-				if q.db == a || q.db == b {
-					tx.ready = append(tx.ready, readyKey{q.db, q.key})
-				}
-			}
-		}
-		s.mu.Unlock()
-	}
-}
-
-// serveReady serves the clients that are blocked on changed keys. Serving one can make more keys ready.
-func (tx *Tx) serveReady() {
-	for i := 0; i < len(tx.ready); i++ {
-		ready := tx.ready[i]
-		tx.db = ready.db
-		for {
-			tx.entries = tx.entries[:0]
-			p := tx.claimNext(&ready.key)
-			if p == nil {
-				break
-			}
-			if p.waiter.Serve(tx, p.key); len(tx.frame.commands) > 0 {
-				tx.publish(nil)
-			}
-		}
-	}
-	clear(tx.ready)
-	tx.ready = tx.ready[:0]
-}
-
-// claimNext claims the first client that a key can serve, if there is one.
-func (tx *Tx) claimNext(key *Key) *place {
-	e := tx.Peek(key)
-	if !e.Exists() {
-		return nil
-	}
-	defer unguard(tx.guard(key.Hash))
-	s := tx.engine.shardOf(key.Hash)
-	q := s.queueOf(tx.db, key)
-	if q == nil {
-		return nil
-	}
-	for element := q.places.Front(); element != nil; {
-		p := element.Value.(*place)
-		if element = element.Next(); p.waiter.Kind == e.Kind() {
-			s.leave(p)
-			if p.waiter.Claim() {
-				return p
-			}
-		}
-	}
-	return nil
 }

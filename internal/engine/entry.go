@@ -155,12 +155,17 @@ func (e *Entry) SetExpireAt(at int64) {
 func (e *Entry) Delete() { e.overwrite(keyspace.Record{}) }
 
 // MoveTo gives an existing key's value and expiry to another key, in constant time, and removes the first.
-func (e *Entry) MoveTo(to *Entry) {
+// It may return a *Retry.
+func (e *Entry) MoveTo(to *Entry) error {
+	if err := to.affordServing(e); err != nil {
+		return err
+	}
 	s := e.record.Shape()
 	s.Key = to.key.Name
 	r := e.record.Reshape(e.tx.env.Cache, s)
 	to.overwrite(r)
 	e.link(keyspace.Record{}).FreeReshaped(e.tx.env.Cache, r)
+	return nil
 }
 
 // CopyTo gives another key a copy of an existing key's value and expiry. It may return a *Retry.

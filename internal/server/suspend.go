@@ -29,7 +29,9 @@ func (t *turn) settleInterruptions() {
 			t.runOffLoop(it.batchedCall, retry)
 		} else if it.reason == nil {
 			t.postpone(c, it.input)
-		} else if t.postpone(c, it.input[it.size:]) {
+		} else {
+			// Even if this closes the connection, a wait that has begun must be finished.
+			t.postpone(c, it.input[it.size:])
 			t.conclude(c, it.reason)
 		}
 	}
