@@ -17,6 +17,7 @@ func Declarations() []Command {
 		lcsCommands(),
 		counterCommands(),
 		listCommands(),
+		sortCommands(),
 		setCommands(),
 		setSampleCommands(),
 		setAlgebraCommands(),

@@ -46,6 +46,7 @@ type feature string
 const (
 	accessControl feature = "access control"
 	clustering    feature = "cluster mode"
+	collation     feature = "collation by locale"
 	debugCommand  feature = "the DEBUG command"
 	hyperLogLog   feature = "HyperLogLog"
 	latency       feature = "latency monitoring"
@@ -57,7 +58,6 @@ const (
 	scripting     feature = "scripting"
 	sentinel      feature = "Sentinel"
 	socketMarks   feature = "socket marks"
-	sorting       feature = "the SORT command"
 	streams       feature = "streams"
 	syslog        feature = "syslog"
 	tls           feature = "TLS"

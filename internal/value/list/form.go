@@ -1,8 +1,6 @@
 package list
 
 import (
-	"iter"
-
 	"github.com/sorreldb/sorrel/internal/mem"
 	"github.com/sorreldb/sorrel/internal/value"
 )
@@ -59,10 +57,10 @@ func (l *List) contract(block entry) {
 }
 
 // Build makes a list of some elements, in a body that holds nothing yet.
-func Build(owner value.Body, limit Limit, elements iter.Seq[[]byte]) {
+func Build(owner value.Body, limit Limit, elements [][]byte) {
 	l := List{owner, owner.Resize(mem.SizeOf[largeBody]()), limit}
 	*mem.Overlay[largeBody](l.body) = largeBody{mark: largeMark}
-	for s := range elements {
+	for _, s := range elements {
 		l.push(Back, s)
 	}
 	if block, ok := l.onlyBlock(); ok && limit.allows(block.count, int(block.weight)) {

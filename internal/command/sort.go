@@ -1,0 +1,179 @@
+package command
+
+import (
+	"github.com/sorreldb/sorrel/internal/command/spec"
+	"github.com/sorreldb/sorrel/internal/engine"
+	"github.com/sorreldb/sorrel/internal/keyspace"
+	"github.com/sorreldb/sorrel/internal/value"
+	"github.com/sorreldb/sorrel/internal/value/list"
+)
+
+func sortCommands() []Command {
+	const (
+		categories = spec.CatSet | spec.CatSortedSet | spec.CatList | spec.CatDangerous
+		syntax     = "key [BY by-pattern<pattern>:pattern#1] [LIMIT limit=(offset:int count:int)] " +
+			"[(GET get-pattern<pattern>:pattern#1)...] [order=(ASC | DESC)] [sorting=ALPHA]"
+		complexity = "O(N + M log M) in the elements and those returned"
+	)
+	source, patterns := spec.Key(1, spec.RO|spec.Access), spec.UnknownKeys(spec.RO|spec.Access)
+	return []Command{
+		{Run: sortOrStore, Spec: spec.Spec{Name: "sort", Arity: -2, Flags: spec.Write | spec.DenyOOM, Group: spec.Generic, Since: "1.0.0",
+			ACL:     categories,
+			Keys:    []spec.KeySpec{source, patterns, spec.UnknownKeys(spec.OW | spec.Update).LocatedBy(sortDestination)},
+			Syntax:  syntax + " [STORE destination:key]",
+			Summary: "Get or store the elements of a list, set or sorted set in order.", Complexity: complexity}},
+		{Run: sortReadOnly, Spec: spec.Spec{Name: "sort_ro", Arity: -2, Flags: spec.ReadOnly, Group: spec.Generic, Since: "7.0.0",
+			ACL:     categories,
+			Keys:    []spec.KeySpec{source, patterns},
+			Syntax:  syntax,
+			Summary: "Get the elements of a list, set or sorted set in order.", Complexity: complexity}},
+	}
+}
+
+// sortDestination finds the key of the last STORE option.
+func sortDestination(args [][]byte) (first, last int) {
+	for i := 2; i+1 < len(args); i++ {
+		switch {
+		case is(args[i], "limit"):
+			i += 2
+		case is(args[i], "by"), is(args[i], "get"):
+			i++
+		case is(args[i], "store"):
+			i++
+			first = i
+		}
+	}
+	return first, first
+}
+
+type sortOptions struct {
+	by                *sortPattern
+	get               []sortPattern
+	offset, count     int64 // a negative count means all
+	descending, alpha bool
+	unsorted, stores  bool
+}
+
+func (c *Call) sortOptions(mayStore bool) (o sortOptions, err error) {
+	o.count = -1
+	for i := 2; i < len(c.Args) && err == nil; i++ {
+		switch option, following := c.Args[i], len(c.Args)-1-i; {
+		case is(option, "asc"), is(option, "desc"):
+			o.descending = is(option, "desc")
+		case is(option, "alpha"):
+			o.alpha = true
+		case is(option, "limit") && following >= 2:
+			if o.offset, err = c.Int(i + 1); err == nil {
+				o.count, err = c.Int(i + 2)
+			}
+			i += 2
+		case is(option, "store") && following >= 1 && mayStore:
+			o.stores = true
+			i++
+		case is(option, "by") && following >= 1:
+			i++
+			by := parseSortPattern(c.Args[i])
+			o.by, o.unsorted = &by, o.unsorted || !by.namesKeys
+		case is(option, "get") && following >= 1:
+			i++
+			o.get = append(o.get, parseSortPattern(c.Args[i]))
+		default:
+			err = errSyntax
+		}
+	}
+	if o.unsorted {
+		o.by = nil
+	}
+	return o, err
+}
+
+func (o *sortOptions) readsOtherKeys() bool {
+	reads := o.by != nil
+	for _, pattern := range o.get {
+		reads = reads || pattern.namesKeys
+	}
+	return reads
+}
+
+// window returns the positions that LIMIT picks from a number of elements.
+func (o *sortOptions) window(length int) (first, end int) {
+	first = int(min(max(o.offset, 0), int64(length)))
+	if o.count < 0 {
+		return first, length
+	}
+	return first, first + int(min(o.count, int64(length-first)))
+}
+
+func sortOrStore(c *Call) error  { return c.sort(true) }
+func sortReadOnly(c *Call) error { return c.sort(false) }
+
+func (c *Call) sort(mayStore bool) error {
+	o, err := c.sortOptions(mayStore)
+	if err != nil {
+		return err
+	}
+	if o.readsOtherKeys() {
+		if err := c.Tx.RunAlone(); err != nil {
+			return err
+		}
+	}
+	s := sorter{call: c, sortOptions: o}
+	items, err := s.pick(c.Tx.Read(&c.Keys[0]))
+	if err != nil {
+		return err
+	}
+	results, err := s.project(items)
+	if err != nil {
+		return err
+	}
+	if o.stores {
+		c.storeSorted(c.Tx.Write(&c.Keys[1]), results)
+		return nil
+	}
+	c.Reply.Array(len(results))
+	for _, result := range results {
+		if result == nil {
+			c.Reply.Null()
+		} else {
+			c.Reply.Bulk(result)
+		}
+	}
+	return nil
+}
+
+// project returns what GET makes of each item, with nil for what is absent.
+func (s *sorter) project(items []sortItem) ([][]byte, error) {
+	if s.get == nil {
+		s.get = []sortPattern{{isElement: true}}
+	}
+	if err := s.call.Tx.Afford(len(items) * len(s.get)); err != nil {
+		return nil, err
+	}
+	results := make([][]byte, 0, len(items))
+	for _, item := range items {
+		for i := range s.get {
+			result, err := s.lookUp(&s.get[i], item.element)
+			if err == nil {
+				err = s.call.Tx.AffordBytes(len(result))
+			}
+			if err != nil {
+				return nil, err
+			}
+			results = append(results, result)
+		}
+	}
+	return results, nil
+}
+
+func (c *Call) storeSorted(destination *engine.Entry, elements [][]byte) {
+	c.Reply.Count(len(elements))
+	if len(elements) > 0 {
+		body := value.NewLoose(c.Tx.Env())
+		list.Build(body, c.listLimit(), elements)
+		destination.Set(keyspace.List, body.Bytes(), keyspace.NoExpiry)
+		destination.Changed("sortstore")
+	} else if destination.Exists() {
+		destination.Delete()
+		destination.Changed("del")
+	}
+}
