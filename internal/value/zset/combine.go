@@ -76,8 +76,7 @@ func Union(env *value.Env, inputs []Input, aggregate Aggregate) *Result {
 			if entry := r.table.Find(hash, member); entry == 0 {
 				r.newEntry(hash, member, score)
 			} else {
-				total := scoreOf(env.Heap, entry)
-				*total = aggregate.merge(*total, score)
+				r.setScore(hash, entry, aggregate.merge(scoreOf(env.Heap, entry), score))
 			}
 		}
 	}
@@ -173,7 +172,7 @@ func newResult(env *value.Env) *Result {
 func (r *Result) sort() *Result {
 	r.sorted = make([]scored, 0, r.table.Len())
 	for entry := range r.table.All() {
-		r.sorted = append(r.sorted, scored{*scoreOf(r.env.Heap, entry), entry})
+		r.sorted = append(r.sorted, scored{scoreOf(r.env.Heap, entry), entry})
 		r.longest = max(r.longest, len(r.table.Name(entry)))
 	}
 	slices.SortFunc(r.sorted, func(a, b scored) int {

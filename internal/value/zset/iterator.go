@@ -90,7 +90,7 @@ func (it *Iterator) load(limit int) {
 	it.index, it.loaded = 0, len(entries)
 	it.heap.Prefetch(entries)
 	// An entry can straddle two lines. This is where one with a short name ends.
-	const typicalEnd = 20
+	const typicalEnd = 16
 	var ends [btree.Fanout]mem.Ref
 	for i, entry := range entries {
 		ends[i] = entry + typicalEnd
@@ -101,7 +101,7 @@ func (it *Iterator) load(limit int) {
 // Score returns the score of the member that Next returned.
 func (it *Iterator) Score() float64 {
 	if it.small == nil {
-		return *scoreOf(it.heap, it.entries[it.index])
+		return scoreOf(it.heap, it.entries[it.index])
 	}
 	return readScore(it.small, it.at)
 }

@@ -12,8 +12,6 @@ const (
 	tableAt    = EmptyBytes
 	treeAt     = tableAt + members.RootBytes
 	largeBytes = treeAt + btree.RootBytes
-
-	tailBytes = 8
 )
 
 // large is a handle on a body in the large form.
@@ -48,7 +46,26 @@ func (z *Set) expand() {
 	copy(z.bytes, body)
 }
 
-func scoreOf(h *mem.Heap, entry mem.Ref) *float64 { return mem.At[float64](h, members.Tail(h, entry)) }
+func scoreOf(h *mem.Heap, entry mem.Ref) float64 {
+	tail := members.Tail(h, entry)
+	at := int(tail - entry)
+	return readScore(h.Bytes(entry, at+scoreSize(*mem.At[byte](h, tail))), at)
+}
+
+// setScore changes an entry's score in the table alone. It returns the entry, which is a new one if the score
+// needs more room.
+func (l *large) setScore(hash uint64, entry mem.Ref, score float64) mem.Ref {
+	var buf [maxScoreBytes]byte
+	encoded, at := encodeScore(&buf, score), members.Tail(l.env.Heap, entry)
+	if int(at-entry)+len(encoded) <= l.env.BlockBytes(entry) {
+		copy(l.env.Bytes(at, len(encoded)), encoded)
+		return entry
+	}
+	grown, tail := l.table.NewEntry(l.table.Name(entry), len(encoded))
+	copy(tail, encoded)
+	l.table.Replace(hash, entry, grown)
+	return grown
+}
 
 // below returns the tiebreak that finds a member's place among those with the same score.
 func (l *large) below(member []byte) btree.Tiebreak {
@@ -57,8 +74,10 @@ func (l *large) below(member []byte) btree.Tiebreak {
 
 // newEntry adds a member to the table alone.
 func (l *large) newEntry(hash uint64, member []byte, score float64) mem.Ref {
-	entry, tail := l.table.NewEntry(member, tailBytes)
-	*mem.Overlay[float64](tail) = score
+	var buf [maxScoreBytes]byte
+	encoded := encodeScore(&buf, score)
+	entry, tail := l.table.NewEntry(member, len(encoded))
+	copy(tail, encoded)
 	l.table.Insert(hash, entry)
 	return entry
 }
@@ -75,7 +94,7 @@ func (l *large) rank(member []byte) (rank int, score float64, ok bool) {
 	if entry == 0 {
 		return 0, 0, false
 	}
-	score = *scoreOf(l.env.Heap, entry)
+	score = scoreOf(l.env.Heap, entry)
 	c := l.tree.Cursor(l.env.Heap)
 	c.Find(keyOf(score), entry, l.below(member))
 	return c.Rank(), score, true
@@ -92,12 +111,14 @@ func (l *large) update(member []byte, score float64, rule Rule) (float64, Outcom
 		c.Insert(l.env.Cache, keyOf(score), l.newEntry(hash, member, score))
 		return score, Added
 	}
-	stored := scoreOf(l.env.Heap, entry)
-	score, outcome := rule.apply(*stored, score)
+	old := scoreOf(l.env.Heap, entry)
+	score, outcome := rule.apply(old, score)
 	if outcome == Moved {
-		c.Find(keyOf(*stored), entry, l.below(member))
+		c.Find(keyOf(old), entry, l.below(member))
+		if grown := l.setScore(hash, entry, score); grown != entry {
+			c.Replace(grown)
+		}
 		c.Rekey(l.env.Cache, keyOf(score), l.below(member))
-		*stored = score
 	}
 	return score, outcome
 }
@@ -109,7 +130,7 @@ func (l *large) remove(member []byte) bool {
 		return false
 	}
 	c := l.tree.Cursor(l.env.Heap)
-	c.Find(keyOf(*scoreOf(l.env.Heap, entry)), entry, l.below(member))
+	c.Find(keyOf(scoreOf(l.env.Heap, entry)), entry, l.below(member))
 	c.Delete(l.env.Cache, 1)
 	l.table.Delete(hash, entry)
 	return true

@@ -30,5 +30,5 @@ func (z *Set) At(place Place, buf *packed.Buffer) ([]byte, float64) {
 		return small(z.bytes).name(at, buf), readScore(z.bytes, at)
 	}
 	h := z.body.Env().Heap
-	return members.Name(h, place), *scoreOf(h, place)
+	return members.Name(h, place), scoreOf(h, place)
 }

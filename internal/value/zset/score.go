@@ -6,7 +6,7 @@ import (
 	"math/bits"
 )
 
-// In the small form, a score's first byte is either a small whole number or 11pppwww. Then w+1 bytes follow:
+// A stored score's first byte is either a small whole number or 11pppwww. Then w+1 bytes follow:
 // the top ones of a little-endian word. With p up to maxPlaces they are an integer, to be divided by 10^p.
 // Otherwise they are a float64 without its trailing zeros.
 const (
@@ -25,7 +25,7 @@ func scoreSize(first byte) int {
 	return 2 + int(first&7)
 }
 
-// readScore decodes the score at an offset. It may load the seven bytes before that offset, or all there are.
+// readScore decodes the score at an offset. It loads a whole word if enough bytes come before.
 func readScore(b []byte, at int) float64 {
 	first := b[at]
 	if first < tagged {
@@ -71,6 +71,9 @@ func encodeScore(buf *[maxScoreBytes]byte, score float64) []byte {
 // asDecimal returns a decimal that readScore turns into exactly this score, or else rawPlaces.
 func asDecimal(score float64) (digits int64, places int) {
 	const most = 1 << 55 // seven bytes
+	if score == 0 && math.Signbit(score) {
+		return 0, rawPlaces
+	}
 	if math.Abs(score) < most && float64(int64(score)) == score {
 		return int64(score), 0
 	}

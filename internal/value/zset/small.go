@@ -55,6 +55,9 @@ func (s small) placeFor(member []byte, score float64) int {
 
 // overwrite writes a member in the place of some bytes.
 func (z *Set) overwrite(at, oldSize int, member []byte, score float64) {
+	if score == 0 {
+		score = 0 // and not -0
+	}
 	var buf [maxScoreBytes]byte
 	encoded := encodeScore(&buf, score)
 	if size := len(encoded) + packed.Size(member); size != oldSize {

@@ -59,7 +59,7 @@ func (Type) Clone(env *value.Env, body []byte) {
 		entries := c.Next(batch[:0], len(batch))
 		env.Prefetch(entries)
 		for _, entry := range entries {
-			member, score := l.table.Name(entry), *scoreOf(env.Heap, entry)
+			member, score := l.table.Name(entry), scoreOf(env.Heap, entry)
 			l.link(l.newEntry(l.table.Hash(member), member, score), score)
 		}
 	}
@@ -75,7 +75,7 @@ func (Type) Compact(env *value.Env, body []byte, cursor uint64) uint64 {
 	if cursor < inTree {
 		next := l.table.Compact(cursor, func(from, to mem.Ref) {
 			c := l.tree.Cursor(env.Heap)
-			c.Find(keyOf(*scoreOf(env.Heap, to)), from, l.below(l.table.Name(to)))
+			c.Find(keyOf(scoreOf(env.Heap, to)), from, l.below(l.table.Name(to)))
 			c.Replace(to)
 		})
 		if next != 0 {

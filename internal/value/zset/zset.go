@@ -46,7 +46,7 @@ func (z *Set) Score(member []byte) (float64, bool) {
 	if !z.IsSmall() {
 		l := z.large()
 		if entry := l.table.Find(l.table.Hash(member), member); entry != 0 {
-			return *scoreOf(l.env.Heap, entry), true
+			return scoreOf(l.env.Heap, entry), true
 		}
 		return 0, false
 	}
