@@ -176,3 +176,30 @@ func BenchmarkAppendFloat(b *testing.B) {
 		AppendFloat(dst, 12345.678)
 	}
 }
+
+func TestAppendDigits(t *testing.T) {
+	for four := range uint64(10_000) {
+		for _, n := range []uint64{four, four * 1e4, four * 1_0001_0001_0001, math.MaxUint64 - four} {
+			if got, want := string(appendDigits([]byte("x"), n)), "x"+strconv.FormatUint(n, 10); got != want {
+				t.Fatalf("got %s, want %s", got, want)
+			}
+		}
+	}
+}
+
+func TestFewPlacesAgreesWithGrisu(t *testing.T) {
+	rng, taken := rand.New(rand.NewPCG(1, 1)), 0
+	const trials = 1_000_000
+	for range trials {
+		f := float64(rng.Int64N(1<<rng.IntN(48))+1) / math.Pow10(1+rng.IntN(4))
+		if value, scale, ok := fewPlaces(f); ok && f != math.Trunc(f) {
+			taken++
+			if want, wantScale := grisu2(f); value != want || scale != wantScale {
+				t.Fatalf("%v: got %de%d, want %de%d", f, value, scale, want, wantScale)
+			}
+		}
+	}
+	if taken < trials/2 {
+		t.Errorf("the shortcut took only %d of %d", taken, trials)
+	}
+}

@@ -93,8 +93,16 @@ func (w *Writer) Double(f float64) {
 		w.Buf = append(number.AppendFloat(append(w.Buf, ','), f), '\r', '\n')
 		return
 	}
-	var digits [number.MaxFloatLen]byte
-	w.Bulk(number.AppendFloat(digits[:0], f))
+	// The digits are printed in place, after a header that has room for a length under 10.
+	start := len(w.Buf)
+	buf := number.AppendFloat(append(w.Buf, "$0\r\n"...), f)
+	n := len(buf) - start - len("$0\r\n")
+	if n >= 10 {
+		buf = append(buf, 0)
+		copy(buf[start+len("$10\r\n"):], buf[start+len("$0\r\n"):])
+	}
+	appendHeader(buf[:start], '$', int64(n))
+	w.Buf = append(buf, '\r', '\n')
 }
 
 // DoubleText is Double for a number that has already been printed.
