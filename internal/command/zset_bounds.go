@@ -54,9 +54,9 @@ func (r *zsetRange) parse(c *Call, at int, stores bool) error {
 	switch {
 	case r.axis == byRank:
 		r.ranks, err = c.indexRange(at)
-	case r.axis == byScore && !(parseScoreBound(&r.scores[0], low) && parseScoreBound(&r.scores[1], high)):
+	case r.axis == byScore && (!parseScoreBound(&r.scores[0], low) || !parseScoreBound(&r.scores[1], high)):
 		err = errScoreBound
-	case r.axis == byLex && !(parseNameBound(&r.names[0], low) && parseNameBound(&r.names[1], high)):
+	case r.axis == byLex && (!parseNameBound(&r.names[0], low) || !parseNameBound(&r.names[1], high)):
 		err = errNameBound
 	}
 	return err

@@ -58,6 +58,14 @@ var blockingScenarios = map[string]func(*stage){
 		s.expect("RPUSH q x", ":1")
 		w.gets(`["q" "x"]`)
 	},
+	"ends and counts of a sorted set": func(s *stage) {
+		a, b, c := s.block("BZPOPMAX q 0"), s.block("BZMPOP 0 1 q MIN COUNT 2"), s.block("BZMPOP 0 2 other q MAX COUNT 9")
+		s.expect("ZADD q 1 a 2 b 3 c 4 d", ":4")
+		a.gets(`["q" "d" "4"]`)
+		b.gets(`["q" [["a" "1"] ["b" "2"]]]`)
+		c.gets(`["q" [["c" "3"]]]`)
+		s.expect("EXISTS q", ":0")
+	},
 	"each type serves its own": func(s *stage) {
 		z, l := s.block("BZPOPMIN q 0"), s.block("BLPOP q 0")
 		s.expect("RPUSH q x", ":1")
