@@ -67,7 +67,7 @@ func dataRules() map[string]rule {
 		"hkeys hvals smembers":               {comparison: tableOrder(1)},
 		"hgetall":                            {comparison: tableOrder(2)},
 		"sinterstore sunionstore sdiffstore": {surround: checkAndDropSet},
-		"sort sort_ro":                       {comparison: sortOrder, surround: dropTiedSort},
+		"sort sort_ro":                       {comparison: sortOrder, surround: undoSort},
 		"scan":                               {comparison: ofKeys.scanned(1)},
 		"hscan":                              {comparison: ofHash.scanned(2)},
 		"sscan":                              {comparison: ofSet.scanned(2)},

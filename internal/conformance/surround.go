@@ -42,6 +42,14 @@ func dropTiedSort(s step, _ protocol) []step {
 	return steps
 }
 
+// undoSort puts back the source, since Redis turns a sorted set into a skip
+// list when it sorts it, and Sorrel changes nothing that it only reads.
+func undoSort(s step, p protocol) []step {
+	key := s.command.at(1)
+	before := []step{stepOf("DEL", scratchKey), stepOf("COPY", key, scratchKey)}
+	return append(append(before, dropTiedSort(s, p)...), stepOf("RENAME", scratchKey, key))
+}
+
 // levelScores aims a lexical range at a copy of the key at keyAt whose scores
 // are all zero: over mixed scores the result depends on the skip list's dice.
 // If the key has the wrong type, the copy stays a string and is wrong too.
