@@ -1,7 +1,6 @@
 package conformance
 
 import (
-	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -53,7 +52,8 @@ func TestDrawsAreUniform(t *testing.T) {
 			const chiSquaredLimit, expected = 125, draws / size
 			chiSquared := 0.0
 			for _, member := range members {
-				chiSquared += math.Pow(times[member]-expected, 2) / expected
+				excess := times[member] - expected
+				chiSquared += excess * excess / expected
 			}
 			if chiSquared > chiSquaredLimit || len(times) != size {
 				t.Errorf("%s on a %s is not uniform: %v", text, form, times)
