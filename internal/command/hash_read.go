@@ -150,6 +150,9 @@ func listFields(c *Call, parts fieldParts) error {
 	} else {
 		c.Reply.Array(h.Len())
 	}
+	if parts.value {
+		c.Reply.Reserve(2*h.Len(), h.Bytes())
+	}
 	var bufs hash.Buffers
 	for name, text := range h.All(&bufs) {
 		if parts.name {

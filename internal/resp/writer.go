@@ -70,6 +70,15 @@ func (w *Writer) Bulk(b []byte) {
 	piecewise.Copy(w.Buf[len(buf):], b)
 }
 
+// Reserve makes room for a number of strings with about n bytes between them, so that a long reply is not
+// copied as it grows.
+func (w *Writer) Reserve(strings, n int) {
+	const usualFraming = len("$100\r\n\r\n")
+	if n += strings * usualFraming; cap(w.Buf)-len(w.Buf) < n {
+		w.grow(n)
+	}
+}
+
 func (w *Writer) grow(n int) {
 	grown := make([]byte, len(w.Buf), len(w.Buf)+max(n, len(w.Buf), 256))
 	piecewise.Copy(grown, w.Buf)
