@@ -4,6 +4,7 @@ import (
 	"bytes"
 
 	"github.com/sorreldb/sorrel/internal/keyspace"
+	"github.com/sorreldb/sorrel/internal/mem"
 	"github.com/sorreldb/sorrel/internal/value"
 )
 
@@ -14,6 +15,8 @@ type compactor struct {
 	pace    *pacer
 	// stuck is what the last walk could not reclaim. It takes more than that to start another.
 	stuck int
+	// last is the heap's state at the last look.
+	last mem.Stats
 	// large holds the collections that one step did not finish.
 	large []largeValue
 }
@@ -27,7 +30,9 @@ func (c *compactor) runIfWorthwhile() {
 	e := c.janitor.engine
 	stats := e.heap.Stats()
 	c.stuck = min(c.stuck, stats.Reclaimable)
-	if stats.Reclaimable -= c.stuck; !stats.Fragmented() {
+	quiet := stats == c.last
+	c.last = stats
+	if stats.Reclaimable -= c.stuck; !stats.Fragmented() && (!quiet || !stats.Untidy()) {
 		return
 	}
 	e.heap.BeginCompaction()

@@ -10,6 +10,11 @@ func (s Stats) Fragmented() bool {
 	return s.Reclaimable > max(minReclaimableBytes, s.Used/5)
 }
 
+// Untidy is Fragmented for a heap that has stopped changing, where one walk gains for good.
+func (s Stats) Untidy() bool {
+	return s.Reclaimable > max(minReclaimableBytes, s.Used/32)
+}
+
 // BeginCompaction stops allocation from sparse slabs. The caller then flushes every cache, passes every
 // live block to Cache.Compact, and calls EndCompaction.
 func (h *Heap) BeginCompaction() {
