@@ -76,6 +76,9 @@ func (x *Executor) queue(client *Client, reply *resp.Writer, args [][]byte, offL
 	x.findKeys(c.command, c.Args)
 	c.Keys = x.keys[first:]
 	x.worker.Expect(client.DB, c.Keys)
+	if c.command.Group == spec.Hash && len(c.Keys) == 1 {
+		x.worker.ExpectElement(c.Args[min(2, len(c.Args)-1)])
+	}
 }
 
 func (x *Executor) findKeys(command *Command, args [][]byte) {

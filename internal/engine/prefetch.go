@@ -15,6 +15,9 @@ type prefetcher struct {
 	hashes  [2 * PrefetchKeys]uint64
 	records [4 * PrefetchKeys]mem.Ref
 	n       int
+
+	elements     [PrefetchKeys]expectedElement
+	elementCount int
 }
 
 // Expect notes keys that are about to be used, for the next Prefetch.
@@ -39,6 +42,14 @@ func (w *Worker) Prefetch() {
 	mem.PrefetchElements(w.engine.shards, p.shards[:p.n])
 	heap.Prefetch(buckets)
 	p.n = 0
+	p.followBuckets(heap, buckets, hashes)
+	if p.elementCount > 0 {
+		w.prefetchElements()
+	}
+}
+
+// followBuckets starts loading the entries that some hashes name. It overwrites both slices.
+func (p *prefetcher) followBuckets(heap *mem.Heap, buckets []mem.Ref, hashes []uint64) {
 	// The second round is for the few keys that have spilled into the next bucket.
 	for round := 0; round < 2 && len(buckets) > 0; round++ {
 		records, spilled := p.records[:0], 0

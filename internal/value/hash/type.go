@@ -49,6 +49,14 @@ func (Type) Compact(env *value.Env, body []byte, cursor uint64) uint64 {
 	return openTable(env, body).Compact(cursor, nil)
 }
 
+// Index implements value.Indexed.
+func (Type) Index(body []byte) *table.Table {
+	if len(body) != largeBodyBytes || formOf(body) != large {
+		return nil
+	}
+	return members.Index(body[headerBytes:])
+}
+
 // Due implements value.Perishable. The lengths are checked because the body may be between two forms.
 func (Type) Due(body []byte) int64 {
 	switch f := formOf(body); {

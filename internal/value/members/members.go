@@ -38,6 +38,9 @@ func (t Table) WithOwner(owner table.Owner) Table { return Table{t.env, t.root, 
 // Len returns the number of entries of the table whose root is at the start of b.
 func Len(b []byte) int { return mem.Overlay[root](b).table.Len() }
 
+// Index is value.Indexed's Index, for the table whose root is at the start of b.
+func Index(b []byte) *table.Table { return &mem.Overlay[root](b).table }
+
 // Len returns the number of entries.
 func (t Table) Len() int { return t.root.table.Len() }
 
