@@ -50,7 +50,12 @@ func (h *Hash) TextAt(at Place, buf *packed.Buffer) []byte {
 func (h *Hash) All(bufs *Buffers) iter.Seq2[[]byte, []byte] {
 	return func(yield func(name, text []byte) bool) {
 		if h.form() == large {
-			h.table().each(yield)
+			t := h.table()
+			for entry := range t.All() {
+				if !yield(members.Name(t.heap, entry), tailOf(t.heap, entry).text) {
+					break
+				}
+			}
 			return
 		}
 		body, hasDeadlines := h.body, h.form() == timed
@@ -64,14 +69,6 @@ func (h *Hash) All(bufs *Buffers) iter.Seq2[[]byte, []byte] {
 			if hasDeadlines {
 				at = packed.Skip(body, at)
 			}
-		}
-	}
-}
-
-func (t fieldTable) each(yield func(name, text []byte) bool) {
-	for entry := range t.All() {
-		if !yield(members.Name(t.heap, entry), tailOf(t.heap, entry).text) {
-			return
 		}
 	}
 }
