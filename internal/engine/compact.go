@@ -15,8 +15,9 @@ type compactor struct {
 	pace    *pacer
 	// stuck is what the last walk could not reclaim. It takes more than that to start another.
 	stuck int
-	// last is the heap's state at the last look.
-	last mem.Stats
+	// last is the heap's state, which has not changed for quietLooks looks.
+	last       mem.Stats
+	quietLooks int
 	// large holds the collections that one step did not finish.
 	large []largeValue
 }
@@ -30,9 +31,13 @@ func (c *compactor) runIfWorthwhile() {
 	e := c.janitor.engine
 	stats := e.heap.Stats()
 	c.stuck = min(c.stuck, stats.Reclaimable)
-	quiet := stats == c.last
-	c.last = stats
-	if stats.Reclaimable -= c.stuck; !stats.Fragmented() && (!quiet || !stats.Untidy()) {
+	if c.quietLooks++; stats != c.last {
+		c.last, c.quietLooks = stats, 0
+	}
+	if c.quietLooks == 1 {
+		e.flushCaches() // growing values leave a cached block, and so a slab, in each class that they pass
+	}
+	if stats.Reclaimable -= c.stuck; !stats.Fragmented() && (c.quietLooks == 0 || !stats.Untidy()) {
 		return
 	}
 	e.heap.BeginCompaction()
