@@ -150,17 +150,27 @@ func listFields(c *Call, parts fieldParts) error {
 	} else {
 		c.Reply.Array(h.Len())
 	}
+	if !h.IsLarge() {
+		var bufs hash.Buffers
+		for name, text := range h.Packed(&bufs) {
+			parts.write(c, name, text)
+		}
+		return nil
+	}
 	if parts.value {
 		c.Reply.Reserve(2*h.Len(), h.Bytes())
 	}
-	var bufs hash.Buffers
-	for name, text := range h.All(&bufs) {
-		if parts.name {
-			c.Reply.Bulk(name)
-		}
-		if parts.value {
-			c.Reply.Bulk(text)
-		}
+	for name, text := range h.Large() {
+		parts.write(c, name, text)
 	}
 	return nil
+}
+
+func (parts fieldParts) write(c *Call, name, text []byte) {
+	if parts.name {
+		c.Reply.Bulk(name)
+	}
+	if parts.value {
+		c.Reply.Bulk(text)
+	}
 }

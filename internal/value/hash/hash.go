@@ -72,15 +72,18 @@ func (h *Hash) Len() int {
 	switch {
 	case len(h.body) == 0:
 		return 0
-	case h.form() == large:
+	case h.IsLarge():
 		return members.Len(h.body[headerBytes:])
 	}
 	return int(binary.LittleEndian.Uint32(h.body) >> formBits)
 }
 
+// IsLarge reports whether the hash has the large form.
+func (h *Hash) IsLarge() bool { return h.form() == large }
+
 // Bytes estimates the size of all the names and values.
 func (h *Hash) Bytes() int {
-	if h.form() == large {
+	if h.IsLarge() {
 		return h.table().EntryBytes()
 	}
 	return len(h.body)
@@ -88,7 +91,7 @@ func (h *Hash) Bytes() int {
 
 // AccessCost estimates the work of finding and changing one field, beyond a constant, in bytes copied.
 func (h *Hash) AccessCost() int {
-	if h.form() == large {
+	if h.IsLarge() {
 		return 0
 	}
 	return 16*h.Len() + len(h.body)/8
@@ -96,7 +99,7 @@ func (h *Hash) AccessCost() int {
 
 // Get returns a field's value, which may be part of buf.
 func (h *Hash) Get(name []byte, buf *packed.Buffer) (text []byte, found bool) {
-	if h.form() == large {
+	if h.IsLarge() {
 		t := h.table()
 		entry := t.Find(t.Hash(name), name)
 		if entry == 0 {
@@ -114,7 +117,7 @@ func (h *Hash) Get(name []byte, buf *packed.Buffer) (text []byte, found bool) {
 
 // Deadline returns a field's deadline, or NoDeadline.
 func (h *Hash) Deadline(name []byte) (deadline int64, found bool) {
-	if h.form() == large {
+	if h.IsLarge() {
 		t := h.table()
 		entry := t.Find(t.Hash(name), name)
 		if entry == 0 {
@@ -138,7 +141,7 @@ func (h *Hash) Has(name []byte) bool {
 
 // Reserve announces that a number of fields, new or not, are about to be set.
 func (h *Hash) Reserve(fields int, limits Limits) {
-	if fields > limits.Fields && h.form() != large {
+	if fields > limits.Fields && !h.IsLarge() {
 		h.unpack()
 	}
 }
@@ -146,10 +149,10 @@ func (h *Hash) Reserve(fields int, limits Limits) {
 // Set gives a field a value and a deadline, which may be NoDeadline or KeepDeadline. It reports whether the
 // field is new.
 func (h *Hash) Set(name, text []byte, deadline int64, limits Limits) (added bool) {
-	if h.form() != large && (max(len(name), len(text)) > limits.Bytes || len(h.body)+len(name)+len(text) > maxPackedBytes) {
+	if !h.IsLarge() && (max(len(name), len(text)) > limits.Bytes || len(h.body)+len(name)+len(text) > maxPackedBytes) {
 		h.unpack()
 	}
-	if h.form() == large {
+	if h.IsLarge() {
 		return h.table().set(name, text, deadline)
 	}
 	if deadline > NoDeadline {
@@ -165,7 +168,7 @@ func (h *Hash) Set(name, text []byte, deadline int64, limits Limits) (added bool
 
 // SetDeadline gives an existing field a deadline, or NoDeadline.
 func (h *Hash) SetDeadline(name []byte, deadline int64) {
-	if h.form() == large {
+	if h.IsLarge() {
 		h.table().setDeadline(name, deadline)
 		return
 	}
@@ -175,7 +178,7 @@ func (h *Hash) SetDeadline(name []byte, deadline int64) {
 
 // Delete removes a field, and reports whether there was one.
 func (h *Hash) Delete(name []byte) bool {
-	if h.form() == large {
+	if h.IsLarge() {
 		return h.table().delete(name)
 	}
 	at := h.find(name)
@@ -190,7 +193,7 @@ func (h *Hash) Delete(name []byte) bool {
 func (h *Hash) Ahead(names [][]byte, stride int) iter.Seq[int] {
 	return func(yield func(int) bool) {
 		for n := 0; n*stride < len(names); n++ {
-			if n%members.BatchSize == 0 && len(names) > stride && h.form() == large {
+			if n%members.BatchSize == 0 && len(names) > stride && h.IsLarge() {
 				h.table().prefetch(names[n*stride:], stride)
 			}
 			if !yield(n * stride) {

@@ -217,7 +217,11 @@ func (r *trial) checkAll() {
 		deadline, _ := h.Deadline(name)
 		*to = append(*to, field{string(name), string(text), deadline})
 	}
-	for name, text := range h.All(&bufs) {
+	all := h.Packed(&bufs)
+	if h.IsLarge() {
+		all = h.Large()
+	}
+	for name, text := range all {
 		note(&listed, name, text)
 	}
 	if t, ok := h.Table(); ok {

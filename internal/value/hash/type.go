@@ -72,7 +72,7 @@ func (Type) Due(body []byte) int64 {
 func (t Type) Expire(b value.Body, now int64, limit int, removed func(name []byte)) {
 	switch h := Open(b); {
 	case t.Due(h.body) > now:
-	case h.form() == large:
+	case h.IsLarge():
 		h.table().expire(now, removed)
 	default:
 		h.expirePacked(now, limit, removed)

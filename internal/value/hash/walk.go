@@ -17,7 +17,7 @@ type Buffers struct{ Name, Text packed.Buffer }
 
 // Table returns the table of a hash in the large form, to choose places from.
 func (h *Hash) Table() (t members.Table, ok bool) {
-	if h.form() != large {
+	if !h.IsLarge() {
 		return t, false
 	}
 	return h.table().Table, true
@@ -30,7 +30,7 @@ func (h *Hash) Skip(from Place, n int) Place {
 
 // NameAt returns a field's name, which may be part of buf.
 func (h *Hash) NameAt(at Place, buf *packed.Buffer) []byte {
-	if h.form() == large {
+	if h.IsLarge() {
 		return members.Name(h.home.Env().Heap, at)
 	}
 	name, _ := packed.Read(h.body[h.first():], int(at), buf)
@@ -39,25 +39,17 @@ func (h *Hash) NameAt(at Place, buf *packed.Buffer) []byte {
 
 // TextAt returns a field's value, which may be part of buf.
 func (h *Hash) TextAt(at Place, buf *packed.Buffer) []byte {
-	if h.form() == large {
+	if h.IsLarge() {
 		return tailOf(h.home.Env().Heap, at).text
 	}
 	text, _ := packed.Read(h.body, packed.Skip(h.body, h.first()+int(at)), buf)
 	return text
 }
 
-// All yields each field's name and value, which may be part of bufs. The hash must not change meanwhile.
-func (h *Hash) All(bufs *Buffers) iter.Seq2[[]byte, []byte] {
+// Packed yields the name and value of each field of a packed form, which may be part of bufs. It is apart from
+// Large so that it inlines, and bufs stays on the stack. The hash must not change meanwhile.
+func (h *Hash) Packed(bufs *Buffers) iter.Seq2[[]byte, []byte] {
 	return func(yield func(name, text []byte) bool) {
-		if h.form() == large {
-			t := h.table()
-			for entry := range t.All() {
-				if !yield(members.Name(t.heap, entry), tailOf(t.heap, entry).text) {
-					break
-				}
-			}
-			return
-		}
 		body, hasDeadlines := h.body, h.form() == timed
 		for at := h.first(); at < len(body); {
 			var name, text []byte
@@ -68,6 +60,18 @@ func (h *Hash) All(bufs *Buffers) iter.Seq2[[]byte, []byte] {
 			}
 			if hasDeadlines {
 				at = packed.Skip(body, at)
+			}
+		}
+	}
+}
+
+// Large is Packed for the large form.
+func (h *Hash) Large() iter.Seq2[[]byte, []byte] {
+	return func(yield func(name, text []byte) bool) {
+		t := h.table()
+		for entry := range t.All() {
+			if !yield(members.Name(t.heap, entry), tailOf(t.heap, entry).text) {
+				return
 			}
 		}
 	}
