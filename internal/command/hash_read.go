@@ -152,7 +152,9 @@ func listFields(c *Call, parts fieldParts) error {
 	}
 	if !h.IsLarge() {
 		var bufs hash.Buffers
-		for name, text := range h.Packed(&bufs) {
+		fields := h.Reader()
+		for range h.Len() {
+			name, text := fields.Next(&bufs)
 			parts.write(c, name, text)
 		}
 		return nil

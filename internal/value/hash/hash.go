@@ -1,7 +1,6 @@
 package hash
 
 import (
-	"encoding/binary"
 	"iter"
 
 	"github.com/sorreldb/sorrel/internal/packed"
@@ -9,21 +8,8 @@ import (
 	"github.com/sorreldb/sorrel/internal/value/members"
 )
 
-type form uint8
-
-const (
-	plain form = iota
-	timed
-	large
-)
-
-const (
-	headerBytes = 4
-	formBits    = 2
-
-	// maxPackedBytes holds whatever the Limits are. It also keeps the count within the header.
-	maxPackedBytes = 1 << 30
-)
+// maxPackedBytes holds whatever the Limits are. It also keeps the count within the header.
+const maxPackedBytes = 1 << 30
 
 const (
 	// NoDeadline is the deadline of a field that does not expire.
@@ -49,34 +35,10 @@ type Hash struct {
 }
 
 // Empty returns the body of a hash with no fields.
-func Empty() []byte { return make([]byte, headerBytes) }
+func Empty() []byte { return []byte{0} }
 
 // Open returns the hash that lives in b. The zero Hash reads as an empty one, and cannot be added to.
 func Open(b value.Body) Hash { return Hash{b, b.Bytes()} }
-
-func formOf(body []byte) form {
-	if len(body) == 0 {
-		return plain
-	}
-	return form(body[0] & (1<<formBits - 1))
-}
-
-func (h *Hash) form() form { return formOf(h.body) }
-
-func (h *Hash) setHeader(f form, fields int) {
-	binary.LittleEndian.PutUint32(h.body, uint32(fields)<<formBits|uint32(f))
-}
-
-// Len returns the number of fields.
-func (h *Hash) Len() int {
-	switch {
-	case len(h.body) == 0:
-		return 0
-	case h.IsLarge():
-		return members.Len(h.body[headerBytes:])
-	}
-	return int(binary.LittleEndian.Uint32(h.body) >> formBits)
-}
 
 // IsLarge reports whether the hash has the large form.
 func (h *Hash) IsLarge() bool { return h.form() == large }
@@ -126,7 +88,7 @@ func (h *Hash) Deadline(name []byte) (deadline int64, found bool) {
 		return tailOf(t.heap, entry).deadline(), true
 	}
 	at := h.find(name)
-	if at < 0 || h.form() == plain {
+	if at < 0 || h.form() != timed {
 		return NoDeadline, at >= 0
 	}
 	deadline, _ = h.deadlineAt(at)

@@ -217,14 +217,10 @@ func (r *trial) checkAll() {
 		deadline, _ := h.Deadline(name)
 		*to = append(*to, field{string(name), string(text), deadline})
 	}
-	all := h.Packed(&bufs)
-	if h.IsLarge() {
-		all = h.Large()
-	}
-	for name, text := range all {
-		note(&listed, name, text)
-	}
 	if t, ok := h.Table(); ok {
+		for name, text := range h.Large() {
+			note(&listed, name, text)
+		}
 		for at := range t.All() {
 			note(&placed, h.NameAt(at, &bufs.Name), h.TextAt(at, &bufs.Text))
 		}
@@ -232,7 +228,10 @@ func (r *trial) checkAll() {
 			slices.SortFunc(fields, func(a, b field) int { return strings.Compare(a.name, b.name) })
 		}
 	} else {
+		fields := h.Reader()
 		for i := range h.Len() {
+			name, text := fields.Next(&bufs)
+			note(&listed, name, text)
 			note(&placed, h.NameAt(h.Skip(0, i), &bufs.Name), h.TextAt(h.Skip(0, i), &bufs.Text))
 		}
 	}
@@ -250,13 +249,14 @@ func TestAgainstModel(t *testing.T) {
 		{"soon large", 40, 14, 400, Limits{9, 64}},
 		{"default limits", 10, 60, 2000, Limits{512, 64}},
 		{"always packed", 5, 60, 2000, Limits{512, 1 << 20}},
+		{"past the tiny form", 10, 600, 6000, Limits{512, 1 << 20}},
 		{"never packed", 5, 5, 1000, Limits{}},
 		{"several segments", 1, 5000, 20_000, Limits{512, 1 << 20}},
 	} {
 		for seed := range c.seeds {
 			t.Run(fmt.Sprint(c.name, "/", seed), func(t *testing.T) {
 				r := newTrial(t, uint64(seed), c.names, c.limits)
-				plainSteps := r.IntN(c.steps / 8)
+				plainSteps := r.IntN(c.steps / 3)
 				for i := range c.steps {
 					if r.step(i >= plainSteps); i%(c.steps/20) == 0 {
 						[]func(){r.compact, r.clone}[r.IntN(2)]()
@@ -273,12 +273,15 @@ func TestAgainstModel(t *testing.T) {
 	}
 }
 
-func TestDueIsSafeOnAPartialBody(t *testing.T) {
+func TestPartialBodyHasNoDueTimeOrIndex(t *testing.T) {
 	for _, f := range []form{timed, large} {
 		body := []byte{byte(f), 0, 0, 0, 0, 0}
 		for n := range len(body) + 1 {
 			if due := (Type{}).Due(body[:n]); due <= MaxDeadline {
 				t.Errorf("form %d, %d bytes: due at %d", f, n, due)
+			}
+			if (Type{}).Index(body[:n]) != nil {
+				t.Errorf("form %d, %d bytes: has an index", f, n)
 			}
 		}
 	}

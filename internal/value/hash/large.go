@@ -8,7 +8,7 @@ import (
 	"github.com/sorreldb/sorrel/internal/value/members"
 )
 
-const largeBodyBytes = headerBytes + members.RootBytes
+const largeBodyBytes = afterForm + members.RootBytes
 
 // fieldTable is the large form.
 type fieldTable struct {
@@ -22,7 +22,7 @@ type owner struct{ members.Owner }
 func (o owner) Due(entry mem.Ref) int64 { return dueAfter(tailOf(o.Env.Heap, entry).deadline()) }
 
 func openTable(env *value.Env, body []byte) fieldTable {
-	return fieldTable{members.Open(env, body[headerBytes:]).WithOwner(owner{members.Owner{Env: env}}), env.Heap}
+	return fieldTable{members.Open(env, body[afterForm:]).WithOwner(owner{members.Owner{Env: env}}), env.Heap}
 }
 
 func (h *Hash) table() fieldTable { return openTable(h.home.Env(), h.body) }

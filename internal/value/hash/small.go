@@ -9,16 +9,6 @@ import (
 
 // In the packed forms a field is named by the offset of its name in the body.
 
-const timedHeaderBytes = headerBytes + 8
-
-// first returns the offset of the first field.
-func (h *Hash) first() int {
-	if h.form() == timed {
-		return timedHeaderBytes
-	}
-	return min(headerBytes, len(h.body))
-}
-
 // stride returns the number of elements in a field.
 func (h *Hash) stride() int {
 	if h.form() == timed {
@@ -49,6 +39,7 @@ func (h *Hash) setPacked(name, text []byte) (at int, added bool) {
 		packed.Put(h.body[from:], text)
 		return at, false
 	}
+	h.makeRoomToCount()
 	at = len(h.body)
 	size := packed.Size(name) + packed.Size(text)
 	if h.form() == timed {
@@ -58,36 +49,37 @@ func (h *Hash) setPacked(name, text []byte) (at int, added bool) {
 		h.body = h.home.Resize(at + size)
 	}
 	packed.Put(h.body[at+packed.Put(h.body[at:], name):], text)
-	h.setHeader(h.form(), h.Len()+1)
+	h.setLen(h.Len()+1)
 	return at, true
 }
 
 // cut removes the fields between two offsets.
 func (h *Hash) cut(from, to, fields int) {
 	h.splice(from, to-from, 0)
-	if h.setHeader(h.form(), h.Len()-fields); h.form() == timed {
+	if h.setLen(h.Len()-fields); h.form() == timed {
 		h.noteDue()
 	}
 }
 
-// AllowDeadlines moves a plain hash on to the timed form. Setting a deadline does so too, but Redis shows the
+// AllowDeadlines moves a tiny or plain hash on to the timed form. Setting a deadline does so too, but Redis shows the
 // change after any attempt at one.
 func (h *Hash) AllowDeadlines() {
-	if len(h.body) == 0 || h.form() != plain {
+	if len(h.body) == 0 || h.form() >= timed {
 		return
 	}
 	// The old fields move to the far end, so that writing the longer ones never overtakes reading them.
-	fields := h.Len()
-	growth := timedHeaderBytes - headerBytes + fields*packed.SizeInt(NoDeadline)
-	h.splice(headerBytes, 0, growth)
-	for from, to := headerBytes+growth, timedHeaderBytes; from < len(h.body); {
+	first, fields := h.first(), h.Len()
+	growth := afterDue - first + fields*packed.SizeInt(NoDeadline)
+	h.splice(first, 0, growth)
+	for from, to := first+growth, afterDue; from < len(h.body); {
 		next := packed.SkipN(h.body, from, 2)
 		to += copy(h.body[to:], h.body[from:next])
 		to += packed.PutInt(h.body[to:], NoDeadline)
 		from = next
 	}
 	h.noteDue()
-	h.setHeader(timed, fields)
+	h.body[0] = byte(timed)
+	h.setLen(fields)
 }
 
 // deadlineAt returns the deadline of a field in the timed form, and the offset of the next field.
@@ -99,10 +91,10 @@ func (h *Hash) deadlineAt(at int) (deadline int64, next int) {
 // noteDue brings the timed form's header up to date with its first field.
 func (h *Hash) noteDue() {
 	deadline := int64(NoDeadline)
-	if len(h.body) > timedHeaderBytes {
-		deadline, _ = h.deadlineAt(timedHeaderBytes)
+	if len(h.body) > afterDue {
+		deadline, _ = h.deadlineAt(afterDue)
 	}
-	binary.LittleEndian.PutUint64(h.body[headerBytes:], uint64(dueAfter(deadline)))
+	binary.LittleEndian.PutUint64(h.body[afterCount:], uint64(dueAfter(deadline)))
 }
 
 func dueAfter(deadline int64) int64 {
@@ -139,7 +131,7 @@ func (h *Hash) placeFor(deadline int64) int {
 	if deadline == NoDeadline {
 		return len(h.body)
 	}
-	at := timedHeaderBytes
+	at := afterDue
 	for at < len(h.body) {
 		other, next := h.deadlineAt(at)
 		if other == NoDeadline || other >= deadline {
@@ -152,7 +144,7 @@ func (h *Hash) placeFor(deadline int64) int {
 
 func (h *Hash) expirePacked(now int64, limit int, removed func(name []byte)) {
 	var buf packed.Buffer
-	at, fields := timedHeaderBytes, 0
+	at, fields := afterDue, 0
 	for ; at < len(h.body) && fields < limit; fields++ {
 		deadline, next := h.deadlineAt(at)
 		if dueAfter(deadline) > now {
@@ -162,5 +154,5 @@ func (h *Hash) expirePacked(now int64, limit int, removed func(name []byte)) {
 		removed(name)
 		at = next
 	}
-	h.cut(timedHeaderBytes, at, fields)
+	h.cut(afterDue, at, fields)
 }

@@ -13,7 +13,14 @@ type Type struct{}
 
 // Encoding implements value.Type.
 func (Type) Encoding(body []byte) string {
-	return [...]string{plain: "listpack", timed: "listpackex", large: "hashtable"}[formOf(body)]
+	switch formOf(body) {
+	case large:
+		return "hashtable"
+	case timed:
+		return "listpackex"
+	default:
+		return "listpack"
+	}
 }
 
 // Len implements value.Type.
@@ -54,16 +61,16 @@ func (Type) Index(body []byte) *table.Table {
 	if len(body) != largeBodyBytes || formOf(body) != large {
 		return nil
 	}
-	return members.Index(body[headerBytes:])
+	return members.Index(body[afterForm:])
 }
 
 // Due implements value.Perishable. The lengths are checked because the body may be between two forms.
 func (Type) Due(body []byte) int64 {
 	switch f := formOf(body); {
-	case f == timed && len(body) >= timedHeaderBytes:
-		return int64(binary.LittleEndian.Uint64(body[headerBytes:]))
+	case f == timed && len(body) >= afterDue:
+		return int64(binary.LittleEndian.Uint64(body[afterCount:]))
 	case f == large && len(body) >= largeBodyBytes:
-		return members.NextDue(body[headerBytes:])
+		return members.NextDue(body[afterForm:])
 	}
 	return table.Never
 }

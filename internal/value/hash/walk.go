@@ -46,26 +46,26 @@ func (h *Hash) TextAt(at Place, buf *packed.Buffer) []byte {
 	return text
 }
 
-// Packed yields the name and value of each field of a packed form, which may be part of bufs. It is apart from
-// Large so that it inlines, and bufs stays on the stack. The hash must not change meanwhile.
-func (h *Hash) Packed(bufs *Buffers) iter.Seq2[[]byte, []byte] {
-	return func(yield func(name, text []byte) bool) {
-		body, hasDeadlines := h.body, h.form() == timed
-		for at := h.first(); at < len(body); {
-			var name, text []byte
-			name, at = packed.Read(body, at, &bufs.Name)
-			text, at = packed.Read(body, at, &bufs.Text)
-			if !yield(name, text) {
-				return
-			}
-			if hasDeadlines {
-				at = packed.Skip(body, at)
-			}
-		}
-	}
+// Reader reads the fields of a packed form in order. Unlike an iterator, it leaves its buffers on the stack.
+type Reader struct {
+	rest         []byte
+	hasDeadlines bool
 }
 
-// Large is Packed for the large form.
+// Reader returns a reader at the first field. The hash must not change while it is used.
+func (h *Hash) Reader() Reader { return Reader{h.body[h.first():], h.form() == timed} }
+
+// Next returns the next field's name and value, which may be part of bufs. There must be one.
+func (r *Reader) Next(bufs *Buffers) (name, text []byte) {
+	name, at := packed.Read(r.rest, 0, &bufs.Name)
+	if text, at = packed.Read(r.rest, at, &bufs.Text); r.hasDeadlines {
+		at = packed.Skip(r.rest, at)
+	}
+	r.rest = r.rest[at:]
+	return name, text
+}
+
+// Large yields the name and value of each field of the large form. The hash must not change meanwhile.
 func (h *Hash) Large() iter.Seq2[[]byte, []byte] {
 	return func(yield func(name, text []byte) bool) {
 		t := h.table()
