@@ -49,14 +49,14 @@ func (h *Hash) setPacked(name, text []byte) (at int, added bool) {
 		h.body = h.home.Resize(at + size)
 	}
 	packed.Put(h.body[at+packed.Put(h.body[at:], name):], text)
-	h.setLen(h.Len()+1)
+	h.setLen(h.Len() + 1)
 	return at, true
 }
 
 // cut removes the fields between two offsets.
 func (h *Hash) cut(from, to, fields int) {
 	h.splice(from, to-from, 0)
-	if h.setLen(h.Len()-fields); h.form() == timed {
+	if h.setLen(h.Len() - fields); h.form() == timed {
 		h.noteDue()
 	}
 }
