@@ -29,15 +29,24 @@ func (c *Call) replyElements(l *list.List, from list.End, skip, count int) error
 		return err
 	}
 	var buf packed.Buffer
+	if skip == 0 && count == 1 {
+		return c.replyElement(l.Peek(from, &buf))
+	}
 	r := l.Read(from, skip)
 	for range count {
-		element := r.Next(&buf)
-		if err := c.Tx.AffordBytes(len(element)); err != nil {
+		if err := c.replyElement(r.Next(&buf)); err != nil {
 			return err
 		}
-		c.Reply.Bulk(element)
 	}
 	return nil
+}
+
+func (c *Call) replyElement(element []byte) error {
+	err := c.Tx.AffordBytes(len(element))
+	if err == nil {
+		c.Reply.Bulk(element)
+	}
+	return err
 }
 
 func llen(c *Call) error {

@@ -81,8 +81,7 @@ func (m listMove) move(c *Call, source *engine.Entry) error {
 	}
 	var buf packed.Buffer
 	l := c.openList(source)
-	r := l.Read(m.from, 0)
-	element := r.Next(&buf)
+	element := l.Peek(m.from, &buf)
 	if err := c.Tx.AffordBytes(2 * len(element)); err != nil {
 		return err
 	}

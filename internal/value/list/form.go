@@ -24,7 +24,7 @@ func (l *List) Reserve(elements ...[]byte) {
 func (l *List) expand() {
 	var large largeBody
 	large.mark = largeMark
-	if h, d := l.header(), (directory{&large, l.owner.Env()}); h.count > 0 {
+	if h, d := l.header(), (directory{&large, l.env}); h.count > 0 {
 		d.add(0, d.newBlock(l.body[smallHeaderBytes:], int(h.count), int(h.weight)))
 	}
 	l.body = l.owner.Resize(mem.SizeOf[largeBody]())
@@ -58,7 +58,7 @@ func (l *List) contract(block entry) {
 
 // Build makes a list of some elements, in a body that holds nothing yet.
 func Build(owner value.Body, limit Limit, elements [][]byte) {
-	l := List{owner, owner.Resize(mem.SizeOf[largeBody]()), limit}
+	l := List{owner, owner.Env(), owner.Resize(mem.SizeOf[largeBody]()), limit}
 	*mem.Overlay[largeBody](l.body) = largeBody{mark: largeMark}
 	for _, s := range elements {
 		l.push(Back, s)

@@ -5,35 +5,6 @@ import (
 	"github.com/sorreldb/sorrel/internal/piecewise"
 )
 
-// End is an end of a list, or the side of an element that faces it.
-type End uint8
-
-// The ends.
-const (
-	Front End = iota
-	Back
-)
-
-// Push adds elements to an end, one after the other. They must not be part of the list.
-func (l *List) Push(end End, elements ...[]byte) {
-	l.Reserve(elements...)
-	for _, s := range elements {
-		l.push(end, s)
-	}
-}
-
-func (l *List) push(end End, element []byte) {
-	switch length := l.Len(); {
-	case length == 0 && isLarge(l.body):
-		d := l.directory()
-		d.add(0, d.blockOf(element, l.limit))
-	case end == Front:
-		l.insert(0, Front, element)
-	default:
-		l.insert(length-1, Back, element)
-	}
-}
-
 // Insert adds an element on one side of the i-th.
 func (l *List) Insert(i int, side End, element []byte) {
 	l.Reserve(element)
@@ -85,14 +56,12 @@ func (l *List) Rotate(from, to End) {
 		buf   packed.Buffer
 		short [256]byte
 	)
-	r := l.Read(from, 0)
-	original := r.Next(&buf)
+	original := l.Peek(from, &buf)
 	element := short[:min(len(original), len(short))]
 	if len(original) > len(short) {
-		env := l.owner.Env()
-		block := env.Alloc(len(original))
-		defer env.Free(block)
-		element = env.Bytes(block, len(original))
+		block := l.env.Alloc(len(original))
+		defer l.env.Free(block)
+		element = l.env.Bytes(block, len(original))
 	}
 	piecewise.Copy(element, original)
 	l.remove(int(from)*(l.Len()-1), 1)

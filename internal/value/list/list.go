@@ -19,6 +19,7 @@ const (
 // List is a handle on a list's body. Nothing else may change the body while the handle is in use.
 type List struct {
 	owner value.Body
+	env   *value.Env
 	body  []byte
 	limit Limit
 }
@@ -30,7 +31,7 @@ func EmptyBody() (body [smallHeaderBytes + packed.EmptyChainSize]byte) {
 }
 
 // Open returns the list in a body. The limit applies to what the handle changes.
-func Open(owner value.Body, limit Limit) List { return List{owner, owner.Bytes(), limit} }
+func Open(owner value.Body, limit Limit) List { return List{owner, owner.Env(), owner.Bytes(), limit} }
 
 // Len returns the number of elements.
 func (l *List) Len() int { return Type{}.Len(l.body) }
@@ -39,7 +40,7 @@ func isLarge(body []byte) bool { return mem.Overlay[smallHeader](body).count == 
 
 func (l *List) header() *smallHeader { return mem.Overlay[smallHeader](l.body) }
 
-func (l *List) directory() directory { return directory{mem.Overlay[largeBody](l.body), l.owner.Env()} }
+func (l *List) directory() directory { return directory{mem.Overlay[largeBody](l.body), l.env} }
 
 // segment is a stretch of a list that lies in one piece: a block, or the whole of a small list.
 type segment struct {

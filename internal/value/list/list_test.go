@@ -101,6 +101,13 @@ func (t *trial) shrink() {
 		t.model = slices.Replace(t.model, first, first+count, kept...)
 	default:
 		end := t.end()
+		if t.IntN(2) == 0 {
+			few = 1
+		}
+		var buf packed.Buffer
+		if got, want := t.list.Peek(end, &buf), t.model[int(end)*(length-1)]; !bytes.Equal(got, want) {
+			t.Fatalf("end %d has %.30q, want %.30q", end, got, want)
+		}
 		t.list.Pop(end, few)
 		first = int(end) * (length - few)
 		t.model = slices.Delete(t.model, first, first+few)
@@ -277,8 +284,7 @@ func BenchmarkQueue(b *testing.B) {
 			var buf packed.Buffer
 			for b.Loop() {
 				l.Push(Front, element)
-				r := l.Read(Back, 0)
-				r.Next(&buf)
+				l.Peek(Back, &buf)
 				l.Pop(Back, 1)
 			}
 		})

@@ -4,7 +4,7 @@ import "github.com/sorreldb/sorrel/internal/packed"
 
 // Reader walks a list away from one of its ends. The caller keeps it from passing the other.
 type Reader struct {
-	list List
+	list *List
 	from End
 	// left elements of segment are unread, and index is that of the one beyond them.
 	index, left int
@@ -14,11 +14,10 @@ type Reader struct {
 
 // Read returns a Reader that passes over some elements at an end, and starts with the next.
 func (l *List) Read(from End, skip int) Reader {
-	r := Reader{list: *l, from: from, index: skip}
 	if from == Back {
-		r.index = l.Len() - 1 - skip
+		skip = l.Len() - 1 - skip
 	}
-	return r
+	return Reader{list: l, from: from, index: skip}
 }
 
 func (r *Reader) enterSegment() {

@@ -5,12 +5,6 @@ import "github.com/sorreldb/sorrel/internal/packed"
 // In a list of this few blocks, merging sparse ones would save next to nothing.
 const fewBlocks = 32
 
-// Pop removes count elements from an end.
-func (l *List) Pop(end End, count int) {
-	l.remove(int(end)*(l.Len()-count), count)
-	l.settle()
-}
-
 // Trim keeps only count elements, from the first on.
 func (l *List) Trim(first, count int) {
 	l.remove(first+count, l.Len()-first-count)
