@@ -40,6 +40,11 @@ func knownUser(w words) bool {
 	return !slices.ContainsFunc(w.following("AUTH"), func(i int) bool { return i+1 < len(w) && w[i] != "default" })
 }
 
+// plainKeys also rejects a destination that is named STORE, for which Redis reports the word after it.
+func plainKeys(w words) bool {
+	return plainKeyCount(w) && !slices.ContainsFunc(w.following("STORE"), func(i int) bool { return strings.EqualFold(w.at(i), "STORE") })
+}
+
 // plainKeyCount rejects COMMAND GETKEYS where a count of keys could be malformed,
 // as "1x" is. Redis then reads its first digits, though the command itself fails.
 func plainKeyCount(w words) bool {

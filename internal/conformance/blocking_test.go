@@ -3,11 +3,13 @@ package conformance
 import (
 	"io"
 	"runtime"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
 	"time"
 
+	"github.com/sorreldb/sorrel/internal/server"
 	"github.com/sorreldb/sorrel/internal/testkit"
 )
 
@@ -92,6 +94,29 @@ func TestBlocking(t *testing.T) {
 			})
 		}
 	})
+}
+
+func TestServedClientsAreJournalledAfterThePush(t *testing.T) {
+	heard := new(recorder)
+	addr := startSorrel(t, "auto", server.Options{Observer: heard})
+	s := &stage{t, addr, testkit.Dial(t, addr)}
+	s.block("SELECT 1", "BLMOVE q r LEFT RIGHT 0")
+	s.block("SELECT 1", "BRPOP r 0")
+	s.block("SELECT 1", "BLMPOP 0 1 q RIGHT COUNT 5")
+	s.expect("RPUSH q a b c", ":3")
+	s.expect("MOVE q 1", ":1")
+	var got []string
+	_, journal := heard.take()
+	for _, command := range journal {
+		got = append(got, strings.Join(command, " "))
+	}
+	want := []string{
+		"SELECT 0", "RPUSH q a b c", "SELECT 0", "MOVE q 1",
+		"SELECT 1", "lmove q r left right", "SELECT 1", "rpop q 5", "SELECT 1", "rpop r",
+	}
+	if !slices.Equal(got, want) {
+		t.Errorf("journal: got %q, want %q", got, want)
+	}
 }
 
 // The server is closed when its test ends, and must not wait for blocked clients.

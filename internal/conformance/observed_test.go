@@ -88,7 +88,7 @@ func replayEpisode(t *testing.T, seed uint64) {
 		}
 		// The source hides what has expired even before it has swept it, so the replica must too.
 		replicaClock.millis.Store(sourceClock.millis.Load())
-		if x := firstDifference(t, inspector, isHashEncoding); x != nil {
+		if x := firstDifference(t, inspector, isHashEncoding, isListEncoding); x != nil {
 			journal = slices.DeleteFunc(journal, func(w words) bool { return !slices.ContainsFunc(w, x.isAbout) })
 			t.Fatalf("the replica, shown as Sorrel, differs from its source: %v\nreplayed on this key: %.3000s", x, fmt.Sprint(journal))
 		}
@@ -148,6 +148,11 @@ func firstDifference(t *testing.T, p *pair, excuses ...func([]exchange) bool) *e
 // the form, and is no effect.
 func isHashEncoding(rest []exchange) bool {
 	return rest[0].command.name() == "object" && rest[2].command.name() == "hgetall"
+}
+
+// isListEncoding does the same for a list, whose form an LINSERT or LSET that finds no place can change.
+func isListEncoding(rest []exchange) bool {
+	return rest[0].command.name() == "object" && rest[2].command.name() == "lrange"
 }
 
 // Class A leaves out the events "new", "overwritten", "type_changed" and "keymiss", which no handler names.

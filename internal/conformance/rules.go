@@ -105,7 +105,7 @@ func serverRules() map[string]rule {
 		"client|no-touch client|unpause client|unblock":                {rarity: rare},
 		"client|getredir client|trackinginfo client|caching":           {rarity: rare},
 		"config|rewrite config|resetstat slowlog|reset memory|purge":   {rarity: veryRare},
-		"command|getkeys command|getkeysandflags":                      {admit: plainKeyCount},
+		"command|getkeys command|getkeysandflags":                      {admit: plainKeys},
 
 		// Each server describes itself.
 		"object|idletime memory|usage":                {comparison: anyValue},

@@ -240,7 +240,9 @@ func TestRecordsKeepTheirPartsThroughEveryChangeOfShape(t *testing.T) {
 					e, moved, copied := tx.Write(&keys[0]), tx.Write(&keys[1]), tx.Write(&keys[2])
 					e.SetExpireAt(startMillis + 7)
 					copy(e.Resize(to)[min(from, to):], body)
-					e.MoveTo(moved)
+					if err := e.MoveTo(moved); err != nil {
+						t.Fatal(err)
+					}
 					moved.Changed("rename_to")
 					if err := moved.CopyTo(copied); err != nil || copied.ExpireAt() != startMillis+7 {
 						t.Fatalf("the copy has error %v and expiry %d", err, copied.ExpireAt())

@@ -121,6 +121,23 @@ func TestHotCommandsAllocateNothing(t *testing.T) {
 	}
 }
 
+func TestListCommandsAllocateNothing(t *testing.T) {
+	if info, ok := debug.ReadBuildInfo(); ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+		t.Skip("the race detector makes sync.Pool drop buffers")
+	}
+	d := newSocketless(t, newSocketlessServer(t))
+	for _, template := range []string{
+		"LPUSH # a 1 b 22 c 333 d 4444", "RPUSH # element", "LRANGE # 0 99", "LINDEX # 70", "LSET # 5 x", "LPOS # a COUNT 2", "LINSERT # AFTER a b",
+		"LREM # 1 b", "LMOVE # # LEFT RIGHT", "BRPOPLPUSH # # 0", "LTRIM # 0 -2", "RPOP #", "BLPOP # # 0.5", "LMPOP 1 # LEFT COUNT 1",
+	} {
+		pipelines := render(template, 100*pipeline, func() int { return rand.IntN(2) })
+		i := 0
+		if allocs := testing.AllocsPerRun(len(pipelines)-1, func() { d.exchange(pipelines[i]); i++ }); allocs != 0 {
+			t.Errorf("%d of %q make %v allocations", pipeline, template, allocs)
+		}
+	}
+}
+
 // BenchmarkSocketless runs the hot commands over 1M keys, on one core and on two. An op is one command.
 func BenchmarkSocketless(b *testing.B) {
 	const keys = 1000000
