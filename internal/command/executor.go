@@ -78,6 +78,8 @@ func (x *Executor) queue(client *Client, reply *resp.Writer, args [][]byte, offL
 	x.worker.Expect(client.DB, c.Keys)
 	if c.command.Group == spec.Hash && len(c.Keys) == 1 {
 		x.worker.ExpectElement(c.Args[min(2, len(c.Args)-1)])
+	} else if c.command.Group == spec.SortedSet && len(c.Keys) == 1 {
+		x.worker.ExpectElement(c.Args[len(c.Args)-1]) // a member comes after its score
 	}
 }
 

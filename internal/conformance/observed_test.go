@@ -88,7 +88,7 @@ func replayEpisode(t *testing.T, seed uint64) {
 		}
 		// The source hides what has expired even before it has swept it, so the replica must too.
 		replicaClock.millis.Store(sourceClock.millis.Load())
-		if x := firstDifference(t, inspector, isHashEncoding, isListEncoding); x != nil {
+		if x := firstDifference(t, inspector, isHashEncoding, isListEncoding, isZsetEncoding); x != nil {
 			journal = slices.DeleteFunc(journal, func(w words) bool { return !slices.ContainsFunc(w, x.isAbout) })
 			t.Fatalf("the replica, shown as Sorrel, differs from its source: %v\nreplayed on this key: %.3000s", x, fmt.Sprint(journal))
 		}
@@ -153,6 +153,11 @@ func isHashEncoding(rest []exchange) bool {
 // isListEncoding does the same for a list, whose form an LINSERT or LSET that finds no place can change.
 func isListEncoding(rest []exchange) bool {
 	return rest[0].command.name() == "object" && rest[2].command.name() == "lrange"
+}
+
+// isZsetEncoding does the same for a sorted set, whose form a long ZADD can change even if it changes no member.
+func isZsetEncoding(rest []exchange) bool {
+	return rest[0].command.name() == "object" && rest[2].command.name() == "zrange"
 }
 
 // Class A leaves out the events "new", "overwritten", "type_changed" and "keymiss", which no handler names.

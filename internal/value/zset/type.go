@@ -27,6 +27,14 @@ func (Type) Len(body []byte) int {
 	return members.Len(body[tableAt:])
 }
 
+// Index implements value.Indexed.
+func (Type) Index(body []byte) *table.Table {
+	if len(body) != largeBytes || isSmall(body) {
+		return nil
+	}
+	return members.Index(body[tableAt:])
+}
+
 // Size implements value.Type.
 func (Type) Size(env *value.Env, body []byte) int {
 	if isSmall(body) {
