@@ -76,7 +76,7 @@ func (x *Executor) queue(client *Client, reply *resp.Writer, args [][]byte, offL
 	x.findKeys(c.command, c.Args)
 	c.Keys = x.keys[first:]
 	x.worker.Expect(client.DB, c.Keys)
-	if c.command.Group == spec.Hash && len(c.Keys) == 1 {
+	if (c.command.Group == spec.Hash || c.command.Group == spec.Set) && len(c.Keys) == 1 {
 		x.worker.ExpectElement(c.Args[min(2, len(c.Args)-1)])
 	} else if c.command.Group == spec.SortedSet && len(c.Keys) == 1 {
 		x.worker.ExpectElement(c.Args[len(c.Args)-1]) // a member comes after its score

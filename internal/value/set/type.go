@@ -1,6 +1,12 @@
 package set
 
-import "github.com/sorreldb/sorrel/internal/value"
+import (
+	"encoding/binary"
+
+	"github.com/sorreldb/sorrel/internal/table"
+	"github.com/sorreldb/sorrel/internal/value"
+	"github.com/sorreldb/sorrel/internal/value/members"
+)
 
 // Type is the value.Type of sets.
 type Type struct{}
@@ -41,4 +47,12 @@ func (Type) Compact(env *value.Env, body []byte, cursor uint64) uint64 {
 		return t.Compact(cursor, nil)
 	}
 	return 0
+}
+
+// Index implements value.Indexed.
+func (Type) Index(body []byte) *table.Table {
+	if len(body) != headerBytes+members.RootBytes || binary.LittleEndian.Uint16(body) != tableHeader {
+		return nil
+	}
+	return members.Index(body[headerBytes:])
 }
