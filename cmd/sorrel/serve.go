@@ -14,15 +14,9 @@ import (
 	"github.com/sorreldb/sorrel/internal/version"
 )
 
-// heapFloorBytes keeps the collector from running every few megabytes. Data
-// lives off the heap, so the live heap alone would be tiny.
-const heapFloorBytes = 16 << 20
-
 // serve prepares the process and runs a server in it until told to stop.
 func serve(store *config.Store, parent *parent) (err error) {
-	// Never written and free of pointers, so it is neither resident nor scanned.
-	floor := make([]byte, heapFloorBytes)
-	defer runtime.KeepAlive(&floor)
+	defer tendHeap()()
 
 	stopProfile, err := startProfile(os.Getenv("SORREL_CPUPROFILE"))
 	if err != nil {

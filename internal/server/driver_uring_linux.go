@@ -9,9 +9,9 @@ import (
 )
 
 const (
-	uringEntries     = 1024
-	uringBuffers     = 256
-	uringBufferBytes = 16 << 10
+	uringEntries = 1024
+	// Receives that ran out of buffers are started again this many a turn, or most would only run out again.
+	starvedPerTurn = 128
 )
 
 // An operation's tag is its descriptor and one of these.
@@ -28,14 +28,12 @@ const (
 type uringPoller struct {
 	loop *loop
 	ring *uring.Ring
-	// lent is the buffers that the last turn read from.
-	lent []uint16
 	// starved is the connections whose receive ended for want of a buffer, first come first.
 	starved []*conn
 }
 
 func openUring(l *loop) (poller, error) {
-	ring, err := uring.Open(uringEntries, uringBuffers, uringBufferBytes)
+	ring, err := uring.Open(uringEntries)
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrDriverUnavailable, err)
 	}
@@ -49,9 +47,8 @@ func tag(c *conn, op uint64) uint64 { return uint64(c.socket.fd)*opKinds + op }
 
 func (p *uringPoller) poll(sleep bool) {
 	t := &p.loop.turn
-	p.ring.ReturnBuffers(p.lent)
-	p.lent = p.lent[:0]
-	fed := min(len(p.starved), uringBuffers/2)
+	p.ring.ReturnBuffers()
+	fed := min(len(p.starved), starvedPerTurn)
 	for _, c := range p.starved[:fed] {
 		c.socket.starved = false
 		t.touch(c)
@@ -83,10 +80,7 @@ func (p *uringPoller) received(c *conn, done uring.Completion) {
 	if t.touch(c); !done.More() {
 		c.socket.reading, c.socket.cancelled = false, false
 	}
-	id, data, ok := p.ring.Buffer(done)
-	if ok {
-		p.lent = append(p.lent, id)
-	}
+	data := p.ring.Received(done)
 	switch {
 	case done.Result > 0:
 		t.received(c, data)

@@ -10,8 +10,9 @@ const (
 	offsetRings   = 0
 	offsetEntries = 0x10000000
 
-	enterGetEvents     = 1 << 0
-	registerBufferRing = 22
+	enterGetEvents        = 1 << 0
+	registerBufferRing    = 22
+	bufferRingIncremental = 2
 
 	opAsyncCancel = 14
 	opRead        = 22
@@ -61,9 +62,10 @@ type Completion struct {
 func (c Completion) More() bool { return c.flags&completionMore != 0 }
 
 type bufferRegistration struct {
-	addr    uint64
-	entries uint32
-	_       [28]byte // starts with the buffer group, which is 0
+	addr         uint64
+	entries      uint32
+	group, flags uint16
+	_            [24]byte
 }
 
 // providedBuffer is a slot of the buffer ring. The ring's tail is the high half of the first slot's last word.

@@ -21,26 +21,29 @@ type Ring struct {
 	completions    []Completion
 	cqHead, cqTail *atomic.Uint32
 
-	provided    []providedBuffer
-	providedEnd uint16
-	buffers     []byte
-	bufferBytes int
-	// counter is where ReadCounter reads to. It is mapped, so that the kernel cannot outlive it unnoticed.
+	buffers buffers
+	// counter is where ReadCounter reads to. It is not on Go's heap, since the read can outlive Close.
 	counter []byte
 }
 
-// Open returns a ring. The numbers of entries and of buffers must be powers of two.
-func Open(entries, buffers, bufferBytes int) (*Ring, error) {
+// Open returns a ring with room to queue a number of operations, which must be a power of two.
+func Open(entries int) (*Ring, error) { return open(entries, packedBuffers(), wholeBuffers()) }
+
+// open uses the first layout of buffers that the kernel accepts.
+func open(entries int, layouts ...layout) (*Ring, error) {
 	// Completions are processed only when the thread asks, so they come in batches and interrupt nothing.
 	p := params{flags: setupCQSize | setupSubmitAll | setupSingleIssuer | setupDeferTaskrun, cqEntries: uint32(4 * entries)}
 	fd, _, errno := unix.Syscall(unix.SYS_IO_URING_SETUP, uintptr(entries), uintptr(unsafe.Pointer(&p)), 0)
 	if errno != 0 {
 		return nil, fmt.Errorf("io_uring_setup: %w", errno)
 	}
-	r := &Ring{fd: int(fd), bufferBytes: bufferBytes}
+	r := &Ring{fd: int(fd)}
 	err := r.mapQueues(&p)
 	if err == nil {
-		err = r.provideBuffers(buffers)
+		r.counter, err = r.mmap(-1, 0, 8)
+	}
+	if err == nil {
+		err = r.provideBuffers(layouts)
 	}
 	if err != nil {
 		r.Close()
@@ -93,50 +96,6 @@ func (r *Ring) mapQueues(p *params) error {
 		*at[uint32](rings, p.sq.array+4*i) = i
 	}
 	return nil
-}
-
-func (r *Ring) provideBuffers(count int) error {
-	slotBytes := count * int(unsafe.Sizeof(providedBuffer{}))
-	m, err := r.mmap(-1, 0, slotBytes+count*r.bufferBytes+8)
-	if err != nil {
-		return err
-	}
-	r.provided, r.buffers, r.counter = unsafe.Slice(at[providedBuffer](m, 0), count), m[slotBytes:], m[len(m)-8:]
-	ids := make([]uint16, count)
-	for i := range ids {
-		ids[i] = uint16(i)
-	}
-	r.ReturnBuffers(ids)
-	registration := bufferRegistration{addr: address(m), entries: uint32(count)}
-	_, _, errno := unix.Syscall6(unix.SYS_IO_URING_REGISTER, uintptr(r.fd), registerBufferRing, uintptr(unsafe.Pointer(&registration)), 1, 0, 0)
-	if errno != 0 {
-		return fmt.Errorf("registering io_uring's buffers: %w", errno)
-	}
-	return nil
-}
-
-// Buffer returns the bytes that a Receive completed with, if any. They are valid until ReturnBuffers.
-func (r *Ring) Buffer(c Completion) (id uint16, data []byte, ok bool) {
-	if c.flags&completionHasBuffer == 0 {
-		return 0, nil, false
-	}
-	id = uint16(c.flags >> completionBufferShift)
-	return id, r.buffers[int(id)*r.bufferBytes:][:max(c.Result, 0)], true
-}
-
-// ReturnBuffers lets the kernel fill buffers again.
-func (r *Ring) ReturnBuffers(ids []uint16) {
-	if len(ids) == 0 {
-		return
-	}
-	for _, id := range ids {
-		slot := &r.provided[int(r.providedEnd)&(len(r.provided)-1)]
-		slot.addr, slot.len = address(r.buffers[int(id)*r.bufferBytes:]), uint32(r.bufferBytes)
-		slot.idAndTail = slot.idAndTail&^0xffff | uint32(id)
-		r.providedEnd++
-	}
-	first := &r.provided[0].idAndTail
-	atomic.StoreUint32(first, *first&0xffff|uint32(r.providedEnd)<<16)
 }
 
 func (r *Ring) queue(s submission) {
