@@ -88,7 +88,7 @@ func replayEpisode(t *testing.T, seed uint64) {
 		}
 		// The source hides what has expired even before it has swept it, so the replica must too.
 		replicaClock.millis.Store(sourceClock.millis.Load())
-		if x := firstDifference(t, inspector, isHashEncoding, isListEncoding, isZsetEncoding); x != nil {
+		if x := firstDifference(t, inspector, isEncoding); x != nil {
 			journal = slices.DeleteFunc(journal, func(w words) bool { return !slices.ContainsFunc(w, x.isAbout) })
 			t.Fatalf("the replica, shown as Sorrel, differs from its source: %v\nreplayed on this key: %.3000s", x, fmt.Sprint(journal))
 		}
@@ -144,21 +144,9 @@ func firstDifference(t *testing.T, p *pair, excuses ...func([]exchange) bool) *e
 	return nil
 }
 
-// isHashEncoding excuses the form of a replayed hash. As in Redis, an expiry that sets no deadline can change
-// the form, and is no effect.
-func isHashEncoding(rest []exchange) bool {
-	return rest[0].command.name() == "object" && rest[2].command.name() == "hgetall"
-}
-
-// isListEncoding does the same for a list, whose form an LINSERT or LSET that finds no place can change.
-func isListEncoding(rest []exchange) bool {
-	return rest[0].command.name() == "object" && rest[2].command.name() == "lrange"
-}
-
-// isZsetEncoding does the same for a sorted set, whose form a long ZADD can change even if it changes no member.
-func isZsetEncoding(rest []exchange) bool {
-	return rest[0].command.name() == "object" && rest[2].command.name() == "zrange"
-}
+// isEncoding excuses the form of a replayed value. As in Redis, a command that changes no element can change
+// the form, and a float that is replayed as a SET can become an "int".
+func isEncoding(rest []exchange) bool { return rest[0].command.name() == "object" }
 
 // Class A leaves out the events "new", "overwritten", "type_changed" and "keymiss", which no handler names.
 func TestEventsAreRedisNotifications(t *testing.T) {

@@ -8,16 +8,26 @@ import (
 	"github.com/sorreldb/sorrel/internal/value"
 )
 
+const (
+	// A walk starts when it could free 1/busyWaste of what is in use. For a heap that has stopped changing
+	// the gain lasts, so less will do.
+	busyWaste     = 5
+	quietWaste    = 32
+	minWasteBytes = 512 << 10
+	// maxPatience is the most looks between walks that fail to free it, as when its keys are always busy.
+	maxPatience = 1024
+)
+
 // compactor walks the keyspace and moves blocks out of sparse slabs, so that their pages can be given back.
 type compactor struct {
 	janitor *janitor
 	env     *value.Env
 	pace    *pacer
-	// stuck is what the last walk could not reclaim. It takes more than that to start another.
-	stuck int
-	// last is the heap's state, which has not changed for quietLooks looks.
-	last       mem.Stats
-	quietLooks int
+	// used is what was in use at the last look.
+	used  int
+	quiet bool
+	// wait is the looks to let pass before the next walk, and patience what it was last set to.
+	wait, patience int
 	// large holds the collections that one step did not finish.
 	large []largeValue
 }
@@ -30,30 +40,46 @@ type largeValue struct {
 func (c *compactor) runIfWorthwhile() {
 	e := c.janitor.engine
 	stats := e.heap.Stats()
-	c.stuck = min(c.stuck, stats.Reclaimable)
-	if c.quietLooks++; stats != c.last {
-		c.last, c.quietLooks = stats, 0
-	}
-	if c.quietLooks == 1 {
+	wasQuiet := c.quiet
+	if c.quiet = stats.Used == c.used; c.quiet && !wasQuiet {
 		e.flushCaches() // growing values leave a cached block, and so a slab, in each class that they pass
+		stats, c.wait = e.heap.Stats(), 0
 	}
-	if stats.Reclaimable -= c.stuck; !stats.Fragmented() && (c.quietLooks == 0 || !stats.Untidy()) {
-		return
+	if c.used = stats.Used; c.wait > 0 {
+		c.wait--
+	} else if c.worthwhile(stats) && c.walk() {
+		stats = e.heap.Stats()
+		if c.patience = min(2*c.patience+1, maxPatience); !c.worthwhile(stats) {
+			c.patience = 0
+		}
+		c.used, c.wait = stats.Used, c.patience
 	}
+}
+
+func (c *compactor) worthwhile(stats mem.Stats) bool {
+	if c.quiet {
+		return stats.Reclaimable > max(minWasteBytes, stats.Used/quietWaste)
+	}
+	// Each worker's cache can hold on to a slab of every class, which no walk would change for long.
+	return stats.Reclaimable > max(8*minWasteBytes, stats.Used/busyWaste)
+}
+
+// walk returns false if the engine is closing.
+func (c *compactor) walk() bool {
+	e := c.janitor.engine
 	e.heap.BeginCompaction()
 	e.flushCaches()
 	c.pace = c.janitor.newPacer()
 	for db := range e.space.InUse() {
 		for shard := range keyspace.Shards {
 			if !c.compactPart(db, uint8(shard)) {
-				return
+				return false
 			}
 		}
 	}
 	e.flushCaches()
 	e.heap.EndCompaction()
-	// Halving lets a walk that was only unlucky, with busy keys or a flush, be tried again.
-	c.stuck = e.heap.Stats().Reclaimable / 2
+	return true
 }
 
 // flushCaches takes back the blocks that workers hold on to, each of which can keep a slab alive.

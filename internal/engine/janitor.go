@@ -153,7 +153,6 @@ func (j *janitor) tendMemory() {
 	env := j.engine.space.NewEnv()
 	tick := time.NewTicker(memoryInterval)
 	defer tick.Stop()
-	var idle idleFlusher
 	for compactor := (compactor{janitor: j, env: env}); ; {
 		select {
 		case <-j.stopping:
@@ -161,25 +160,10 @@ func (j *janitor) tendMemory() {
 		case <-j.binFilled:
 			j.emptyBin(env)
 		case <-tick.C:
-			idle.look(j.engine)
 			compactor.runIfWorthwhile()
 			j.engine.heap.Trim()
 		}
 	}
-}
-
-// idleFlusher empties the workers' caches when the heap has stopped changing. Values that grew have left
-// cached blocks in every size class on their way, and each of those keeps a slab resident.
-type idleFlusher struct{ seen, flushed int }
-
-func (f *idleFlusher) look(e *Engine) {
-	used := e.heap.Stats().Used
-	if used == f.seen && used != f.flushed {
-		e.flushCaches()
-		used = e.heap.Stats().Used
-		f.flushed = used
-	}
-	f.seen = used
 }
 
 // emptyBin does not rest: commands can make garbage as fast as a core can free it.

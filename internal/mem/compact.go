@@ -1,30 +1,38 @@
 package mem
 
-const (
-	minReclaimableBytes = 2 << 20
-	sparsePercent       = 85 // a slab less full than this is emptied
-)
+// fullnessBins is how finely slabs are ranked by fullness.
+const fullnessBins = 32
 
-// Fragmented reports whether compaction would free enough to be worth a walk over all the data.
-func (s Stats) Fragmented() bool {
-	return s.Reclaimable > max(minReclaimableBytes, s.Used/5)
-}
-
-// Untidy is Fragmented for a heap that has stopped changing, where one walk gains for good.
-func (s Stats) Untidy() bool {
-	return s.Reclaimable > max(minReclaimableBytes, s.Used/32)
-}
-
-// BeginCompaction stops allocation from sparse slabs. The caller then flushes every cache, passes every
-// live block to Cache.Compact, and calls EndCompaction.
+// BeginCompaction stops allocation from the sparsest slabs: as many as the holes in the others have room for,
+// so that compaction takes no new memory. The caller then flushes every cache, passes every live block to
+// Cache.Compact, and calls EndCompaction.
 func (h *Heap) BeginCompaction() {
+	// quota first counts the slabs in each bin, and then how many of them are to be emptied.
+	var quota [numClasses][fullnessBins + 1]int32
+	binOf := func(c *slabClass, slab *page) *int32 {
+		return &quota[slab.class][int(slab.used)*fullnessBins/c.perSlab]
+	}
+	h.eachSlab(func(c *slabClass, slab *page) { *binOf(c, slab)++ })
+	for class := range quota {
+		c := &h.classes[class]
+		c.mu.Lock()
+		left := int32(c.surplusSlabs())
+		c.mu.Unlock()
+		for bin, slabs := range quota[class] {
+			quota[class][bin] = min(slabs, left)
+			left -= quota[class][bin]
+		}
+	}
 	h.eachSlab(func(c *slabClass, slab *page) {
-		if c.slabs > 1 && !slab.draining && int(slab.used)*100 < c.perSlab*sparsePercent {
+		if left := binOf(c, slab); *left > 0 && !slab.draining && int(slab.used) < c.perSlab {
+			*left--
 			h.unlist(c, slab)
 			h.setDraining(c, slab, true)
 		}
 	})
 }
+
+func (c *slabClass) surplusSlabs() int { return c.slabs - (c.blocks+c.perSlab-1)/c.perSlab }
 
 // EndCompaction puts the slabs that could not be emptied back in use.
 func (h *Heap) EndCompaction() {

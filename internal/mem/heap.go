@@ -136,7 +136,7 @@ func (h *Heap) Stats() Stats {
 		c.mu.Lock()
 		slabBytes := c.pages * pageBytes
 		s.Used += c.blocks * c.blockBytes
-		s.Reclaimable += (c.slabs - (c.blocks+c.perSlab-1)/c.perSlab) * slabBytes
+		s.Reclaimable += c.surplusSlabs() * slabBytes
 		inSlabs += c.slabs * slabBytes
 		c.mu.Unlock()
 	}

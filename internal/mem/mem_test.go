@@ -102,13 +102,16 @@ func TestCompactionAndTrimGiveMemoryBack(t *testing.T) {
 			c.Free(b.ref)
 		}
 	}
-	if full.Fragmented() || !h.Stats().Fragmented() {
+	if full.Reclaimable != 0 || h.Stats().Reclaimable < full.Active*8/10 {
 		t.Fatalf("only the second should be fragmented: %+v, %+v", full, h.Stats())
 	}
 	h.BeginCompaction()
 	c.Flush()
 	for i := range kept {
 		kept[i].ref = c.Compact(kept[i].ref)
+		if i%1000 == 0 && h.Stats().Active > full.Active+pageBytes {
+			t.Fatalf("compaction grew %+v to %+v", full, h.Stats())
+		}
 	}
 	h.EndCompaction()
 	h.Trim()

@@ -10,8 +10,8 @@ const (
 	minChunkBytes = 8 << 20
 	// Each chunk can become a kernel mapping of its own, and a process may have about 65,000.
 	maxChunks = 16384
-	// Free pages that are kept resident for reuse: this many, or 1/64 of those in use.
-	minRetainedPages = 16
+	// Free pages that are kept resident for reuse: this many, or 1/256 of those in use.
+	minRetainedPages = 4
 )
 
 // runAllocator hands out runs of pages, lowest address first so that the heap stays dense.

@@ -15,7 +15,7 @@ func (h *Heap) Trim() {
 // trimChunk drops a.mu around each system call.
 func (a *runAllocator) trimChunk(chunk int) {
 	start, end := max(chunk*a.chunkPages, 1), (chunk+1)*a.chunkPages
-	for first := start; a.dirtyPages > max(minRetainedPages, a.takenPages/64); {
+	for first := start; a.dirtyPages > max(minRetainedPages, a.takenPages/256); {
 		if first = nextBit(a.stale, first, end, true); first == end {
 			break
 		}
