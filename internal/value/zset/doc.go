@@ -1,6 +1,6 @@
 // Package zset is the sorted set: distinct members, ordered by score and then by their bytes.
 //
-// A body starts with four bytes that hold a count of members, or else mark the large form.
+// A body starts with a byte that counts the members, or announces a wider count, or marks the large form.
 //
 // In the small form the members follow in order, each as a score and a packed element. As in Redis, this form
 // stores -0 as 0.

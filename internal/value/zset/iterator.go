@@ -42,7 +42,7 @@ func (it *Iterator) Start(z *Set, span Span, reverse bool) {
 		return
 	}
 	it.small = z.bytes
-	if it.next = it.small.skip(EmptyBytes, span.First); reverse {
+	if it.next = it.small.skip(it.small.start(), span.First); reverse {
 		if span.Count > len(it.offsets) {
 			it.moreOffsets = make([]uint32, span.Count-len(it.offsets))
 		}

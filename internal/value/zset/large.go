@@ -28,7 +28,7 @@ func openLarge(env *value.Env, body []byte) large {
 // createLarge returns a body in the large form, with no members.
 func createLarge(env *value.Env) ([]byte, large) {
 	body := make([]byte, largeBytes)
-	small(body).setCount(largeMark)
+	body[0] = largeMark
 	return body, openLarge(env, body)
 }
 
@@ -38,7 +38,8 @@ func (z *Set) large() large { return openLarge(z.body.Env(), z.bytes) }
 func (z *Set) expand() {
 	body, l := createLarge(z.body.Env())
 	var buf packed.Buffer
-	for s, at := small(z.bytes), EmptyBytes; at < len(s); at = s.skip(at, 1) {
+	s := small(z.bytes)
+	for at := s.start(); at < len(s); at = s.skip(at, 1) {
 		member, score := s.name(at, &buf), readScore(s, at)
 		l.link(l.newEntry(l.table.Hash(member), member, score), score)
 	}

@@ -20,13 +20,14 @@ func (z *Set) Table() (members.Table, bool) {
 
 // Skip returns the place that is n members further on in the small form.
 func (z *Set) Skip(from Place, n int) Place {
-	return Place(small(z.bytes).skip(EmptyBytes+int(from), n) - EmptyBytes)
+	s := small(z.bytes)
+	return Place(s.skip(s.start()+int(from), n) - s.start())
 }
 
 // At returns the member at a place, which may be in buf, and its score.
 func (z *Set) At(place Place, buf *packed.Buffer) ([]byte, float64) {
 	if z.IsSmall() {
-		at := EmptyBytes + int(place)
+		at := small(z.bytes).start() + int(place)
 		return small(z.bytes).name(at, buf), readScore(z.bytes, at)
 	}
 	h := z.body.Env().Heap

@@ -9,9 +9,32 @@ import (
 // small is a body in the small form. A member is named by the offset of its score.
 type small []byte
 
-func (s small) count() int { return int(binary.LittleEndian.Uint32(s)) }
+const wideCountBytes = 4
 
-func (s small) setCount(n int) { binary.LittleEndian.PutUint32(s, uint32(n)) }
+// start returns the offset of the first member.
+func (s small) start() int {
+	if s[0] == wideMark {
+		return 1 + wideCountBytes
+	}
+	return 1
+}
+
+func (s small) count() int {
+	if s[0] == wideMark {
+		return int(binary.LittleEndian.Uint32(s[1:]))
+	}
+	return int(s[0])
+}
+
+func (z *Set) setCount(n int) {
+	if z.bytes[0] != wideMark {
+		if z.bytes[0] = byte(n); n < wideMark {
+			return
+		}
+		z.bytes = packed.Splice(z.body, 1, 0, wideCountBytes)
+	}
+	binary.LittleEndian.PutUint32(z.bytes[1:], uint32(n))
+}
 
 func (s small) nameAt(at int) int { return at + scoreSize(s[at]) }
 
@@ -32,7 +55,7 @@ func (s small) skip(at, n int) int {
 func (s small) find(member []byte) (at, next, rank int) {
 	var needle packed.Needle
 	needle.Set(member)
-	for at = EmptyBytes; at < len(s); at, rank = next, rank+1 {
+	for at = s.start(); at < len(s); at, rank = next, rank+1 {
 		name := s.nameAt(at)
 		if next = packed.Skip(s, name); needle.Matches(s, name, next) {
 			return at, next, rank
@@ -44,7 +67,7 @@ func (s small) find(member []byte) (at, next, rank int) {
 // placeFor returns the offset of the first member that comes after the one given.
 func (s small) placeFor(member []byte, score float64) int {
 	var buf packed.Buffer
-	at := EmptyBytes
+	at := s.start()
 	for ; at < len(s); at = packed.Skip(s, s.nameAt(at)) {
 		if other := readScore(s, at); other > score || other == score && string(s.name(at, &buf)) > string(member) {
 			break
@@ -69,7 +92,7 @@ func (z *Set) overwrite(at, oldSize int, member []byte, score float64) {
 
 func (z *Set) insertSmall(at int, member []byte, score float64) {
 	z.overwrite(at, 0, member, score)
-	small(z.bytes).setCount(z.Len() + 1)
+	z.setCount(z.Len() + 1)
 }
 
 // moveSmall gives another score to the member between two offsets. It shifts only the members that it passes,
@@ -89,5 +112,5 @@ func (z *Set) moveSmall(at, next int, member []byte, score float64) {
 // cutSmall removes the count members between two offsets.
 func (z *Set) cutSmall(at, next, count int) {
 	z.bytes = packed.Splice(z.body, at, next-at, 0)
-	small(z.bytes).setCount(z.Len() - count)
+	z.setCount(z.Len() - count)
 }

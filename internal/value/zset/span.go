@@ -42,7 +42,7 @@ func (z *Set) ScoreSpan(low, high ScoreBound) Span {
 	}
 	if z.IsSmall() {
 		s := small(z.bytes)
-		at, first := s.skipBelow(EmptyBytes, from)
+		at, first := s.skipBelow(s.start(), from)
 		_, count := s.skipBelow(at, to)
 		return Span{first, count}
 	}
@@ -89,7 +89,7 @@ func (z *Set) NameSpan(low, high NameBound) Span {
 		return between(l.countBeforeName(&low, low.Exclusive), l.countBeforeName(&high, !high.Exclusive))
 	}
 	s := small(z.bytes)
-	at, first := s.skipBefore(EmptyBytes, &low, low.Exclusive)
+	at, first := s.skipBefore(s.start(), &low, low.Exclusive)
 	_, count := s.skipBefore(at, &high, !high.Exclusive)
 	return Span{first, count}
 }

@@ -1,17 +1,17 @@
 package zset
 
 import (
-	"encoding/binary"
-	"math"
-
 	"github.com/sorreldb/sorrel/internal/value"
 )
 
 const (
 	// EmptyBytes is the length of a new set's body, which is all zeros.
-	EmptyBytes = 4
+	EmptyBytes = 1
 
-	largeMark     = math.MaxUint32
+	// A first byte below these is the count of a small form.
+	wideMark  = 254 // a small form whose count is in the next four bytes
+	largeMark = 255
+
 	maxSmallBytes = 1 << 30
 )
 
@@ -33,7 +33,7 @@ func Create(body value.Body) Set {
 	return Open(body)
 }
 
-func isSmall(body []byte) bool { return binary.LittleEndian.Uint32(body) != largeMark }
+func isSmall(body []byte) bool { return body[0] != largeMark }
 
 // IsSmall reports whether the set is packed in its body, where any operation may read all of it.
 func (z *Set) IsSmall() bool { return isSmall(z.bytes) }
@@ -139,6 +139,6 @@ func (z *Set) RemoveSpan(span Span) {
 		return
 	}
 	s := small(z.bytes)
-	at := s.skip(EmptyBytes, span.First)
+	at := s.skip(s.start(), span.First)
 	z.cutSmall(at, s.skip(at, span.Count), span.Count)
 }
