@@ -17,14 +17,18 @@ type Command struct {
 	Subcommands []Command
 	// WholeKeyspace gives a transaction to a command that declares no keys, such as SCAN.
 	WholeKeyspace bool
+	// Element is the position of the field or member that the command looks up, to prefetch it; a negative
+	// one counts from the end.
+	Element int
 
 	// The rest is derived by newTable.
-	id       int
-	word     string // the name, without that of a parent
-	needsTx  bool
-	constant bool          // its time does not grow with the data
-	keyRun   *spec.KeySpec // set if this is its only key spec, and has fixed positions
-	children *index
+	id           int
+	word         string // the name, without that of a parent
+	onCollection bool
+	needsTx      bool
+	constant     bool          // its time does not grow with the data
+	keyRun       *spec.KeySpec // set if this is its only key spec, and has fixed positions
+	children     *index
 }
 
 // Call is one run of a command.

@@ -2,6 +2,7 @@ package command
 
 import (
 	"errors"
+	"slices"
 
 	"github.com/sorreldb/sorrel/internal/command/spec"
 	"github.com/sorreldb/sorrel/internal/engine"
@@ -73,38 +74,54 @@ func (x *Executor) queue(client *Client, reply *resp.Writer, args [][]byte, offL
 		return
 	}
 	first := len(x.keys)
-	x.findKeys(c.command, c.Args)
+	x.findKeys(c.command, client.DB, c.Args)
 	c.Keys = x.keys[first:]
-	x.worker.Expect(client.DB, c.Keys)
-	if (c.command.Group == spec.Hash || c.command.Group == spec.Set) && len(c.Keys) == 1 {
-		x.worker.ExpectElement(c.Args[min(2, len(c.Args)-1)])
-	} else if c.command.Group == spec.SortedSet && len(c.Keys) == 1 {
-		x.worker.ExpectElement(c.Args[len(c.Args)-1]) // a member comes after its score
+	if c.command.onCollection {
+		x.expectElement(c, first)
 	}
 }
 
-func (x *Executor) findKeys(command *Command, args [][]byte) {
-	hash := x.instance.engine.Hash
+func (x *Executor) findKeys(command *Command, db int, args [][]byte) {
 	if run := command.keyRun; run != nil {
 		last := min(run.Index+run.Last, len(args)-1)
 		if run.Last < 0 {
 			last = len(args) + run.Last
 		}
 		for i := run.Index; i <= last; i += run.Step {
-			x.keys = append(x.keys, engine.Key{Name: args[i], Hash: hash(args[i]), Write: run.Flags&spec.RO == 0})
+			x.worker.Prepare(x.addKey(), db, args[i], run.Flags&spec.RO == 0)
 		}
 		return
 	}
 	x.uses = command.AppendKeyUses(x.uses[:0], args)
 	for _, use := range x.uses {
-		name := args[use.Index]
-		x.keys = append(x.keys, engine.Key{Name: name, Hash: hash(name), Write: use.Flags&spec.RO == 0})
+		x.worker.Prepare(x.addKey(), db, args[use.Index], use.Flags&spec.RO == 0)
+	}
+}
+
+func (x *Executor) addKey() *engine.Key {
+	if len(x.keys) == cap(x.keys) {
+		x.keys = slices.Grow(x.keys, 1)
+	}
+	x.keys = x.keys[:len(x.keys)+1]
+	return &x.keys[len(x.keys)-1]
+}
+
+func (x *Executor) expectElement(c *Call, firstKey int) {
+	var name []byte
+	if at := c.command.Element; at != 0 && len(c.Args) > 2 {
+		if at < 0 {
+			at += len(c.Args)
+		}
+		name = c.Args[min(at, len(c.Args)-1)]
+	}
+	for i := range c.Keys {
+		x.worker.ExpectElement(firstKey+i, name)
 	}
 }
 
 // Start readies the queued calls to run.
 func (x *Executor) Start() {
-	x.worker.Prefetch()
+	x.worker.Prefetch(x.keys)
 	x.meter.start(x.instance.config.Current().SlowlogLogSlowerThan)
 }
 

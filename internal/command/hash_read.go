@@ -10,19 +10,19 @@ import (
 
 func hashReadCommands() []Command {
 	return []Command{
-		{Run: hget, Spec: spec.Spec{Name: "hget", Arity: 3, Flags: spec.ReadOnly | spec.Fast, Group: spec.Hash, Since: "2.0.0",
+		{Run: hget, Element: 2, Spec: spec.Spec{Name: "hget", Arity: 3, Flags: spec.ReadOnly | spec.Fast, Group: spec.Hash, Since: "2.0.0",
 			Keys:    []spec.KeySpec{spec.Key(1, spec.RO|spec.Access)},
 			Syntax:  "key field",
 			Summary: "Get a field's value.", Complexity: "O(1)"}},
-		{Run: hmget, Spec: spec.Spec{Name: "hmget", Arity: -3, Flags: spec.ReadOnly | spec.Fast, Group: spec.Hash, Since: "2.0.0",
+		{Run: hmget, Element: 2, Spec: spec.Spec{Name: "hmget", Arity: -3, Flags: spec.ReadOnly | spec.Fast, Group: spec.Hash, Since: "2.0.0",
 			Keys:    []spec.KeySpec{spec.Key(1, spec.RO|spec.Access)},
 			Syntax:  "key field...",
 			Summary: "Get the values of several fields.", Complexity: "O(N) in the fields named"}},
-		{Run: hexists, Spec: spec.Spec{Name: "hexists", Arity: 3, Flags: spec.ReadOnly | spec.Fast, Group: spec.Hash, Since: "2.0.0",
+		{Run: hexists, Element: 2, Spec: spec.Spec{Name: "hexists", Arity: 3, Flags: spec.ReadOnly | spec.Fast, Group: spec.Hash, Since: "2.0.0",
 			Keys:    []spec.KeySpec{spec.Key(1, spec.RO)},
 			Syntax:  "key field",
 			Summary: "Tell whether a hash has a field.", Complexity: "O(1)"}},
-		{Run: hstrlen, Spec: spec.Spec{Name: "hstrlen", Arity: 3, Flags: spec.ReadOnly | spec.Fast, Group: spec.Hash, Since: "3.2.0",
+		{Run: hstrlen, Element: 2, Spec: spec.Spec{Name: "hstrlen", Arity: 3, Flags: spec.ReadOnly | spec.Fast, Group: spec.Hash, Since: "3.2.0",
 			Keys:    []spec.KeySpec{spec.Key(1, spec.RO)},
 			Syntax:  "key field",
 			Summary: "Get the length of a field's value.", Complexity: "O(1)"}},

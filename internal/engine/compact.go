@@ -107,7 +107,7 @@ func (c *compactor) compactPart(db int, index uint8) bool {
 						return
 					}
 				}
-				c.large = append(c.large, largeValue{Key{bytes.Clone(r.Key()), tx.engine.Hash(r.Key()), true}, next})
+				c.large = append(c.large, largeValue{Key{Name: bytes.Clone(r.Key()), Hash: tx.engine.Hash(r.Key()), Write: true}, next})
 			})
 		})
 		for _, v := range c.large {

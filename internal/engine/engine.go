@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"sync"
 	"sync/atomic"
 	"time"
 
@@ -40,7 +39,7 @@ type Engine struct {
 
 // shard guards one shard of every database.
 type shard struct {
-	mu sync.Mutex
+	mu spinLock
 	// now is the time of the last command here.
 	now int64
 	// busy holds the marks of long work, by the key's hash. A collision would only delay a command.
@@ -101,6 +100,9 @@ type Key struct {
 	Hash uint64
 	// Write is set if the command may change the key.
 	Write bool
+
+	db   int32 // where to prefetch it
+	hint keyspace.Hint
 }
 
 // Hash returns the hash for a Key.

@@ -43,7 +43,7 @@ func newFixture(t *testing.T) *fixture {
 func (f *fixture) keys(write bool, names ...string) []Key {
 	var keys []Key
 	for _, name := range names {
-		keys = append(keys, Key{[]byte(name), f.Hash([]byte(name)), write})
+		keys = append(keys, Key{Name: []byte(name), Hash: f.Hash([]byte(name)), Write: write})
 	}
 	return keys
 }

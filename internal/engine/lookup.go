@@ -14,18 +14,31 @@ func (tx *Tx) Peek(key *Key) *Entry { return tx.PeekIn(tx.db, key) }
 
 // PeekIn is Peek in any database.
 func (tx *Tx) PeekIn(db int, key *Key) *Entry {
-	tx.entries = append(tx.entries, Entry{tx: tx, key: key, db: db})
+	// Appending a filled-in Entry would copy it from the stack, which stalls on the stores just made.
+	tx.entries = append(tx.entries, Entry{})
 	e := &tx.entries[len(tx.entries)-1]
+	e.tx, e.key, e.db = tx, key, db
+	if tx.worker.hinted {
+		if r, ok := key.hint.Find(tx.engine.heap, db, key.Name); ok && !(r.Exists() && r.Expired(tx.now)) {
+			e.record = r
+			return e
+		}
+	}
+	e.find()
+	return e
+}
+
+func (e *Entry) find() {
+	tx, key := e.tx, e.key
 	guard := tx.guard(key.Hash)
 	e.record = e.part().Find(key.Hash, key.Name)
 	if e.record.Exists() && e.record.Expired(tx.now) {
 		if !tx.pinned(key.Hash) {
-			tx.expire(db, key.Hash, e.record)
+			tx.expire(e.db, key.Hash, e.record)
 		}
 		e.record = keyspace.Record{}
 	}
 	unguard(guard)
-	return e
 }
 
 // Inspect is Peek that counts as a hit or a miss, as TYPE, TTL and EXISTS do.

@@ -3,10 +3,7 @@ package engine
 import (
 	"hash/maphash"
 
-	"github.com/sorreldb/sorrel/internal/keyspace"
 	"github.com/sorreldb/sorrel/internal/mem"
-	"github.com/sorreldb/sorrel/internal/table"
-	"github.com/sorreldb/sorrel/internal/value"
 )
 
 const (
@@ -16,46 +13,46 @@ const (
 )
 
 type expectedElement struct {
-	home    mem.Ref // the key's bucket
-	keyHash uint64
-	name    []byte
+	key  int
+	name []byte
 }
 
-// ExpectElement notes that the key last given to Expect holds a collection in which a name is about to be
-// looked up. The name must stay unchanged until Prefetch.
-func (w *Worker) ExpectElement(name []byte) {
-	if p := &w.prefetcher; p.n > 0 && p.elementCount < len(p.elements) {
-		p.elements[p.elementCount] = expectedElement{p.refs[p.n-1], p.hashes[p.n-1], name}
-		p.elementCount++
+// ExpectElement notes that one of the keys for the next Prefetch holds a collection, and that a name is about
+// to be looked up there, unless it is nil. The name must stay unchanged until then.
+func (w *Worker) ExpectElement(key int, name []byte) {
+	if p := &w.prefetcher; key < maxPrefetched {
+		p.elements = append(p.elements, expectedElement{})
+		e := &p.elements[len(p.elements)-1]
+		e.key, e.name = key, name
 	}
+}
+
+func (p *prefetcher) forgetElements() {
+	clear(p.elements) // or they would keep a request's buffer alive
+	p.elements = p.elements[:0]
 }
 
 // prefetchElements goes on from the records into their values: the body of a compact one, and the bucket and
 // entry of a large one.
-func (w *Worker) prefetchElements() {
+func (w *Worker) prefetchElements(keys []Key) {
 	p, heap := &w.prefetcher, w.engine.heap
-	buckets, hashes := p.refs[:0], p.hashes[:0]
-	for _, e := range p.elements[:p.elementCount] {
-		record, inNext := table.Guess(heap, e.home, e.keyHash)
-		if inNext {
-			record, _ = table.Guess(heap, record, e.keyHash)
-		}
-		kind, body, size := keyspace.GuessBody(heap, record)
-		if t, ok := kind.Type().(value.Indexed); ok {
-			if index := t.Index(heap.Bytes(body, size)); index != nil {
-				hash := maphash.Bytes(w.env.Seed, e.name)
-				buckets, hashes = append(buckets, index.Home(heap, hash)), append(hashes, hash)
-				continue
+	lines, lookups := p.lines[:0], 0
+	for i := range p.elements {
+		e := &p.elements[i]
+		kind, body, size := keys[e.key].hint.GuessBody(heap, keys[e.key].Hash)
+		if index := kind.Index(heap.Bytes(body, size)); index == nil {
+			end := body + mem.Ref(min(size, bodyPrefetchBytes))
+			for at := body &^ (lineBytes - 1); at < end && len(lines) < cap(lines); at += lineBytes {
+				lines = append(lines, at)
 			}
+		} else if e.name != nil {
+			p.hashes[lookups] = maphash.Bytes(w.env.Seed, e.name)
+			p.buckets[lookups] = index.Home(heap, p.hashes[lookups])
+			lookups++
 		}
-		lines := p.records[:0]
-		for at := body &^ (lineBytes - 1); at < body+mem.Ref(min(size, bodyPrefetchBytes)); at += lineBytes {
-			lines = append(lines, at)
-		}
-		heap.Prefetch(lines)
 	}
-	clear(p.elements[:p.elementCount]) // or they would keep a request's buffer alive
-	p.elementCount = 0
-	heap.Prefetch(buckets)
-	p.followBuckets(heap, buckets, hashes)
+	p.forgetElements()
+	heap.Prefetch(lines)
+	heap.Prefetch(p.buckets[:lookups])
+	p.followBuckets(heap, p.followBuckets(heap, lookups))
 }

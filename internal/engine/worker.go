@@ -14,6 +14,7 @@ type Worker struct {
 
 	share   sync.Mutex // this worker's share of the gate
 	entered bool
+	hinted  bool  // the share has been held since Prefetch, so its hints are good
 	long    bool  // in Long mode, when env is in use without the share; set under the share
 	now     int64 // read when the share was taken
 
@@ -57,7 +58,7 @@ func (c *Counters) add(other Counters) {
 // and publishes the counters. A worker must leave before it waits for anything.
 func (w *Worker) Leave() {
 	if w.entered {
-		w.entered = false
+		w.entered, w.hinted = false, false
 		w.share.Unlock()
 	}
 	if w.counters != (Counters{}) {

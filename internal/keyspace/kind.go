@@ -1,6 +1,7 @@
 package keyspace
 
 import (
+	"github.com/sorreldb/sorrel/internal/table"
 	"github.com/sorreldb/sorrel/internal/value"
 	"github.com/sorreldb/sorrel/internal/value/hash"
 	"github.com/sorreldb/sorrel/internal/value/list"
@@ -54,4 +55,19 @@ func (k Kind) Perishable() value.Perishable {
 		return hash.Type{}
 	}
 	return nil
+}
+
+// Index returns the table in which a large collection finds its elements, by the maphash of their names, or
+// nil. It is for prefetching, without a lock, so body may hold anything.
+func (k Kind) Index(body []byte) *table.Table {
+	switch k {
+	case Hash:
+		return hash.Index(body)
+	case Set:
+		return set.Index(body)
+	case SortedSet:
+		return zset.Index(body)
+	default:
+		return nil
+	}
 }

@@ -148,21 +148,7 @@ func (r Record) Size(env *value.Env) int {
 	return size
 }
 
-// GuessBody returns the kind of a record and where its body is, for prefetching. It needs no lock, and may be
-// wrong, but the bytes can always be read.
-func GuessBody(h *mem.Heap, ref mem.Ref) (kind Kind, body mem.Ref, size int) {
-	const longestHead = headerBytes + 8 + longKey + outsideBytes
-	if ref == 0 || !h.Readable(ref, longestHead) {
-		return String, 0, 0
-	}
-	r := Record{h, ref}
-	header, size := *r.header(), int(*r.bodyByte())
-	body = ref + headerBytes + mem.Ref(header>>expiresShift&1*8+header&longKey)
-	if size == outside {
-		body, size = readOutsideField(h.Bytes(body, outsideBytes))
-	}
-	if header&longKey == longKey || !h.Readable(body, size) {
-		return String, 0, 0
-	}
-	return Kind(header & kindMask >> kindShift), body, size
+func (r Record) hasKey(key []byte) bool {
+	at, n := r.keySpan()
+	return n == len(key) && string(mem.Slice[byte](r.heap, at, n)) == string(key)
 }

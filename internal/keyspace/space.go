@@ -96,14 +96,6 @@ func (s *Space) Free(env *value.Env, d Database, stop <-chan struct{}) {
 	env.Free(mem.Ref(d))
 }
 
-// Home returns the bucket where a key belongs, for prefetching. It needs no lock, and may be wrong.
-func (s *Space) Home(db int, hash uint64) mem.Ref {
-	if p := s.Part(db, ShardOf(hash)); p.root != nil {
-		return p.root.table.Home(s.heap, hash)
-	}
-	return 0
-}
-
 // records is a Space as the table.Owner of its records.
 type records Space
 

@@ -8,7 +8,7 @@ func (h *Heap) Prefetch(refs []Ref) {
 	prefetch(h.base, unsafe.SliceData(refs), len(refs))
 }
 
-// PrefetchElements starts loading the elements of array at the given byte offsets.
-func PrefetchElements[T any](array []T, offsets []Ref) {
-	prefetch(unsafe.Pointer(unsafe.SliceData(array)), unsafe.SliceData(offsets), len(offsets))
+// PrefetchToWrite starts taking the elements of array at the given byte offsets away from other cores' caches.
+func PrefetchToWrite[T any](array []T, offsets []Ref) {
+	prefetchToWrite(unsafe.Pointer(unsafe.SliceData(array)), unsafe.SliceData(offsets), len(offsets))
 }

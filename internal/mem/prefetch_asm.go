@@ -6,3 +6,6 @@ import "unsafe"
 
 //go:noescape
 func prefetch(base unsafe.Pointer, offsets *Ref, n int)
+
+//go:noescape
+func prefetchToWrite(base unsafe.Pointer, offsets *Ref, n int)

@@ -6,3 +6,5 @@ import "unsafe"
 
 // prefetch is only a hint, so doing nothing is correct.
 func prefetch(unsafe.Pointer, *Ref, int) {}
+
+func prefetchToWrite(unsafe.Pointer, *Ref, int) {}

@@ -148,7 +148,9 @@ func (t *turn) consume(c *conn, data []byte) {
 				break
 			}
 		}
-		t.batch = append(t.batch, batchedCall{c, data, size})
+		t.batch = append(t.batch, batchedCall{})
+		call := &t.batch[len(t.batch)-1]
+		call.conn, call.input, call.size = c, data, size
 		c.batched, data = true, data[size:]
 		if c.turnCalls++; t.executor.Full() {
 			t.runBatch()

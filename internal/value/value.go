@@ -13,7 +13,6 @@ import (
 	"slices"
 
 	"github.com/sorreldb/sorrel/internal/mem"
-	"github.com/sorreldb/sorrel/internal/table"
 )
 
 // Env is what a type needs in order to keep blocks of its own.
@@ -58,12 +57,6 @@ type Perishable interface {
 	// Expire removes about limit of the elements that are due at or before now, passing each one's name
 	// to removed first. Repeated calls bring Due past now.
 	Expire(b Body, now int64, limit int, removed func(name []byte))
-}
-
-// Indexed is a Type whose large form finds elements in a table, by the maphash of their names.
-type Indexed interface {
-	// Index returns that table, or nil, for prefetching. It is called without a lock, so body may hold anything.
-	Index(body []byte) *table.Table
 }
 
 // Loose is a Body that belongs to no key yet. A result is built in one, and then stored or freed.

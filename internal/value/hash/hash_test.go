@@ -280,7 +280,7 @@ func TestPartialBodyHasNoDueTimeOrIndex(t *testing.T) {
 			if due := (Type{}).Due(body[:n]); due <= MaxDeadline {
 				t.Errorf("form %d, %d bytes: due at %d", f, n, due)
 			}
-			if (Type{}).Index(body[:n]) != nil {
+			if Index(body[:n]) != nil {
 				t.Errorf("form %d, %d bytes: has an index", f, n)
 			}
 		}

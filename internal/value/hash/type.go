@@ -56,8 +56,8 @@ func (Type) Compact(env *value.Env, body []byte, cursor uint64) uint64 {
 	return openTable(env, body).Compact(cursor, nil)
 }
 
-// Index implements value.Indexed.
-func (Type) Index(body []byte) *table.Table {
+// Index returns the large form's table, or nil. It is safe on any bytes.
+func Index(body []byte) *table.Table {
 	if len(body) != largeBodyBytes || formOf(body) != large {
 		return nil
 	}

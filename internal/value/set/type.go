@@ -49,8 +49,8 @@ func (Type) Compact(env *value.Env, body []byte, cursor uint64) uint64 {
 	return 0
 }
 
-// Index implements value.Indexed.
-func (Type) Index(body []byte) *table.Table {
+// Index returns the large form's table, or nil. It is safe on any bytes.
+func Index(body []byte) *table.Table {
 	if len(body) != headerBytes+members.RootBytes || binary.LittleEndian.Uint16(body) != tableHeader {
 		return nil
 	}

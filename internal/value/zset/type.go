@@ -27,8 +27,8 @@ func (Type) Len(body []byte) int {
 	return members.Len(body[tableAt:])
 }
 
-// Index implements value.Indexed.
-func (Type) Index(body []byte) *table.Table {
+// Index returns the large form's table, or nil. It is safe on any bytes.
+func Index(body []byte) *table.Table {
 	if len(body) != largeBytes || isSmall(body) {
 		return nil
 	}
