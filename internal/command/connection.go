@@ -130,7 +130,7 @@ func auth(c *Call) error {
 }
 
 func reset(c *Call) error {
-	c.Client.DB, c.Client.RESP3 = 0, false
+	c.Client.DB, c.Client.RESP3, c.Reply.RESP3 = 0, false, false
 	// The library's name and version stay: the same library still holds the connection.
 	c.Client.relabel(func(l *labels) { l.name, l.noEvict = "", false })
 	c.Reply.Status("RESET")

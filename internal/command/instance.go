@@ -79,7 +79,7 @@ func NewInstance(o Options) (*Instance, error) {
 		spare: make(chan *Executor, spare), started: time.Now(), runID: newRunID(), goHeap: goHeap,
 	}
 	for i := range o.Loops + spare {
-		x := &Executor{instance: in, worker: e.Worker(i), calls: make([]Call, 0, batchCalls)}
+		x := &Executor{instance: in, worker: e.Worker(i)}
 		x.meter.instance, x.meter.stats = in, make([]commandStats, len(in.table.all))
 		if in.executors = append(in.executors, x); i >= o.Loops {
 			in.spare <- x

@@ -22,7 +22,7 @@ type meter struct {
 	slowMicros int64 // the slow log's threshold
 	timeEach   bool
 	since      time.Duration // the start of the stretch, by Instance.Uptime
-	stretch    []*Call
+	stretch    []tally
 
 	mu      sync.Mutex
 	stats   []commandStats // by command id
@@ -34,40 +34,61 @@ func (m *meter) start(slowMicros int64) {
 	m.since = m.instance.Uptime()
 }
 
-func (m *meter) before(c *Call) {
-	if n := len(m.stretch); n > 0 {
-		if last := m.stretch[n-1].command; last != c.command && !(last.constant && c.command.constant) {
-			m.finish()
-		}
+// tally is consecutive calls of one command.
+type tally struct {
+	command *Command
+	calls   int
+	// The first call's client and request.
+	client  *Client
+	request int
+}
+
+// before is called when the next command differs from the last.
+func (x *Executor) before(next *Command) {
+	if s := x.meter.stretch; len(s) > 0 && !(s[len(s)-1].command.constant && next.constant) {
+		x.endStretch()
 	}
 }
 
-func (m *meter) after(c *Call) {
-	if m.stretch = append(m.stretch, c); m.timeEach {
-		m.finish()
+func (x *Executor) after(c *Call, request int) {
+	m := &x.meter
+	if n := len(m.stretch); n > 0 && m.stretch[n-1].command == c.command {
+		m.stretch[n-1].calls++
+		return
+	}
+	if m.stretch = append(m.stretch, tally{c.command, 1, c.Client, request}); m.timeEach {
+		x.endStretch()
 	}
 }
 
-// finish ends the stretch, and publishes its figures.
-func (m *meter) finish() {
-	if len(m.stretch) == 0 {
+// endStretch publishes the stretch's figures.
+func (x *Executor) endStretch() {
+	m, calls := &x.meter, 0
+	for i := range m.stretch {
+		calls += m.stretch[i].calls
+	}
+	if calls == 0 {
 		return
 	}
 	now := m.instance.Uptime()
-	each := (now - m.since) / time.Duration(len(m.stretch))
+	each := (now - m.since) / time.Duration(calls)
 	m.mu.Lock()
-	for _, c := range m.stretch {
-		stats := &m.stats[c.command.id]
-		stats.calls++
-		stats.spent += each
+	for i := range m.stretch {
+		t := &m.stretch[i]
+		m.stats[t.command.id].record(t.calls, each)
 	}
 	m.mu.Unlock()
-	if m.slowMicros >= 0 && each.Microseconds() >= m.slowMicros {
-		for _, c := range m.stretch {
-			m.instance.noteSlow(c, each)
-		}
+	if t := &m.stretch[0]; calls == 1 && m.slowMicros >= 0 && each.Microseconds() >= m.slowMicros {
+		c := Call{Client: t.client, command: t.command}
+		x.load(&c, t.request)
+		m.instance.noteSlow(&c, each)
 	}
 	m.since, m.stretch = now, m.stretch[:0]
+}
+
+func (s *commandStats) record(calls int, each time.Duration) {
+	s.calls += int64(calls)
+	s.spent += each * time.Duration(calls)
 }
 
 func (m *meter) countFailure(c *Command) {

@@ -1,6 +1,7 @@
 package command
 
 import (
+	"encoding/binary"
 	"slices"
 	"strings"
 
@@ -55,7 +56,7 @@ func newTable() *table {
 }
 
 func (t *table) add(commands []Command) *index {
-	x := &index{slots: make([]*Command, indexSlots(len(commands)))}
+	x := &index{slots: make([]indexSlot, indexSlots(len(commands)))}
 	for i := range commands {
 		c := &commands[i]
 		c.id, t.all = len(t.all), append(t.all, c)
@@ -74,8 +75,11 @@ func (t *table) add(commands []Command) *index {
 	return x
 }
 
-// find returns the command or subcommand that a request names. For an unknown subcommand it returns nil.
+// find returns the command or subcommand that a request names. It returns nil if there is none.
 func (t *table) find(args [][]byte) *Command {
+	if len(args) == 0 {
+		return nil
+	}
 	c := t.top.find(args[0])
 	if c != nil && c.children != nil && len(args) > 1 {
 		return c.children.find(args[1])
@@ -86,7 +90,14 @@ func (t *table) find(args [][]byte) *Command {
 // index finds a command by its word, in any case. A Go map would need the word lowered and fully hashed
 // first, which takes longer than a GET.
 type index struct {
-	slots []*Command // open addressing, at most a quarter full
+	slots []indexSlot // open addressing, at most a quarter full
+}
+
+type indexSlot struct {
+	ends uint64
+	// exactLength is the word's length if that and ends tell it from any other, and otherwise 0.
+	exactLength int
+	command     *Command
 }
 
 func indexSlots(commands int) int {
@@ -97,27 +108,39 @@ func indexSlots(commands int) int {
 	return n
 }
 
-func (x *index) home(word []byte) int {
+// endsOf returns the first and last four bytes of a word that is not empty, with letters in lower case.
+func endsOf(word []byte) uint64 {
+	const lower = 0x2020202020202020
 	n := len(word)
-	sample := uint32(word[0]) | uint32(word[n/3])<<8 | uint32(word[2*n/3])<<16 | uint32(word[n-1])<<24
-	return int((sample|0x20202020+uint32(n))*0x9e3779b1>>16) & (len(x.slots) - 1)
+	if n < 4 {
+		return uint64(word[0]) | uint64(word[n/2])<<8 | uint64(word[n-1])<<16 | lower
+	}
+	return uint64(binary.LittleEndian.Uint32(word)) | uint64(binary.LittleEndian.Uint32(word[n-4:]))<<32 | lower
 }
 
+func (x *index) home(ends uint64) int { return int(ends*0x9e3779b97f4a7c15>>48) & (len(x.slots) - 1) }
+
 func (x *index) add(c *Command) {
-	i := x.home([]byte(c.word))
-	for x.slots[i] != nil {
+	slot := indexSlot{ends: endsOf([]byte(c.word)), command: c}
+	if len(c.word) <= 8 && !strings.ContainsFunc(c.word, func(r rune) bool { return r < 'a' || r > 'z' }) {
+		slot.exactLength = len(c.word)
+	}
+	i := x.home(slot.ends)
+	for x.slots[i].command != nil {
 		i = (i + 1) & (len(x.slots) - 1)
 	}
-	x.slots[i] = c
+	x.slots[i] = slot
 }
 
 func (x *index) find(word []byte) *Command {
 	if len(word) == 0 {
 		return nil
 	}
-	for i := x.home(word); ; i = (i + 1) & (len(x.slots) - 1) {
-		if c := x.slots[i]; c == nil || is(word, c.word) {
-			return c
+	ends := endsOf(word)
+	for i := x.home(ends); ; i = (i + 1) & (len(x.slots) - 1) {
+		slot := &x.slots[i]
+		if slot.command == nil || slot.ends == ends && (slot.exactLength == len(word) || is(word, slot.command.word)) {
+			return slot.command
 		}
 	}
 }

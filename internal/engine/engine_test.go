@@ -211,6 +211,7 @@ func TestTimeNeverRunsBackwardsForAKey(t *testing.T) {
 	for !stale.enter() {
 	}
 	defer stale.Leave()
+	stale.Start(nil)
 	f.millis.Add(5)
 	f.set("k", nil, keyspace.NoExpiry)
 	tx, _ := stale.Begin(Short, 0, keys)

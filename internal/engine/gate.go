@@ -22,7 +22,7 @@ type gate struct {
 func (w *Worker) enter() bool {
 	for range gateSpins {
 		if !w.engine.gate.closing.Load() && w.share.TryLock() {
-			w.entered, w.now = true, w.engine.clock().UnixMilli()
+			w.entered = true
 			return true
 		}
 	}

@@ -7,60 +7,86 @@ import (
 )
 
 const (
-	// PrefetchKeys is how many keys Prefetch is best given at once.
-	PrefetchKeys = 32
+	// prefetchGroup is how many keys go through a stage together. Their misses are served while the next
+	// group is parsed.
+	prefetchGroup = 8
 	// maxPrefetched limits the keys of one batch that are prefetched, so that the first stay in the cache.
 	maxPrefetched = 256
 	// recordReach is how far into a record a lookup of a short key and value reads.
-	recordReach = 48
+	recordReach = 40
 )
 
+// prefetcher takes a batch's keys through two stages: load the bucket; then read it, and load the record.
 type prefetcher struct {
-	lines  [2 * maxPrefetched]mem.Ref
-	shards [maxPrefetched]mem.Ref
-	// buckets and hashes are lookups that are half done.
-	buckets [maxPrefetched]mem.Ref
-	hashes  [maxPrefetched]uint64
+	// The keys before aimed have been through the first stage, and those before narrowed through both.
+	aimed, narrowed int
+
+	lines [2 * maxPrefetched]mem.Ref
+	// buckets and hashes are lookups that have a further bucket to read, and following is their number.
+	buckets   [maxPrefetched]mem.Ref
+	hashes    [maxPrefetched]uint64
+	following int
 
 	elements []expectedElement
 }
 
-// Prepare fills in a key of a command that is about to run in a database.
-func (w *Worker) Prepare(key *Key, db int, name []byte, write bool) {
+// Prepare fills in the last of a batch's keys, for a command that is about to run in a database. It may take
+// the worker's share of the gate, but no lock.
+func (w *Worker) Prepare(keys []Key, db int, name []byte, write bool) {
+	key := &keys[len(keys)-1]
 	key.Name, key.Hash, key.Write, key.db = name, w.engine.space.Hash(name), write, int32(db)
 	key.hint = keyspace.Hint{}
+	if len(keys)%prefetchGroup == 0 && len(keys) <= maxPrefetched {
+		w.advance(keys)
+	}
 }
 
-// Prefetch brings prepared keys into the cache: first all their buckets, then all their records, so that the
-// misses overlap. It takes the worker's share of the gate, but no lock.
-func (w *Worker) Prefetch(keys []Key) {
-	p, heap := &w.prefetcher, w.engine.heap
-	if keys = keys[:min(len(keys), maxPrefetched)]; len(keys) == 0 || !w.entered && !w.enter() {
-		p.forgetElements()
+// Start begins a batch of transactions on prepared keys: it finishes prefetching them, and reads the clock.
+func (w *Worker) Start(keys []Key) {
+	p := &w.prefetcher
+	if keys = keys[:min(len(keys), maxPrefetched)]; p.aimed < len(keys) {
+		w.advance(keys)
+	}
+	if p.aimed == len(keys) && w.entered {
+		shards := p.lines[:len(keys)]
+		for i := range keys {
+			shards[i] = mem.Ref(keyspace.ShardOf(keys[i].Hash)) * shardBytes
+		}
+		mem.PrefetchToWrite(w.engine.shards, shards)
+		w.now = w.engine.clock().UnixMilli()
+		w.advance(keys)
+		p.followBuckets(w.engine.heap, p.following)
+		if w.hinted = true; len(p.elements) > 0 {
+			w.prefetchElements(keys)
+		}
+	}
+	p.aimed, p.narrowed, p.following = 0, 0, 0
+	p.forgetElements()
+}
+
+// advance moves each key on by one stage.
+func (w *Worker) advance(keys []Key) {
+	if !w.entered && !w.enter() {
 		return
 	}
-	for i := range keys {
+	p, heap, n := &w.prefetcher, w.engine.heap, 0
+	for i := p.aimed; i < len(keys); i++ {
 		key := &keys[i]
 		key.hint.Aim(w.engine.space, int(key.db), key.Hash)
-		p.lines[i], p.shards[i] = key.hint.Ref, mem.Ref(keyspace.ShardOf(key.Hash))*shardBytes
+		p.lines[n] = key.hint.Ref
+		n++
 	}
-	heap.Prefetch(p.lines[:len(keys)])
-	spilled := 0
-	for i := range keys {
+	for i := p.narrowed; i < p.aimed; i++ {
 		key := &keys[i]
 		if key.hint.Narrow(heap, key.Hash) {
-			p.buckets[spilled], p.hashes[spilled] = key.hint.Ref, key.Hash
-			spilled++
+			p.buckets[p.following], p.hashes[p.following] = key.hint.Ref, key.Hash
+			p.following++
 		}
-		p.lines[2*i], p.lines[2*i+1] = key.hint.Ref, key.hint.Ref+recordReach
+		p.lines[n], p.lines[n+1] = key.hint.Ref, key.hint.Ref+recordReach
+		n += 2
 	}
-	heap.Prefetch(p.lines[:2*len(keys)])
-	mem.PrefetchToWrite(w.engine.shards, p.shards[:len(keys)])
-	p.followBuckets(heap, spilled)
-	w.hinted = true
-	if len(p.elements) > 0 {
-		w.prefetchElements(keys)
-	}
+	heap.Prefetch(p.lines[:n])
+	p.narrowed, p.aimed = p.aimed, len(keys)
 }
 
 // followBuckets starts loading what the first n half-done lookups lead to. It returns how many have only

@@ -17,7 +17,7 @@ type expectedElement struct {
 	name []byte
 }
 
-// ExpectElement notes that one of the keys for the next Prefetch holds a collection, and that a name is about
+// ExpectElement notes that one of the keys for the next Start holds a collection, and that a name is about
 // to be looked up there, unless it is nil. The name must stay unchanged until then.
 func (w *Worker) ExpectElement(key int, name []byte) {
 	if p := &w.prefetcher; key < maxPrefetched {
@@ -51,7 +51,6 @@ func (w *Worker) prefetchElements(keys []Key) {
 			lookups++
 		}
 	}
-	p.forgetElements()
 	heap.Prefetch(lines)
 	heap.Prefetch(p.buckets[:lookups])
 	p.followBuckets(heap, p.followBuckets(heap, lookups))

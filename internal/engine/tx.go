@@ -77,6 +77,9 @@ func (w *Worker) Begin(mode Mode, db int, keys []Key) (*Tx, *Retry) {
 		if !w.entered && !w.enter() {
 			return nil, &Retry{wait: w.engine.gate.awaitOpen}
 		}
+		if w.now == 0 {
+			w.now = w.engine.clock().UnixMilli()
+		}
 		tx.now = w.now
 		retry = tx.lockKeys(keys)
 	case Long:
@@ -98,7 +101,8 @@ func (w *Worker) Begin(mode Mode, db int, keys []Key) (*Tx, *Retry) {
 
 // Commit ends a transaction whose handler has returned. If that changed something without stating an
 // Effect, request is the effect. Clients blocked on the changed keys are served before anyone else.
-func (tx *Tx) Commit(request [][]byte) {
+// It returns the work that was announced, in bytes.
+func (tx *Tx) Commit(request [][]byte) (work int) {
 	tx.worker.counters.Hits += tx.hits
 	tx.worker.counters.Misses += tx.misses
 	if tx.changed {
@@ -108,6 +112,7 @@ func (tx *Tx) Commit(request [][]byte) {
 		}
 	}
 	tx.end()
+	return tx.spent
 }
 
 // Abandon ends a transaction whose handler has returned a *Retry.

@@ -14,9 +14,9 @@ type Worker struct {
 
 	share   sync.Mutex // this worker's share of the gate
 	entered bool
-	hinted  bool  // the share has been held since Prefetch, so its hints are good
+	hinted  bool  // the share has been held since the batch's keys were prepared, so their hints are good
 	long    bool  // in Long mode, when env is in use without the share; set under the share
-	now     int64 // read when the share was taken
+	now     int64 // 0 until the clock has been read for this batch
 
 	counters  Counters
 	published struct {
@@ -58,7 +58,7 @@ func (c *Counters) add(other Counters) {
 // and publishes the counters. A worker must leave before it waits for anything.
 func (w *Worker) Leave() {
 	if w.entered {
-		w.entered, w.hinted = false, false
+		w.entered, w.hinted, w.now = false, false, 0
 		w.share.Unlock()
 	}
 	if w.counters != (Counters{}) {

@@ -1,7 +1,9 @@
 package number
 
 import (
+	"encoding/binary"
 	"math"
+	"math/bits"
 	"strconv"
 )
 
@@ -41,9 +43,21 @@ func ParseInt(b []byte) (int64, bool) {
 	return 0, false
 }
 
-// AppendInt appends n in decimal.
+// AppendInt appends n in decimal. It may scribble on the eight bytes past len(dst).
 func AppendInt(dst []byte, n int64) []byte {
-	return strconv.AppendInt(dst, n, 10)
+	if uint64(n) >= 1e8 || cap(dst)-len(dst) < 8 {
+		return strconv.AppendInt(dst, n, 10)
+	}
+	// Split into two halves of four digits, each of those into two pairs, and each pair into two bytes, with
+	// one multiplication standing for all the divisions of a step.
+	v := uint64(n)/1e4 | uint64(n)%1e4<<32
+	high := v * 10486 >> 20 & 0x7f0000007f
+	v = (v-100*high)<<16 | high
+	high = v * 103 >> 10 & 0x000f000f000f000f
+	v = (v-10*high)<<8 | high
+	leading := bits.TrailingZeros64(v|1<<56) / 8
+	binary.LittleEndian.PutUint64(dst[len(dst):len(dst)+8], (v|0x3030303030303030)>>(8*leading&63))
+	return dst[:len(dst)+8-leading]
 }
 
 // pow10 is read-only.

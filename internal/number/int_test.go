@@ -22,3 +22,14 @@ func FuzzParseInt(f *testing.F) {
 		}
 	})
 }
+
+func TestAppendIntPrintsAsStrconvDoes(t *testing.T) {
+	var room [32]byte
+	for n := int64(-1000); n < 100_001_000; n += 1 + n*n%997 {
+		for _, n := range []int64{n, n / 1000, 1e8 - n/1000} {
+			if got := AppendInt(room[:1], n)[1:]; string(got) != strconv.FormatInt(n, 10) {
+				t.Fatalf("%d came out as %q", n, got)
+			}
+		}
+	}
+}

@@ -19,19 +19,39 @@ func (e ProtocolError) Error() string { return "ERR Protocol error: " + string(e
 // The size is 0, and args is unchanged, for anything but a whole and well-formed array: a Framer then
 // tells what is the matter.
 func Split(input []byte, args [][]byte) ([][]byte, int) {
-	count, at := header(input, 0, '*')
+	count, at := shortHeader(input, 0, '*')
 	if at == 0 {
-		return args, 0
+		if count, at = header(input, 0, '*'); at == 0 {
+			return args, 0
+		}
 	}
 	before := len(args)
 	for range count {
-		size, start := header(input, at, '$')
+		size, start := shortHeader(input, at, '$')
+		if start == 0 {
+			size, start = header(input, at, '$')
+		}
 		if at = start + size + 2; start == 0 || at > len(input) {
 			return args[:before], 0
 		}
 		args = append(args, input[start:start+size:start+size])
 	}
 	return args, at
+}
+
+// shortHeader is header for lengths under 100, which is nearly all, and is small enough to be inlined.
+func shortHeader(input []byte, at int, marker byte) (length, next int) {
+	if at+5 <= len(input) {
+		if b := input[at : at+4]; b[0] == marker && b[1]-'1' < 9 {
+			if b[2] == '\r' {
+				return int(b[1] - '0'), at + 4
+			}
+			if b[2]-'0' < 10 && b[3] == '\r' {
+				return int((b[1]-'0')*10 + b[2] - '0'), at + 5
+			}
+		}
+	}
+	return
 }
 
 // header reads a marker and a length of up to ten digits, and returns where the next line starts, or 0.

@@ -1,6 +1,8 @@
 package resp
 
 import (
+	"encoding/binary"
+
 	"github.com/sorreldb/sorrel/internal/number"
 	"github.com/sorreldb/sorrel/internal/piecewise"
 )
@@ -59,6 +61,30 @@ func (w *Writer) Flag(set bool) {
 
 // Bulk writes a string.
 func (w *Writer) Bulk(b []byte) {
+	const shortBytes, roomBytes = 100, 128
+	at, n := len(w.Buf), len(b)
+	if n >= shortBytes || cap(w.Buf)-at < roomBytes {
+		w.longBulk(b)
+		return
+	}
+	room, start := (*[roomBytes]byte)(w.Buf[at:at+roomBytes]), 4
+	if n < 10 {
+		binary.LittleEndian.PutUint32(room[:], '$'|uint32('0'+n)<<8|'\r'<<16|'\n'<<24)
+	} else {
+		binary.LittleEndian.PutUint64(room[:], '$'|uint64('0'+byte(n)/10)<<8|uint64('0'+byte(n)%10)<<16|'\r'<<24|'\n'<<32)
+		start++
+	}
+	w.Buf = w.Buf[:at+start+n+2]
+	binary.LittleEndian.PutUint16(room[start+n:], '\r'|'\n'<<8)
+	if 8 <= n && n <= 16 { // the usual size, at which calling memmove is most of the cost
+		binary.LittleEndian.PutUint64(room[start:], binary.LittleEndian.Uint64(b))
+		binary.LittleEndian.PutUint64(room[start+n-8:], binary.LittleEndian.Uint64(b[n-8:]))
+	} else {
+		copy(room[start:], b)
+	}
+}
+
+func (w *Writer) longBulk(b []byte) {
 	const framing = len("$\r\n\r\n") + number.MaxIntLen
 	if cap(w.Buf)-len(w.Buf) < len(b)+framing {
 		w.grow(len(b) + framing)

@@ -49,7 +49,7 @@ type conn struct {
 	touched   bool // it is in the turn's list
 	batched   bool // it has calls in the turn's batch
 	skipBatch bool // the rest of those are not to be run
-	turnCalls int
+	allowance command.Allowance
 
 	traffic    command.Traffic
 	lastActive time.Duration

@@ -10,15 +10,18 @@ import (
 
 // interruption is a call after which its connection's later ones must wait.
 type interruption struct {
-	batchedCall
-	// reason is what Executor.Run returned, or nil if the call was not run because of unsent replies.
+	conn  *conn
+	input []byte // its request, and all that followed
+	size  int
+	// reason is what Executor.Run returned, or nil if the call was not run because the connection has had its share.
 	reason error
 }
 
 // interrupt skips the rest of a connection's calls in the batch.
-func (t *turn) interrupt(call *batchedCall, reason error) {
-	call.conn.skipBatch = true
-	t.interruptions = append(t.interruptions, interruption{*call, reason})
+func (t *turn) interrupt(s *span, request int, reason error) {
+	s.conn.skipBatch = true
+	input := s.input[t.executor.Bytes(s.first, request):]
+	t.interruptions = append(t.interruptions, interruption{s.conn, input, t.executor.Bytes(request, request+1), reason})
 }
 
 // settleInterruptions runs after the batch, when nothing refers to the connections' input any more.
@@ -26,7 +29,7 @@ func (t *turn) settleInterruptions() {
 	for _, it := range t.interruptions {
 		c := it.conn
 		if retry, ok := errors.AsType[*engine.Retry](it.reason); ok {
-			t.runOffLoop(it.batchedCall, retry)
+			t.runOffLoop(c, it.input, it.size, retry)
 		} else if it.reason == nil {
 			t.postpone(c, it.input)
 		} else {
@@ -45,14 +48,13 @@ func (t *turn) postpone(c *conn, input []byte) bool {
 	return t.holdRest(c, input)
 }
 
-// runOffLoop gives a request a goroutine of its own, and suspends its connection meanwhile.
-func (t *turn) runOffLoop(call batchedCall, retry *engine.Retry) {
-	c := call.conn
-	if !t.postpone(c, call.input) {
+// runOffLoop gives the request at the start of input a goroutine of its own, and suspends its connection meanwhile.
+func (t *turn) runOffLoop(c *conn, input []byte, size int, retry *engine.Retry) {
+	if !t.postpone(c, input) {
 		return
 	}
 	c.suspend()
-	request := c.held.bytes[:call.size]
+	request := c.held.bytes[:size]
 	go func() {
 		var reply resp.Writer
 		err := c.server.instance.RunOffLoop(c.client, &reply, request, retry)

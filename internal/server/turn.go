@@ -7,8 +7,9 @@ import (
 	"github.com/sorreldb/sorrel/internal/keyspace"
 )
 
-// turnCallsPerConn keeps one connection from taking a whole turn.
-const turnCallsPerConn = 2048
+// turnWork is a connection's command.Allowance in each turn, so that it cannot keep the others waiting. It is
+// 4,096 small commands, or under a millisecond.
+const turnWork = 2 << 20
 
 // turn is one round of work on some connections. A driver reports what happened to their sockets, calls
 // finish, and then acts on each one that was touched. Input passed to it must stay unchanged until finish.
@@ -16,18 +17,18 @@ type turn struct {
 	server   *Server
 	executor *command.Executor
 
-	batch         []batchedCall
+	batch         []span
 	interruptions []interruption
 	touched       []*conn
 	traffic       command.Traffic
 	now           time.Duration
 }
 
-// batchedCall is where a call in the executor's batch came from.
-type batchedCall struct {
-	conn  *conn
-	input []byte // its request, and all that followed in the same piece of input
-	size  int
+// span is a run of one connection's requests in the executor's batch.
+type span struct {
+	conn       *conn
+	input      []byte // those requests, and all that followed in the same piece of input
+	first, end int
 }
 
 // begin starts a turn.
@@ -36,7 +37,7 @@ func (t *turn) begin() { t.now = t.server.instance.Uptime() }
 // touch includes a connection in the turn.
 func (t *turn) touch(c *conn) {
 	if !c.touched {
-		c.touched, c.turnCalls = true, 0
+		c.touched, c.allowance.Work = true, turnWork
 		t.touched = append(t.touched, c)
 	}
 }
@@ -51,7 +52,7 @@ func (t *turn) received(c *conn, data []byte) {
 	switch {
 	case c.closing() || c.client.Expelled():
 		return
-	case c.paused() || c.hasInput() || c.turnCalls >= turnCallsPerConn:
+	case c.paused() || c.hasInput() || c.allowance.Work <= 0:
 		c.backlog.write(&t.server.buffers, data)
 	default:
 		t.consume(c, data)
@@ -116,7 +117,7 @@ func (t *turn) publishTraffic() {
 
 // catchUp runs input that had to wait.
 func (t *turn) catchUp(c *conn) {
-	for moved := 0; c.runnable() && c.turnCalls < turnCallsPerConn && moved < maxBacklogBytes; {
+	for moved := 0; c.runnable() && c.allowance.Work > 0 && moved < maxBacklogBytes; {
 		if c.unparsed {
 			t.consume(c, nil)
 			continue
@@ -139,20 +140,17 @@ func (t *turn) consume(c *conn, data []byte) {
 		data = c.held.bytes
 	}
 	for len(data) > 0 && !c.skipBatch {
-		size := 0
+		first, size := t.executor.Queued(), 0
 		if !c.framer.Started() {
-			size = t.executor.QueueArray(c.client, &c.reply, data)
+			size = t.executor.QueueArrays(c.client, data)
 		}
 		if size == 0 {
 			if size = t.queueUnusual(c, data); size == 0 {
 				break
 			}
 		}
-		t.batch = append(t.batch, batchedCall{})
-		call := &t.batch[len(t.batch)-1]
-		call.conn, call.input, call.size = c, data, size
-		c.batched, data = true, data[size:]
-		if c.turnCalls++; t.executor.Full() {
+		t.batch = append(t.batch, span{c, data, first, t.executor.Queued()})
+		if c.batched, data = true, data[size:]; t.executor.Full() {
 			t.runBatch()
 		}
 	}
@@ -172,7 +170,7 @@ func (t *turn) queueUnusual(c *conn, data []byte) int {
 		if size == 0 {
 			return 0
 		}
-		if err = t.executor.Queue(c.client, &c.reply, data[:size]); err == nil {
+		if err = t.executor.Queue(c.client, data[:size]); err == nil {
 			return size
 		}
 	}
@@ -180,7 +178,7 @@ func (t *turn) queueUnusual(c *conn, data []byte) int {
 		if c.skipBatch = true; err != nil {
 			t.conclude(c, err)
 		} else {
-			t.runOffLoop(batchedCall{c, data, size}, nil)
+			t.runOffLoop(c, data, size, nil)
 		}
 	}
 	return 0
@@ -210,26 +208,34 @@ func (t *turn) runBatch() {
 	}
 	t.executor.Start()
 	for i := range t.batch {
-		call := &t.batch[i]
-		c := call.conn
-		if c.batched = false; c.skipBatch {
-			continue
-		}
-		if len(c.reply.Buf) >= replyChunkBytes {
-			c.sealReply()
-		}
-		if c.throttled() {
-			t.interrupt(call, nil)
-			continue
-		}
-		c.openReply()
-		if err := t.executor.Run(i); err != nil {
-			t.interrupt(call, err)
-		}
+		t.runSpan(&t.batch[i])
 	}
 	t.executor.Finish()
 	t.batch = t.batch[:0]
 	if len(t.interruptions) > 0 {
 		t.settleInterruptions()
+	}
+}
+
+func (t *turn) runSpan(s *span) {
+	c := s.conn
+	if c.batched = false; c.skipBatch {
+		return
+	}
+	for next := s.first; next < s.end; {
+		if len(c.reply.Buf) >= replyChunkBytes {
+			c.sealReply()
+		}
+		if c.throttled() || c.allowance.Work <= 0 {
+			t.interrupt(s, next, nil)
+			return
+		}
+		c.openReply()
+		c.allowance.ReplyBytes = replyChunkBytes
+		var err error
+		if next, err = t.executor.Run(c.client, &c.reply, next, s.end, &c.allowance); err != nil {
+			t.interrupt(s, next, err)
+			return
+		}
 	}
 }

@@ -97,9 +97,13 @@ func render(template string, commands int, next func() int) (pipelines [][]byte)
 	return pipelines
 }
 
-func (d *socketless) fill(keys int) {
+func (d *socketless) fill(keys int, forCounting bool) {
+	template := hotCommands[1].template
+	if forCounting {
+		template = "SET # 123456"
+	}
 	i := -1
-	for _, input := range render(hotCommands[1].template, keys, func() int { i++; return i }) {
+	for _, input := range render(template, keys, func() int { i++; return i }) {
 		d.exchange(input)
 	}
 }
@@ -112,7 +116,7 @@ func TestHotCommandsAllocateNothing(t *testing.T) {
 	d := newSocketless(t, newSocketlessServer(t))
 	for _, hot := range hotCommands {
 		// Half of the keys are new, so inserts and the table's growth are covered too.
-		d.fill(keys)
+		d.fill(keys, hot.name == "incr")
 		pipelines := render(hot.template, keys, func() int { return rand.IntN(2 * keys) })
 		i := 0
 		if allocs := testing.AllocsPerRun(len(pipelines)-1, func() { d.exchange(pipelines[i]); i++ }); allocs != 0 {
@@ -148,7 +152,7 @@ func BenchmarkSocketless(b *testing.B) {
 		for cores := 1; cores <= len(drivers); cores++ {
 			b.Run(fmt.Sprintf("%s/cores=%d", hot.name, cores), func(b *testing.B) {
 				if pipelines == nil {
-					drivers[0].fill(keys)
+					drivers[0].fill(keys, hot.name == "incr")
 					pipelines = render(hot.template, 2*keys/strings.Count(hot.template, "#"), func() int { return rand.IntN(keys) })
 				}
 				b.ReportAllocs()

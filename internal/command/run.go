@@ -1,0 +1,158 @@
+package command
+
+import (
+	"errors"
+	"math"
+
+	"github.com/sorreldb/sorrel/internal/engine"
+	"github.com/sorreldb/sorrel/internal/resp"
+)
+
+// ErrHangUp ends a command after which the connection is to be closed, once its replies are sent.
+var ErrHangUp = errors.New("the connection is to be closed")
+
+// Allowance limits a client's share of a loop.
+type Allowance struct {
+	// ReplyBytes is the size of the reply buffer at which Run stops.
+	ReplyBytes int
+	// Work is in the bytes of engine.Tx.AffordBytes. Run takes from it, and stops when none is left.
+	Work int
+}
+
+// callWork is what any command counts as.
+const callWork = 512
+
+// Run runs one client's requests from first up to end, for as long as the allowance lasts, and returns the first
+// that it has not finished. An error concerns that one, and the client's later ones must then be skipped:
+//
+//   - an *engine.Retry: the request must be passed to RunOffLoop
+//   - a *Blocked: the reply will come later
+//   - ErrHangUp
+func (x *Executor) Run(client *Client, reply *resp.Writer, first, end int, allowance *Allowance) (int, error) {
+	x.call.Client, x.call.Reply, reply.RESP3 = client, reply, client.RESP3
+	for ; first < end && allowance.Work > 0 && len(reply.Buf) < allowance.ReplyBytes; first++ {
+		work, err := x.run(first, engine.Short)
+		if err != nil {
+			return first, err
+		}
+		allowance.Work -= callWork + work
+	}
+	return first, nil
+}
+
+// load points a call at a request.
+func (x *Executor) load(c *Call, i int) {
+	before, r := &x.requests[i], &x.requests[i+1]
+	c.Args, c.Keys = x.args[before.argEnd:r.argEnd], x.keys[before.keyEnd:r.keyEnd]
+}
+
+func (x *Executor) run(i int, mode engine.Mode) (work int, err error) {
+	c := &x.call
+	x.load(c, i)
+	id := x.requests[i+1].command
+	if id == noCommand {
+		return 0, x.reject(c, nil)
+	}
+	command := x.instance.table.all[id]
+	if !command.AcceptsCount(len(c.Args)) {
+		return 0, x.reject(c, command)
+	}
+	if len(c.Args) > maxLoopArgs && !c.offLoop {
+		return 0, &engine.Retry{Mode: engine.Long}
+	}
+	if command != c.command {
+		x.before(command)
+		c.command, c.Tx = command, nil
+	}
+	var tx *engine.Tx
+	if command.needsTx {
+		var retry *engine.Retry
+		if tx, retry = x.worker.Begin(mode, c.Client.DB, c.Keys); retry != nil {
+			return 0, retry
+		}
+		c.Tx = tx
+	}
+	c.Client.lastCommand = command
+	start := c.Reply.Mark()
+	if err = command.Run(c); err != nil {
+		if retry, ok := err.(*engine.Retry); ok { //nolint:errorlint // never wrapped
+			if c.Reply.Rewind(start); tx != nil {
+				tx.Abandon()
+			}
+			return 0, retry
+		}
+		err = x.conclude(c, start, err)
+	}
+	if tx != nil {
+		work = tx.Commit(c.Args)
+	}
+	c.Client.commands++
+	x.after(c, i)
+	return work, err
+}
+
+// conclude turns a handler's error into its reply, unless it is one that Run returns.
+func (x *Executor) conclude(c *Call, start resp.Mark, err error) error {
+	if _, blocked := errors.AsType[*Blocked](err); blocked || errors.Is(err, ErrHangUp) {
+		return err
+	}
+	c.Reply.Rewind(start)
+	x.instance.ReplyError(c.Reply, err)
+	x.meter.countFailure(c.command)
+	return nil
+}
+
+// reject answers a call that cannot reach a handler.
+func (x *Executor) reject(c *Call, command *Command) error {
+	switch c.Client.lastCommand = command; {
+	case len(c.Args) == 0:
+	case command != nil:
+		x.instance.ReplyError(c.Reply, errArity(command.Name))
+		x.meter.countRejection(command)
+	case is(c.Args[0], "post") || is(c.Args[0], "host:"):
+		// A web page can make a browser send HTTP here, with commands in the body.
+		x.instance.logger.Warn("Closed a connection that sent HTTP", "addr", c.Client.Addr)
+		c.Reply.Rewind(0)
+		return ErrHangUp
+	default:
+		x.instance.ReplyError(c.Reply, x.instance.table.errUnknown(c.Args))
+	}
+	return nil
+}
+
+// RunOffLoop runs one whole request, waiting as long as that takes. retry is what Run returned for it, or nil
+// if it was too large to try. It returns what Run does, but never a Retry; or a resp.ProtocolError.
+func (in *Instance) RunOffLoop(client *Client, reply *resp.Writer, request []byte, retry *engine.Retry) error {
+	if retry == nil {
+		retry = &engine.Retry{Mode: engine.Long}
+	}
+	for need := *retry; ; {
+		retry.Wait()
+		need.Mode, need.WriteAll = max(need.Mode, retry.Mode), need.WriteAll || retry.WriteAll
+		release := in.engine.Admit(need.Mode)
+		x := in.Borrow()
+		err := x.attempt(client, reply, request, need)
+		in.Return(x)
+		release()
+		var again bool
+		if retry, again = errors.AsType[*engine.Retry](err); !again {
+			return err
+		}
+	}
+}
+
+func (x *Executor) attempt(client *Client, reply *resp.Writer, request []byte, need engine.Retry) error {
+	args, err := resp.Parse(request, x.args)
+	if err != nil {
+		return err
+	}
+	x.queue(client.DB, args, 0, math.MaxInt)
+	for i := range x.keys {
+		x.keys[i].Write = x.keys[i].Write || need.WriteAll
+	}
+	x.Start()
+	defer x.Finish()
+	x.call, reply.RESP3 = Call{Client: client, Reply: reply, offLoop: true}, client.RESP3
+	_, err = x.run(0, need.Mode)
+	return err
+}
