@@ -69,7 +69,10 @@ func run(opts options) error {
 	if err := b.printSetup(); err != nil {
 		return err
 	}
-	return b.runGroups(groups)
+	if err := b.runGroups(groups); err != nil || opts.writePGO == "" {
+		return err
+	}
+	return writePGO(dir, opts.writePGO)
 }
 
 func selectGroups(pattern string) ([]group, error) {

@@ -15,6 +15,7 @@ type options struct {
 	drivers               string
 	sorrelArgs, sorrelEnv []string
 	onlySorrel            bool
+	writePGO              string
 
 	rounds           int
 	duration, settle time.Duration
@@ -38,6 +39,7 @@ func parseOptions() options {
 		return nil
 	})
 	flag.BoolVar(&o.onlySorrel, "only-sorrel", false, "leave out the peers and print each process id, for profiling")
+	flag.StringVar(&o.writePGO, "write-pgo", "", "profile Sorrel alone, and write the merged profile to `path`")
 	flag.IntVar(&o.rounds, "rounds", 5, "rounds of each timed measurement")
 	flag.DurationVar(&o.duration, "duration", time.Second, "length of a server's turn in a round")
 	flag.DurationVar(&o.settle, "settle", 10*time.Second, "wait before resident memory is read")
@@ -56,6 +58,10 @@ func parseOptions() options {
 	case o.rounds < 1 || o.duration < time.Millisecond || o.scale <= 0:
 		progress("bench: -rounds and -scale must be positive, and -duration at least 1ms")
 		os.Exit(2)
+	}
+	if o.writePGO != "" {
+		o.onlySorrel, o.latency = true, false
+		o.sorrelEnv = append(o.sorrelEnv, "SORREL_CPUPROFILE="+profileName)
 	}
 	o.pattern = flag.Arg(0)
 	return o
