@@ -5,9 +5,14 @@ import (
 	"runtime"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"golang.org/x/sys/unix"
 )
+
+// Go's monitor thread takes the P from a goroutine that has run for 10 ms and is in a system call. It then wakes
+// every 20 µs for a while, which cost a busy loop 8% of its core. Yielding sooner keeps it asleep.
+const yieldInterval = 8 * time.Millisecond
 
 // poller is the part of a loop that differs between epoll and io_uring.
 type poller interface {
@@ -88,10 +93,14 @@ func (l *loop) run(open func(*loop) (poller, error), opened chan<- error) {
 		return
 	}
 	defer l.poller.close()
-	for !l.stopping {
+	for yielded := time.Duration(0); !l.stopping; {
 		l.poll()
 		l.takePosts()
 		l.flush()
+		if l.turn.now-yielded > yieldInterval {
+			yielded = l.turn.now
+			runtime.Gosched()
+		}
 	}
 }
 
