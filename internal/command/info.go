@@ -38,6 +38,7 @@ func infoSections() []infoSection {
 		{title: "Modules", write: func(*infoReport) {}},
 		{title: "Commandstats", write: (*infoReport).commandStats, extra: true},
 		{title: "Errorstats", write: (*infoReport).errorStats},
+		{title: "Latencystats", write: (*infoReport).latencyStats, extra: true},
 		{title: "Cluster", write: func(r *infoReport) { r.zero("cluster_enabled") }},
 		{title: "Keyspace", write: (*infoReport).keyspace},
 	}

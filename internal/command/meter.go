@@ -8,10 +8,11 @@ import (
 // Whatever runs on a loop is short, so a slow log with a threshold this high needs no reading per command.
 const timeEachBelowMicros = 1000
 
-// commandStats is one line of INFO commandstats.
+// commandStats is a command's lines of INFO commandstats and latencystats.
 type commandStats struct {
 	calls, rejected, failed int64
 	spent                   time.Duration
+	latencies               *latencies // nil until a call is tracked
 }
 
 // meter counts and times an executor's commands. Reading the clock costs a third of a GET, so it times
@@ -72,10 +73,11 @@ func (x *Executor) endStretch() {
 	}
 	now := m.instance.Uptime()
 	each := (now - m.since) / time.Duration(calls)
+	tracked := m.instance.config.Current().LatencyTracking
 	m.mu.Lock()
 	for i := range m.stretch {
 		t := &m.stretch[i]
-		m.stats[t.command.id].record(t.calls, each)
+		m.stats[t.command.id].record(t.calls, each, tracked)
 	}
 	m.mu.Unlock()
 	if t := &m.stretch[0]; calls == 1 && m.slowMicros >= 0 && each.Microseconds() >= m.slowMicros {
@@ -86,9 +88,15 @@ func (x *Executor) endStretch() {
 	m.since, m.stretch = now, m.stretch[:0]
 }
 
-func (s *commandStats) record(calls int, each time.Duration) {
+func (s *commandStats) record(calls int, each time.Duration, tracked bool) {
 	s.calls += int64(calls)
 	s.spent += each * time.Duration(calls)
+	if tracked {
+		if s.latencies == nil {
+			s.latencies = new(latencies)
+		}
+		s.latencies.add(calls, each)
+	}
 }
 
 func (m *meter) countFailure(c *Command) {

@@ -42,7 +42,7 @@ func reference() string {
 	for _, first := range settings {
 		if f := first.needs; !listed[f] {
 			listed[f] = true
-			fmt.Fprintf(&b, "\n### %s%s\n", strings.ToUpper(string(f[:1])), f[1:])
+			fmt.Fprintf(&b, "\n### %s%s\n", strings.ToUpper(string(f[:1])), string(f[1:]))
 			table(&b, func(s *setting) bool { return s.needs == f })
 		}
 	}

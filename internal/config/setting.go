@@ -49,7 +49,7 @@ const (
 	collation     feature = "collation by locale"
 	debugCommand  feature = "the DEBUG command"
 	hyperLogLog   feature = "HyperLogLog"
-	latency       feature = "latency monitoring"
+	latency       feature = "the LATENCY command"
 	memoryLimits  feature = "memory limits"
 	modules       feature = "modules"
 	notifications feature = "keyspace notifications"

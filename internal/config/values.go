@@ -42,6 +42,9 @@ type Values struct {
 	SlowlogEntryMaxArgc      int
 	SlowlogEntryMaxStringLen int
 
+	LatencyTracking    bool
+	LatencyPercentiles []float64
+
 	HashMaxListpackEntries int
 	HashMaxListpackValue   int
 	SetMaxIntsetEntries    int
@@ -81,6 +84,12 @@ func (v *Values) put(s *setting, text string) {
 		*field = text
 	case *[]string:
 		*field = strings.Fields(text)
+	case *[]float64:
+		*field = nil
+		for word := range strings.FieldsSeq(text) {
+			f, _ := strconv.ParseFloat(word, 64)
+			*field = append(*field, f)
+		}
 	case *bool:
 		*field = text == "yes"
 	case *int:

@@ -1,6 +1,7 @@
 package conformance
 
 import (
+	"maps"
 	"regexp"
 	"slices"
 	"strconv"
@@ -52,9 +53,10 @@ func TestInfoCountsTheCommandsBeforeIt(t *testing.T) {
 			"multiplexing_api": driver, "connected_clients": "1", "run_id": "[0-9a-f]{40}",
 			"keyspace_hits": "2", "keyspace_misses": "1",
 			"total_commands_processed": "8", "total_error_replies": "3", "total_connections_received": "0",
-			"cmdstat_get":   `calls=3,usec=\d+,usec_per_call=\d+\.\d\d,rejected_calls=1,failed_calls=0.*`,
-			"cmdstat_incr":  `calls=1,.*,rejected_calls=0,failed_calls=1.*`,
-			"errorstat_ERR": "count=2", "errorstat_NOPROTO": "count=1",
+			"cmdstat_get":                  `calls=3,usec=\d+,usec_per_call=\d+\.\d\d,rejected_calls=1,failed_calls=0.*`,
+			"cmdstat_incr":                 `calls=1,.*,rejected_calls=0,failed_calls=1.*`,
+			"latency_percentiles_usec_get": `p50=[\d.]+,p99=[\d.]+,p99\.9=[\d.]+`,
+			"errorstat_ERR":                "count=2", "errorstat_NOPROTO": "count=1",
 			"db0": `keys=2,expires=1,avg_ttl=(9\d{5}|1000\d{3})`,
 		})
 	})
@@ -78,7 +80,7 @@ func TestInfoHasRedisSectionsAndNames(t *testing.T) {
 	heading := regexp.MustCompile(`# \w+`)
 	for _, request := range []string{"INFO", "INFO default", "INFO ALL", "INFO everything", "INFO default commandstats", "INFO keyspace CPU cpu", "INFO nosuch"} {
 		want := slices.DeleteFunc(heading.FindAllString(lastReplyOf(redis, request).Text, -1), func(title string) bool {
-			return title == "# Hotkeys" || title == "# Latencystats" || title == "# Keysizes"
+			return title == "# Hotkeys" || title == "# Keysizes"
 		})
 		if got := heading.FindAllString(lastReplyOf(sorrel, request).Text, -1); !slices.Equal(got, want) {
 			t.Errorf("%s has %q, want %q", request, got, want)
@@ -88,6 +90,25 @@ func TestInfoHasRedisSectionsAndNames(t *testing.T) {
 	for name := range infoFields(sorrel.Do("INFO").Text) {
 		if _, ok := known[name]; !ok && !slices.Contains([]string{"sorrel_version", "go_version", "io_loops"}, name) {
 			t.Errorf("Redis has no field %s", name)
+		}
+	}
+}
+
+func TestLatencystatsMatchRedis(t *testing.T) {
+	redis, sorrel := testkit.Dial(t, startRedis(t)), testkit.Dial(t, startSubject(t, "auto"))
+	micros := regexp.MustCompile(`=\d+\.\d{3}\b`)
+	for _, commands := range [][]string{
+		{"PING", "CONFIG RESETSTAT", "GET a", "SET", "INCRBY a x"},
+		{"CONFIG SET latency-tracking no", "STRLEN a"},
+		{"CONFIG SET latency-tracking yes latency-tracking-info-percentiles 1.1234567"},
+		{"CONFIG RESETSTAT"},
+	} {
+		commands = append(commands, "INFO latencystats")
+		shape := func(c *testkit.Client) map[string]string {
+			return infoFields(micros.ReplaceAllString(lastReplyOf(c, commands...).Text, ""))
+		}
+		if got, want := shape(sorrel), shape(redis); !maps.Equal(got, want) {
+			t.Errorf("%q gives %v, want %v", commands, got, want)
 		}
 	}
 }
