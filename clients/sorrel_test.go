@@ -9,7 +9,6 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/sorreldb/sorrel/internal/testkit"
 )
@@ -57,16 +56,14 @@ func startServer(t *testing.T) (port string) {
 			t.Logf("the server's log:\n%s", log.String())
 		}
 	})
-	for deadline := time.Now().Add(testkit.Timeout); ; time.Sleep(10 * time.Millisecond) {
+	testkit.Eventually(t, "the server listens", func() bool {
 		conn, err := net.Dial("tcp", loopback(port))
 		if err == nil {
 			conn.Close()
-			return port
 		}
-		if time.Now().After(deadline) {
-			t.Fatalf("the server did not start listening: %v", err)
-		}
-	}
+		return err == nil
+	})
+	return port
 }
 
 func loopback(port string) string { return net.JoinHostPort("127.0.0.1", port) }

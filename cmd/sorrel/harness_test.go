@@ -11,7 +11,6 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/sorreldb/sorrel/internal/testkit"
 )
@@ -72,6 +71,9 @@ func (p *process) start() {
 	p.t.Cleanup(func() {
 		_ = p.Process.Kill()
 		_ = p.Wait()
+		if p.t.Failed() {
+			p.t.Logf("the output is\n%s", p.read("out"))
+		}
 	})
 }
 
@@ -89,16 +91,7 @@ func (p *process) exists(name string) bool {
 
 func (p *process) await(name, text string) {
 	p.t.Helper()
-	p.eventually(text+" in "+name, func() bool { return strings.Contains(p.read(name), text) })
-}
-
-func (p *process) eventually(what string, holds func() bool) {
-	p.t.Helper()
-	for deadline := time.Now().Add(testkit.Timeout); !holds(); time.Sleep(5 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			p.t.Fatalf("no %s; the output is\n%s", what, p.read("out"))
-		}
-	}
+	testkit.Eventually(p.t, name+" has "+text, func() bool { return strings.Contains(p.read(name), text) })
 }
 
 // do sends one command on a new connection and checks the reply.

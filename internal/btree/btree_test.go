@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/sorreldb/sorrel/internal/mem"
+	"github.com/sorreldb/sorrel/internal/value/valuetest"
 )
 
 // slot is one entry of the model. The tree never reads an entry, so any number serves as one.
@@ -28,20 +29,8 @@ type fixture struct {
 }
 
 func newFixture(t *testing.T) *fixture {
-	heap, err := mem.NewHeap()
-	if err != nil {
-		t.Fatal(err)
-	}
-	f := &fixture{T: t, cache: heap.NewCache()}
-	t.Cleanup(func() {
-		f.tree.Free(f.cache)
-		if f.cache.Flush(); heap.Stats().Used != 0 {
-			t.Errorf("%d bytes leaked", heap.Stats().Used)
-		}
-		if err := heap.Close(); err != nil {
-			t.Error(err)
-		}
-	})
+	f := &fixture{T: t, cache: valuetest.NewEnv(t).Cache}
+	t.Cleanup(func() { f.tree.Free(f.cache) })
 	return f
 }
 

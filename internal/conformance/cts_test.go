@@ -38,7 +38,7 @@ func TestCompatibilitySuite(t *testing.T) {
 	if err := decoder.Decode(&cases); err != nil {
 		t.Fatalf("%s: %v", path, err)
 	}
-	subject := startSubjects(t)[0]
+	subject := startSubject(t, "auto")
 	tally := tally{declared: declarationsOf(t, subject)}
 	for _, c := range cases {
 		if c.Skipped || c.Tags == "cluster" {

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/sorreldb/sorrel/internal/server"
+	"github.com/sorreldb/sorrel/internal/server/servertest"
 	"github.com/sorreldb/sorrel/internal/testkit"
 )
 
@@ -20,7 +21,7 @@ func expectReply(t *testing.T, c *testkit.Client, command, want string) {
 
 func TestKeyLivesThroughItsLastMillisecond(t *testing.T) {
 	now := clockAt(time.UnixMilli(2_000_000_000_000))
-	c := testkit.Dial(t, startSorrel(t, "auto", server.Options{Now: now.now}))
+	c := testkit.Dial(t, servertest.Start(t, "auto", server.Options{Now: now.now}))
 	expectReply(t, c, "SET k v EX 2", "+OK")
 	now.advance(500 * time.Millisecond)
 	expectReply(t, c, "TTL k", ":2")
@@ -35,7 +36,7 @@ func TestKeyLivesThroughItsLastMillisecond(t *testing.T) {
 
 func TestExpiredKeyIsAbsentToEveryCommand(t *testing.T) {
 	now := clockAt(time.UnixMilli(2_000_000_000_000))
-	c := testkit.Dial(t, startSorrel(t, "auto", server.Options{Now: now.now}))
+	c := testkit.Dial(t, servertest.Start(t, "auto", server.Options{Now: now.now}))
 	for command, want := range map[string]string{
 		"GET k": "$nil", "MGET k": "[$nil]", "GETEX k PERSIST": "$nil", "GETDEL k": "$nil", "STRLEN k": ":0",
 		"SET k v XX": "$nil", "SETNX k v": ":1", "MSETNX k v": ":1", "APPEND k x": ":1", "INCR k": ":1",
@@ -52,7 +53,7 @@ func TestExpiredKeyIsAbsentToEveryCommand(t *testing.T) {
 func TestUntouchedKeysExpireInTheBackground(t *testing.T) {
 	const each = 3000
 	now, heard := clockAt(time.UnixMilli(2_000_000_000_000)), new(recorder)
-	c := testkit.Dial(t, startSorrel(t, "auto", server.Options{Now: now.now, Observer: heard}))
+	c := testkit.Dial(t, servertest.Start(t, "auto", server.Options{Now: now.now, Observer: heard}))
 	commands := []words{{"SELECT", "1"}}
 	for i := range each {
 		n := strconv.Itoa(i)
@@ -67,11 +68,7 @@ func TestUntouchedKeysExpireInTheBackground(t *testing.T) {
 	heard.take()
 	for _, stage := range []struct{ expired, left int }{{3 * each, 2 * each}, {each, each}} {
 		now.advance(600 * time.Second)
-		for deadline := time.Now().Add(testkit.Timeout); c.Do("DBSIZE").Int() != int64(stage.left); time.Sleep(time.Millisecond) {
-			if time.Now().After(deadline) {
-				t.Fatalf("%v keys are left, want %d", c.Do("DBSIZE"), stage.left)
-			}
-		}
+		awaitKeyCount(t, c, int64(stage.left))
 		events, _ := heard.take()
 		if len(events) != stage.expired || slices.ContainsFunc(events, func(e string) bool { return !strings.HasPrefix(e, "expired 2 ") }) {
 			t.Errorf("heard %d events, want %d expiries: %.200v", len(events), stage.expired, strings.Join(events, ", "))
@@ -81,7 +78,7 @@ func TestUntouchedKeysExpireInTheBackground(t *testing.T) {
 
 func TestIdleTimeCountsFromTheLastUse(t *testing.T) {
 	now := clockAt(time.UnixMilli(2_000_000_000_000))
-	c := testkit.Dial(t, startSorrel(t, "auto", server.Options{Now: now.now}))
+	c := testkit.Dial(t, servertest.Start(t, "auto", server.Options{Now: now.now}))
 	for command, want := range map[string]string{
 		"GET k": ":0", "TOUCH k": ":0", "STRLEN k": ":0", "SETNX k v": ":0", "EXPIRE k 100": ":0",
 		"EXISTS k": ":7", "TYPE k": ":7", "TTL k": ":7", "OBJECT ENCODING k": ":7", "MEMORY USAGE k": ":7", "SCAN 0": ":7",

@@ -62,7 +62,7 @@ func generate(t *testing.T, redis string, subjects []string, all declarations, c
 // over an option that a declaration omits.
 func TestNoCommandIsLeftOut(t *testing.T) {
 	redis := declarationsOf(t, startRedis(t))
-	for _, ours := range declarationsOf(t, startSubjects(t)[0]).sorted() {
+	for _, ours := range declarationsOf(t, startSubject(t, "auto")).sorted() {
 		theirs := redis[ours.name]
 		if theirs == nil {
 			t.Errorf("%s is not a Redis command, so there is nothing to compare it with", ours.name)

@@ -1,12 +1,14 @@
 package conformance
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/sorreldb/sorrel/internal/server"
+	"github.com/sorreldb/sorrel/internal/server/servertest"
 	"github.com/sorreldb/sorrel/internal/testkit"
 )
 
@@ -15,7 +17,7 @@ func eachHashForm(t *testing.T, test func(t *testing.T, c *testkit.Client, now *
 	for form, entries := range map[string]string{"packed": "512", "table": "0"} {
 		t.Run(form, func(t *testing.T) {
 			now, heard := clockAt(time.UnixMilli(2_000_000_000_000)), new(recorder)
-			c := testkit.Dial(t, startSorrel(t, "auto", server.Options{Now: now.now, Observer: heard}))
+			c := testkit.Dial(t, servertest.Start(t, "auto", server.Options{Now: now.now, Observer: heard}))
 			expectReply(t, c, "CONFIG SET hash-max-listpack-entries "+entries, "+OK")
 			test(t, c, now, heard)
 		})
@@ -25,11 +27,7 @@ func eachHashForm(t *testing.T, test func(t *testing.T, c *testkit.Client, now *
 // awaitKeyCount waits for the background, without touching any key.
 func awaitKeyCount(t *testing.T, c *testkit.Client, want int64) {
 	t.Helper()
-	for deadline := time.Now().Add(testkit.Timeout); c.Do("DBSIZE").Int() != want; time.Sleep(time.Millisecond) {
-		if time.Now().After(deadline) {
-			t.Fatalf("%v keys are left, want %d", c.Do("DBSIZE"), want)
-		}
-	}
+	testkit.Eventually(t, fmt.Sprint(want, " keys are left"), func() bool { return c.Do("DBSIZE").Int() == want })
 }
 
 func TestFieldLivesThroughItsLastMillisecond(t *testing.T) {
@@ -99,7 +97,7 @@ func TestUntouchedFieldsExpireInTheBackground(t *testing.T) {
 func TestManyFieldsFallDueAtOnce(t *testing.T) {
 	const fields = 100_000
 	now, heard := clockAt(time.UnixMilli(2_000_000_000_000)), new(recorder)
-	c := testkit.Dial(t, startSorrel(t, "auto", server.Options{Now: now.now, Observer: heard}))
+	c := testkit.Dial(t, servertest.Start(t, "auto", server.Options{Now: now.now, Observer: heard}))
 	c.Do(slices.Concat(strings.Fields("HSETEX read EX 10 FIELDS 100000"), numberedKeys("", "f", 0, fields, "v")[1:])...)
 	pipeline(c, []words{{"COPY", "read", "untouched"}, {"COPY", "read", "written"}, {"HSET", "read", "f7", "kept"}})
 	heard.take()

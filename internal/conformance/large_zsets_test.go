@@ -7,12 +7,13 @@ import (
 	"testing"
 
 	"github.com/sorreldb/sorrel/internal/server"
+	"github.com/sorreldb/sorrel/internal/server/servertest"
 	"github.com/sorreldb/sorrel/internal/testkit"
 )
 
 // These sorted sets have trees of three levels, and are too large for a loop.
 func TestLargeSortedSets(t *testing.T) {
-	redis, sorrel := testkit.Dial(t, startRedis(t)), testkit.Dial(t, startSorrel(t, "auto", server.Options{}))
+	redis, sorrel := testkit.Dial(t, startRedis(t)), testkit.Dial(t, servertest.Start(t, "auto", server.Options{}))
 	both := func(command words) {
 		if want, got := redis.Do(command...), sorrel.Do(command...); want.Raw != got.Raw {
 			t.Fatalf("%.100v\n  Redis:  %.200v\n  Sorrel: %.200v", command, want, got)

@@ -12,6 +12,7 @@ import (
 
 	"github.com/sorreldb/sorrel/internal/engine"
 	"github.com/sorreldb/sorrel/internal/server"
+	"github.com/sorreldb/sorrel/internal/server/servertest"
 	"github.com/sorreldb/sorrel/internal/testkit"
 )
 
@@ -73,8 +74,8 @@ func TestReplay(t *testing.T) {
 func replayEpisode(t *testing.T, seed uint64) {
 	start := time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)
 	sourceClock, replicaClock, heard := clockAt(start), clockAt(start), new(recorder)
-	source := startSorrel(t, "auto", server.Options{Now: sourceClock.now, Observer: heard})
-	replica := startSorrel(t, "auto", server.Options{Now: replicaClock.now})
+	source := servertest.Start(t, "auto", server.Options{Now: sourceClock.now, Observer: heard})
+	replica := servertest.Start(t, "auto", server.Options{Now: replicaClock.now})
 	g := newGenerator(seed, resp2, declarationsOf(t, source))
 	client, replayer := testkit.Dial(t, source), testkit.Dial(t, replica)
 	inspector := &pair{redis: testkit.Dial(t, source), subject: testkit.Dial(t, replica)}
@@ -151,7 +152,7 @@ func isEncoding(rest []exchange) bool { return rest[0].command.name() == "object
 // Class A leaves out the events "new", "overwritten", "type_changed" and "keymiss", which no handler names.
 func TestEventsAreRedisNotifications(t *testing.T) {
 	heard := new(recorder)
-	redis, sorrel := startRedis(t), startSorrel(t, "auto", server.Options{Observer: heard})
+	redis, sorrel := startRedis(t), servertest.Start(t, "auto", server.Options{Observer: heard})
 	subscriber := testkit.Dial(t, redis)
 	subscriber.Do("CONFIG", "SET", "notify-keyspace-events", "EA")
 	subscriber.Do("PSUBSCRIBE", "__keyevent@*")

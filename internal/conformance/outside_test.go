@@ -23,7 +23,7 @@ func outsidePath(t *testing.T, name string) string {
 // TestOutsideCases runs cases/*.txt on both servers and compares the replies.
 func TestOutsideCases(t *testing.T) {
 	dir := outsidePath(t, "cases")
-	redis, subject := startRedis(t), startSubjects(t)[0]
+	redis, subject := startRedis(t), startSubject(t, "auto")
 	theirs, ours := declarationsOf(t, redis), declarationsOf(t, subject)
 	eachScript(t, dir, func(t *testing.T, path string, s *script) {
 		tally := tally{declared: ours}

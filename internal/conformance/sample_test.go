@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/sorreldb/sorrel/internal/server"
+	"github.com/sorreldb/sorrel/internal/server/servertest"
 	"github.com/sorreldb/sorrel/internal/testkit"
 )
 
@@ -24,7 +25,7 @@ func numbered(prefix string, n int) (members []string) {
 
 func TestDrawsAreUniform(t *testing.T) {
 	const size, draws = 40, 4000
-	client := testkit.Dial(t, startSorrel(t, "auto", server.Options{}))
+	client := testkit.Dial(t, servertest.Start(t, "auto", server.Options{}))
 	for form, prefix := range setForms() {
 		members := numbered(prefix, size)
 		for _, text := range []string{"SRANDMEMBER s", "SRANDMEMBER s -50", "SRANDMEMBER s 4", "SRANDMEMBER s 20", "SPOP s", "SPOP s 4", "SPOP s 20"} {
@@ -63,7 +64,7 @@ func TestDrawsAreUniform(t *testing.T) {
 }
 
 func TestEndlessDrawIsRefused(t *testing.T) {
-	client := testkit.Dial(t, startSorrel(t, "auto", server.Options{}))
+	client := testkit.Dial(t, servertest.Start(t, "auto", server.Options{}))
 	client.Do("SADD", "s", "a")
 	if reply := client.Do("SRANDMEMBER", "s", "-9000000000"); !reply.IsError() || !strings.Contains(reply.Text, "at most") {
 		t.Errorf("got %.100v", reply)
@@ -76,7 +77,7 @@ func TestEndlessDrawIsRefused(t *testing.T) {
 // These sets are too large for a loop, so each command is abandoned once and run again.
 func TestLargeSets(t *testing.T) {
 	const size = 10_000
-	client := testkit.Dial(t, startSorrel(t, "auto", server.Options{}))
+	client := testkit.Dial(t, servertest.Start(t, "auto", server.Options{}))
 	members := numbered("m", size*3/2)
 	client.Do(append(words{"SADD", "a"}, members[:size]...)...)
 	client.Do(append(words{"SADD", "b"}, members[size/2:]...)...)

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/sorreldb/sorrel/internal/server"
+	"github.com/sorreldb/sorrel/internal/server/servertest"
 	"github.com/sorreldb/sorrel/internal/testkit"
 )
 
@@ -20,7 +21,7 @@ func numberedKeys(name, prefix string, from, to int, suffix ...string) words {
 
 func TestScanSurvivesGrowthAndShrinking(t *testing.T) {
 	const lasting, perCall, callsPerWave = 5000, 10_000, 30
-	c := testkit.Dial(t, startSorrel(t, "auto", server.Options{}))
+	c := testkit.Dial(t, servertest.Start(t, "auto", server.Options{}))
 	c.Do(numberedKeys("MSET", "lasting", 0, lasting, "v")...)
 	seen, calls := map[string]int{}, 0
 	for cursor := "0"; calls == 0 || cursor != "0"; calls++ {
@@ -50,7 +51,7 @@ func TestScanSurvivesGrowthAndShrinking(t *testing.T) {
 
 func TestWalksThatLeaveTheLoop(t *testing.T) {
 	const keys = 20_000
-	c := testkit.Dial(t, startSorrel(t, "auto", server.Options{}))
+	c := testkit.Dial(t, servertest.Start(t, "auto", server.Options{}))
 	long := strings.Repeat("a", 2000)
 	c.Do("SET", long, "v")
 	if got := c.Do("KEYS", "*"+long[:1000]).Strings(); len(got) != 1 || got[0] != long {

@@ -1,16 +1,12 @@
 package server
 
 import (
-	"runtime/debug"
-	"slices"
 	"strconv"
 	"testing"
 )
 
 func TestSetCommandsAllocateNothing(t *testing.T) {
-	if info, ok := debug.ReadBuildInfo(); ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
-		t.Skip("the race detector makes sync.Pool drop buffers")
-	}
+	skipUnderRace(t)
 	d := newSocketless(t, newSocketlessServer(t))
 	for i := range 200 {
 		d.exchange([]byte("SADD table m" + strconv.Itoa(i) + "\r\n"))

@@ -2,16 +2,12 @@ package server
 
 import (
 	"math/rand/v2"
-	"runtime/debug"
-	"slices"
 	"strings"
 	"testing"
 )
 
 func TestHashCommandsAllocateNothing(t *testing.T) {
-	if info, ok := debug.ReadBuildInfo(); ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
-		t.Skip("the race detector makes sync.Pool drop buffers")
-	}
+	skipUnderRace(t)
 	const commands = 3200
 	d := newSocketless(t, newSocketlessServer(t))
 	for template := range strings.SplitSeq("HSET # a 1 b two; HGET # a; HMGET # a b; HGETALL #; HINCRBY # n 1; HDEL # b;"+

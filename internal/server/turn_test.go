@@ -108,10 +108,15 @@ func (d *socketless) fill(keys int, forCounting bool) {
 	}
 }
 
-func TestHotCommandsAllocateNothing(t *testing.T) {
+func skipUnderRace(t *testing.T) {
+	t.Helper()
 	if info, ok := debug.ReadBuildInfo(); ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
 		t.Skip("the race detector makes sync.Pool drop buffers")
 	}
+}
+
+func TestHotCommandsAllocateNothing(t *testing.T) {
+	skipUnderRace(t)
 	const keys = 6400
 	d := newSocketless(t, newSocketlessServer(t))
 	for _, hot := range hotCommands {
@@ -126,9 +131,7 @@ func TestHotCommandsAllocateNothing(t *testing.T) {
 }
 
 func TestListCommandsAllocateNothing(t *testing.T) {
-	if info, ok := debug.ReadBuildInfo(); ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
-		t.Skip("the race detector makes sync.Pool drop buffers")
-	}
+	skipUnderRace(t)
 	d := newSocketless(t, newSocketlessServer(t))
 	for _, template := range []string{
 		"LPUSH # a 1 b 22 c 333 d 4444", "RPUSH # element", "LRANGE # 0 99", "LINDEX # 70", "LSET # 5 x", "LPOS # a COUNT 2", "LINSERT # AFTER a b",

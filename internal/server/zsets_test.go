@@ -1,8 +1,6 @@
 package server
 
 import (
-	"runtime/debug"
-	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -11,9 +9,7 @@ import (
 )
 
 func TestSortedSetCommandsAllocateNothing(t *testing.T) {
-	if info, ok := debug.ReadBuildInfo(); ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
-		t.Skip("the race detector makes sync.Pool drop buffers")
-	}
+	skipUnderRace(t)
 	d := newSocketless(t, newSocketlessServer(t))
 	for _, size := range []int{10, 200} {
 		for i := range size {

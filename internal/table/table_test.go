@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/sorreldb/sorrel/internal/mem"
+	"github.com/sorreldb/sorrel/internal/value/valuetest"
 )
 
 type item struct{ key, due int64 }
@@ -21,20 +22,8 @@ type fixture struct {
 }
 
 func newFixture(t *testing.T) *fixture {
-	h, err := mem.NewHeap()
-	if err != nil {
-		t.Fatal(err)
-	}
-	f := &fixture{T: t, c: h.NewCache(), seed: maphash.MakeSeed(), model: map[int64]mem.Ref{}}
-	t.Cleanup(func() {
-		f.Free(f.c, f.c.Free)
-		if f.c.Flush(); h.Stats().Used != 0 {
-			t.Errorf("leaked %d bytes", h.Stats().Used)
-		}
-		if err := h.Close(); err != nil {
-			t.Error(err)
-		}
-	})
+	f := &fixture{T: t, c: valuetest.NewEnv(t).Cache, seed: maphash.MakeSeed(), model: map[int64]mem.Ref{}}
+	t.Cleanup(func() { f.Free(f.c, f.c.Free) })
 	return f
 }
 

@@ -26,6 +26,15 @@ func EachDriver(t *testing.T, test func(t *testing.T, driver string)) {
 // o needs only what the test cares about. The test is skipped if this system refuses the driver.
 func New(t testing.TB, driver string, o server.Options, flags ...string) *server.Server {
 	t.Helper()
+	srv, refusal := tryNew(t, driver, o, flags)
+	if refusal != nil {
+		t.Skip(refusal)
+	}
+	return srv
+}
+
+func tryNew(t testing.TB, driver string, o server.Options, flags []string) (_ *server.Server, refusal error) {
+	t.Helper()
 	var err error
 	o.Config, err = config.Load(append([]string{"--io-driver", driver, "--io-loops", "2", "--dir", t.TempDir()}, flags...), nil)
 	if err != nil {
@@ -34,7 +43,7 @@ func New(t testing.TB, driver string, o server.Options, flags ...string) *server
 	o.Logger, o.Cores = slog.New(slog.DiscardHandler), 2
 	srv, err := server.New(o)
 	if errors.Is(err, server.ErrDriverUnavailable) {
-		t.Skip(err)
+		return nil, err
 	}
 	if err != nil {
 		t.Fatal(err)
@@ -44,7 +53,7 @@ func New(t testing.TB, driver string, o server.Options, flags ...string) *server
 			t.Errorf("closing the server: %v", err)
 		}
 	})
-	return srv
+	return srv, nil
 }
 
 // Serve has a server accept from a free loopback port, and returns its address.
@@ -67,4 +76,15 @@ func Serve(t testing.TB, srv *server.Server) (addr string) {
 func Start(t testing.TB, driver string, o server.Options, flags ...string) (addr string) {
 	t.Helper()
 	return Serve(t, New(t, driver, o, flags...))
+}
+
+// StartAll starts a server on each driver that this system allows, the best first.
+func StartAll(t testing.TB) (addrs []string) {
+	t.Helper()
+	for _, driver := range Drivers() {
+		if srv, refusal := tryNew(t, driver, server.Options{}, nil); refusal == nil {
+			addrs = append(addrs, Serve(t, srv))
+		}
+	}
+	return addrs
 }

@@ -2,16 +2,15 @@ package hash
 
 import (
 	"fmt"
-	"hash/maphash"
 	"math/rand/v2"
 	"slices"
 	"strconv"
 	"strings"
 	"testing"
 
-	"github.com/sorreldb/sorrel/internal/mem"
 	"github.com/sorreldb/sorrel/internal/packed"
 	"github.com/sorreldb/sorrel/internal/value"
+	"github.com/sorreldb/sorrel/internal/value/valuetest"
 )
 
 type field struct {
@@ -89,20 +88,10 @@ type trial struct {
 
 func newTrial(t *testing.T, seed uint64, names int, limits Limits) *trial {
 	t.Helper()
-	heap, err := mem.NewHeap()
-	if err != nil {
-		t.Fatal(err)
-	}
 	r := &trial{T: t, Rand: rand.New(rand.NewPCG(seed, 0)), names: names, now: 1_700_000_000_000}
-	r.env = &value.Env{Cache: heap.NewCache(), Seed: maphash.MakeSeed()}
+	r.env = valuetest.NewEnv(t)
 	r.body, r.model = r.loose(Empty()), model{encoding: "listpack", limits: limits}
-	t.Cleanup(func() {
-		Type{}.Free(r.env, r.body.Bytes())
-		if r.env.Flush(); heap.Stats().Used != 0 {
-			t.Errorf("%d bytes leaked", heap.Stats().Used)
-		}
-		_ = heap.Close()
-	})
+	t.Cleanup(func() { Type{}.Free(r.env, r.body.Bytes()) })
 	return r
 }
 

@@ -9,34 +9,15 @@ import (
 	"strconv"
 	"testing"
 
-	"github.com/sorreldb/sorrel/internal/mem"
 	"github.com/sorreldb/sorrel/internal/packed"
 	"github.com/sorreldb/sorrel/internal/value"
+	"github.com/sorreldb/sorrel/internal/value/valuetest"
 )
 
 var seed = flag.Uint64("seed", 1, "seed of the property test")
 
-// newEnv returns a heap that must be empty again when the test ends.
-func newEnv(t testing.TB) *value.Env {
-	t.Helper()
-	heap, err := mem.NewHeap()
-	if err != nil {
-		t.Fatal(err)
-	}
-	env := &value.Env{Cache: heap.NewCache()}
-	t.Cleanup(func() {
-		if env.Flush(); heap.Stats().Used != 0 && !t.Failed() {
-			t.Errorf("%d bytes leaked", heap.Stats().Used)
-		}
-		if err := heap.Close(); err != nil {
-			t.Error(err)
-		}
-	})
-	return env
-}
-
 func newList(t testing.TB, limit Limit) *List {
-	env := newEnv(t)
+	env := valuetest.NewEnv(t)
 	body, empty := value.NewLoose(env), EmptyBody()
 	copy(body.Resize(len(empty)), empty[:])
 	l := Open(body, limit)

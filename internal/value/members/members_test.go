@@ -3,12 +3,11 @@ package members
 import (
 	"encoding/binary"
 	"fmt"
-	"hash/maphash"
 	"strings"
 	"testing"
 
 	"github.com/sorreldb/sorrel/internal/mem"
-	"github.com/sorreldb/sorrel/internal/value"
+	"github.com/sorreldb/sorrel/internal/value/valuetest"
 )
 
 // timed owns entries whose tail is their due time.
@@ -16,22 +15,6 @@ type timed struct{ Owner }
 
 func (o timed) Due(entry mem.Ref) int64 {
 	return int64(binary.LittleEndian.Uint64(o.Env.Bytes(Tail(o.Env.Heap, entry), 8)))
-}
-
-func newEnv(t *testing.T) *value.Env {
-	t.Helper()
-	heap, err := mem.NewHeap()
-	if err != nil {
-		t.Fatal(err)
-	}
-	env := &value.Env{Cache: heap.NewCache(), Seed: maphash.MakeSeed()}
-	t.Cleanup(func() {
-		if env.Flush(); heap.Stats().Used != 0 {
-			t.Errorf("%d bytes leaked", heap.Stats().Used)
-		}
-		_ = heap.Close()
-	})
-	return env
 }
 
 func put(t Table, hash uint64, name []byte, due int) {
@@ -52,7 +35,7 @@ func TestRootBytes(t *testing.T) {
 
 func TestCloneKeepsNamesTailsAndDueTimes(t *testing.T) {
 	const n, start = 3000, 1000
-	env := newEnv(t)
+	env := valuetest.NewEnv(t)
 	owner := timed{Owner{env}}
 	var body [RootBytes]byte
 	original := Create(env, body[:]).WithOwner(owner)
@@ -90,7 +73,7 @@ func TestCloneKeepsNamesTailsAndDueTimes(t *testing.T) {
 }
 
 func TestChangesAllocateNothing(t *testing.T) {
-	env, body, names := newEnv(t), make([]byte, RootBytes), [][]byte{[]byte("a"), []byte("b")}
+	env, body, names := valuetest.NewEnv(t), make([]byte, RootBytes), [][]byte{[]byte("a"), []byte("b")}
 	allocations := testing.AllocsPerRun(10, func() {
 		members := Create(env, body).WithOwner(timed{Owner{env}})
 		for i, hash := range members.Hashes(names, 1) {

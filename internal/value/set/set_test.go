@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
-	"hash/maphash"
 	"maps"
 	"math/rand/v2"
 	"slices"
@@ -12,27 +11,11 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/sorreldb/sorrel/internal/mem"
 	"github.com/sorreldb/sorrel/internal/number"
 	"github.com/sorreldb/sorrel/internal/packed"
 	"github.com/sorreldb/sorrel/internal/value"
+	"github.com/sorreldb/sorrel/internal/value/valuetest"
 )
-
-func newEnv(t *testing.T) *value.Env {
-	t.Helper()
-	heap, err := mem.NewHeap()
-	if err != nil {
-		t.Fatal(err)
-	}
-	env := &value.Env{Cache: heap.NewCache(), Seed: maphash.MakeSeed()}
-	t.Cleanup(func() {
-		if env.Flush(); heap.Stats().Used != 0 {
-			t.Errorf("%d bytes leaked", heap.Stats().Used)
-		}
-		_ = heap.Close()
-	})
-	return env
-}
 
 // subject is a set beside its model, which maps each member to when it came.
 type subject struct {
@@ -160,7 +143,7 @@ func (s *subject) compact() {
 }
 
 func TestAgainstModel(t *testing.T) {
-	env, forms := newEnv(t), map[string]bool{}
+	env, forms := valuetest.NewEnv(t), map[string]bool{}
 	for seed := range uint64(100) {
 		s, mixedAt := newSubject(t, env, rand.New(rand.NewPCG(seed, 0))), 0
 		for i := range 400 {
@@ -188,7 +171,7 @@ func TestAgainstModel(t *testing.T) {
 }
 
 func TestCompactionMovesMembers(t *testing.T) {
-	env := newEnv(t)
+	env := valuetest.NewEnv(t)
 	s := newSubject(t, env, rand.New(rand.NewPCG(0, 0)))
 	var dropped [][]byte
 	for i := range 50_000 {
@@ -211,7 +194,7 @@ func TestCompactionMovesMembers(t *testing.T) {
 }
 
 func TestAlgebraAgainstModel(t *testing.T) {
-	env := newEnv(t)
+	env := valuetest.NewEnv(t)
 	for seed := range uint64(300) {
 		random := rand.New(rand.NewPCG(seed, 1))
 		var inputs []Set

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
-	"hash/maphash"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -12,8 +11,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/sorreldb/sorrel/internal/mem"
 	"github.com/sorreldb/sorrel/internal/value"
+	"github.com/sorreldb/sorrel/internal/value/valuetest"
 )
 
 type element struct {
@@ -23,24 +22,6 @@ type element struct {
 
 func (e element) compare(other element) int {
 	return cmp.Or(cmp.Compare(e.score, other.score), cmp.Compare(e.member, other.member))
-}
-
-// newEnv returns a heap that must be empty again when the test ends.
-func newEnv(t *testing.T) *value.Env {
-	heap, err := mem.NewHeap()
-	if err != nil {
-		t.Fatal(err)
-	}
-	env := &value.Env{Cache: heap.NewCache(), Seed: maphash.MakeSeed()}
-	t.Cleanup(func() {
-		if env.Flush(); heap.Stats().Used != 0 && !t.Failed() {
-			t.Errorf("%d bytes leaked", heap.Stats().Used)
-		}
-		if err := heap.Close(); err != nil {
-			t.Error(err)
-		}
-	})
-	return env
 }
 
 // trial does the same to a set and to a sorted slice.
@@ -172,7 +153,7 @@ func (tr *trial) relocate() {
 func TestAgainstSortedSlice(t *testing.T) {
 	for seed, names := range []int{4, 30, 30, 200, 200, 400, 400, 2000, 12_000, 12_000} {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
-			tr := &trial{T: t, rng: rand.New(rand.NewPCG(uint64(seed), 1)), env: newEnv(t), names: names, level: seed%3 == 2}
+			tr := &trial{T: t, rng: rand.New(rand.NewPCG(uint64(seed), 1)), env: valuetest.NewEnv(t), names: names, level: seed%3 == 2}
 			tr.limits = Limits{Members: []int{128, 16, 1000}[seed%3], MemberBytes: 64}
 			tr.set = Create(value.NewLoose(tr.env))
 			for step := 1; step <= 20_000; step++ {
@@ -219,7 +200,7 @@ func TestScoresSurviveEncoding(t *testing.T) {
 }
 
 func TestCombinationsLeaveNothingBehind(t *testing.T) {
-	env, limits := newEnv(t), Limits{128, 64}
+	env, limits := valuetest.NewEnv(t), Limits{128, 64}
 	multiples := func(of, n int) Input {
 		z := Create(value.NewLoose(env))
 		for i := range n {
