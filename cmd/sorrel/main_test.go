@@ -54,6 +54,25 @@ func TestCleanStop(t *testing.T) {
 	}
 }
 
+func TestClientsPastTheLimitOnOpenFilesAreRefused(t *testing.T) {
+	const limit = 100
+	p := onFreePort(t, "--io-loops", "1")
+	p.Env = append(p.Env, "GOMAXPROCS=2")
+	p.Path, p.Args = "/bin/sh", append([]string{"sh", "-c", fmt.Sprintf(`ulimit -n %d && exec "$0" "$@"`, limit)}, p.Args...)
+	p.start()
+	p.await("out", readyLine)
+	first := testkit.Dial(t, p.addr)
+	for range limit {
+		testkit.Dial(t, p.addr)
+	}
+	if got := testkit.Dial(t, p.addr).Receive().Text; got != "ERR max number of clients reached" {
+		t.Errorf("a client too many got %q", got)
+	}
+	if got := first.Do("CONFIG", "SET", "maxclients", strconv.Itoa(limit)).Text; !strings.Contains(got, "not able to handle") {
+		t.Errorf("raising maxclients gave %q", got)
+	}
+}
+
 func TestRefusedStarts(t *testing.T) {
 	onFreePort(t, "--prot", "1").fails("command line: prot: unknown directive")
 	onFreePort(t, "none.conf").fails("none.conf")

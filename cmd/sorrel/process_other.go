@@ -4,11 +4,14 @@ package main
 
 import (
 	"errors"
+	"math"
 	"os/exec"
 )
 
 var errNeedsUnix = errors.New("only Unix systems support this")
 
 func startDetached(*exec.Cmd) error { return errNeedsUnix }
+
+func openFileLimit() int { return math.MaxInt }
 
 func suspendSelf() error { return errNeedsUnix }

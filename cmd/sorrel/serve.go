@@ -64,6 +64,9 @@ func runServer(store *config.Store, log *slog.Logger, parent *parent) error {
 	}
 	cores := runtime.GOMAXPROCS(0)
 	runtime.GOMAXPROCS(server.ProcsNeeded(cores, cfg))
+	if err := fitMaxClients(store, log); err != nil {
+		return err
+	}
 	srv, err := server.New(server.Options{Config: store, Logger: log, Cores: cores})
 	if err != nil {
 		return err
