@@ -20,10 +20,12 @@ type Observer interface {
 // empty is deleted here, so the Entry may no longer exist afterwards.
 func (e *Entry) Changed(event string) {
 	e.tx.changed = true
-	e.report(event)
+	e.report(event, true)
 }
 
-func (e *Entry) report(event string) {
+// report tells of a change. One that a command did not make, such as an expiry, serves no blocked client:
+// the transaction may not hold the keys for that, and may yet be abandoned.
+func (e *Entry) report(event string, mayServe bool) {
 	tx := e.tx
 	tx.announce(e.db, e.key.Name, event)
 	if !e.Exists() || e.Kind().IsString() {
@@ -38,7 +40,7 @@ func (e *Entry) report(event string) {
 	if t := e.Kind().Perishable(); t != nil {
 		e.part().MarkDue(e.key.Hash, e.record, t.Due(e.Bytes()))
 	}
-	if tx.engine.shardOf(e.key.Hash).queueOf(e.db, e.key) != nil {
+	if mayServe && tx.engine.shardOf(e.key.Hash).queueOf(e.db, e.key) != nil {
 		tx.ready = append(tx.ready, readyKey{e.db, *e.key})
 	}
 	unguard(guard)

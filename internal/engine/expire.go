@@ -41,7 +41,7 @@ func (e *Entry) expireElements(t value.Perishable) (more bool) {
 	})
 	if removed > 0 {
 		tx.worker.counters.ExpiredElements += removed
-		e.report("hexpired")
+		e.report("hexpired", false)
 		if frame != nil {
 			tx.engine.observer.Committed(e.db, frame)
 		}

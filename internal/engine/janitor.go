@@ -98,7 +98,6 @@ func (j *janitor) step(db int, keys []Key, work func(*Tx)) bool {
 		return false
 	}
 	work(tx)
-	tx.ready = tx.ready[:0]
 	tx.end()
 	return true
 }
