@@ -62,6 +62,13 @@ func (f *fixture) short(keys []Key, work func(*Tx)) *Retry {
 	return retry
 }
 
+// mustShort is short where nothing can be in the way.
+func (f *fixture) mustShort(keys []Key, work func(*Tx)) {
+	if f.short(keys, work) != nil {
+		panic("the transaction could not begin")
+	}
+}
+
 // begin starts a transaction that needs admitting, and returns it with the function that ends it.
 func (f *fixture) begin(worker int, mode Mode, keys []Key) (*Tx, func()) {
 	release := f.Admit(mode)
@@ -96,7 +103,7 @@ func (f *fixture) get(name string) (body []byte) {
 }
 
 func (f *fixture) count() (n int, err error) {
-	f.short(nil, func(tx *Tx) { n, err = tx.Count() })
+	f.mustShort(nil, func(tx *Tx) { n, err = tx.Count() })
 	return n, err
 }
 
@@ -221,7 +228,7 @@ func TestTimeNeverRunsBackwardsForAKey(t *testing.T) {
 	tx.Commit(nil)
 
 	f.millis.Store(startMillis - 1e9)
-	f.short(keys, func(tx *Tx) {
+	f.mustShort(keys, func(tx *Tx) {
 		if tx.Now() != startMillis-1e9 {
 			t.Error("setting the system's clock back left a shard in the future")
 		}
@@ -237,7 +244,7 @@ func TestRecordsKeepTheirPartsThroughEveryChangeOfShape(t *testing.T) {
 				name, body := bytes.Repeat([]byte{'k'}, keyBytes), bytes.Repeat([]byte{'v'}, max(from, to))
 				f.set(string(name), body[:from], keyspace.NoExpiry)
 				keys := f.keys(true, string(name), "moved", "copied")
-				f.short(keys, func(tx *Tx) {
+				f.mustShort(keys, func(tx *Tx) {
 					e, moved, copied := tx.Write(&keys[0]), tx.Write(&keys[1]), tx.Write(&keys[2])
 					e.SetExpireAt(startMillis + 7)
 					copy(e.Resize(to)[min(from, to):], body)

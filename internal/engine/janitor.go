@@ -110,7 +110,8 @@ func (j *janitor) expireKeys() {
 		for db := range j.engine.space.InUse() {
 			for shard := 0; shard < keyspace.Shards; {
 				stepped := j.step(db, nil, func(tx *Tx) {
-					for swept, left := false, false; !swept && shard < keyspace.Shards; shard++ {
+					for swept := false; !swept && shard < keyspace.Shards; shard++ {
+						var left bool
 						swept, left = tx.sweep(uint8(shard))
 						more = more || left
 					}

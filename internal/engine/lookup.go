@@ -7,7 +7,7 @@ import (
 )
 
 // ErrWrongType is the reply to a command on a value of another type.
-var ErrWrongType = errors.New("WRONGTYPE Operation against a key holding the wrong kind of value") //nolint:staticcheck // Redis's text
+var ErrWrongType = errors.New("WRONGTYPE Operation against a key holding the wrong kind of value")
 
 // Peek looks a key up without counting as an access to it. There is an Entry even if there is no such key.
 func (tx *Tx) Peek(key *Key) *Entry { return tx.PeekIn(tx.db, key) }

@@ -141,7 +141,7 @@ func (h *heldInput) keep(pool *bufferPool, n int) {
 		pool.put(h.buffer)
 	}
 	if h.scratch != nil {
-		go h.scratch.Close() //nolint:errcheck // unmapping is slow, and fails only for what is not mapped
+		go h.scratch.Close() // unmapping is slow, and fails only for what is not mapped
 	}
 	*h = heldInput{}
 }

@@ -44,7 +44,8 @@ type submission struct {
 	opcode, flags uint8
 	ioprio        uint16
 	fd            int32
-	offset, addr  uint64
+	_             uint64 // the offset, which sockets lack
+	addr          uint64
 	len, opFlags  uint32
 	tag           uint64
 	_             [24]byte // starts with the buffer group, which is 0
