@@ -78,9 +78,10 @@ func addToCounter(c *Call, by int64) error {
 		return errOverflow
 	}
 	var digits [number.MaxIntLen]byte
-	e.Set(keyspace.String, number.AppendInt(digits[:0], sum), e.ExpireAt())
+	text := number.AppendInt(digits[:0], sum)
+	e.Set(keyspace.String, text, e.ExpireAt())
 	e.Changed("incrby")
-	c.Reply.Int(sum)
+	c.Reply.IntText(text)
 	return nil
 }
 

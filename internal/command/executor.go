@@ -97,7 +97,9 @@ func (x *Executor) queue(db int, all [][]byte, bytes, maxArgs int) {
 
 func (x *Executor) findKeys(command *Command, db int, args [][]byte) {
 	first := len(x.keys)
-	if run := command.keyRun; run != nil {
+	if run := command.keyRun; run != nil && run.Last == 0 && run.Index < len(args) {
+		x.worker.Prepare(x.addKey(), db, args[run.Index], run.Flags&spec.RO == 0)
+	} else if run != nil {
 		last := min(run.Index+run.Last, len(args)-1)
 		if run.Last < 0 {
 			last = len(args) + run.Last

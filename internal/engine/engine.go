@@ -29,7 +29,7 @@ type Engine struct {
 	space    *keyspace.Space
 	clock    func() time.Time
 	observer Observer
-	shards   []shard
+	shards   *[keyspace.Shards]shard
 	workers  []*Worker // the last is the janitor's
 
 	gate    gate
@@ -63,7 +63,7 @@ func New(o Options) (*Engine, error) {
 	}
 	e := &Engine{
 		heap: heap, space: keyspace.New(heap, o.Databases), clock: o.Now, observer: o.Observer,
-		shards: make([]shard, keyspace.Shards),
+		shards: new([keyspace.Shards]shard),
 	}
 	if e.clock == nil {
 		e.clock = time.Now

@@ -65,16 +65,16 @@ func (e *Entry) MemoryBytes() int {
 // Set gives the key a new value and expiry, whatever it had. A collection's blocks now belong to the key.
 // body must not be part of the old value.
 func (e *Entry) Set(kind keyspace.Kind, body []byte, expireAt int64) {
-	old := e.record
-	if old.Exists() && old.Kind().IsString() && kind.IsString() && e.tx.mode != Long &&
-		(old.ExpireAt() == keyspace.NoExpiry) == (expireAt == keyspace.NoExpiry) && old.ResizeInPlace(len(body)) {
-		copy(old.Body(), body)
-		old.SetKind(kind)
+	if old := e.record; old.Exists() && e.tx.mode != Long && old.Overwrite(kind, body, expireAt != keyspace.NoExpiry) {
 		if expireAt != keyspace.NoExpiry {
 			e.SetExpireAt(expireAt)
 		}
 		return
 	}
+	e.setAnew(kind, body, expireAt)
+}
+
+func (e *Entry) setAnew(kind keyspace.Kind, body []byte, expireAt int64) {
 	r := keyspace.NewRecord(e.tx.env.Cache, keyspace.Shape{Key: e.key.Name, Kind: kind, ExpireAt: expireAt, BodyBytes: len(body)})
 	piecewise.Copy(r.Body(), body)
 	r.Touch(e.tx.second())

@@ -31,9 +31,13 @@ func (s *shardSet) pop() uint8 {
 
 // lockShard takes a shard for the rest of the transaction. It must be above all that are held.
 func (tx *Tx) lockShard(i uint8) *shard {
+	tx.held.add(i)
+	return tx.lock(i)
+}
+
+func (tx *Tx) lock(i uint8) *shard {
 	s := &tx.engine.shards[i]
 	s.mu.Lock()
-	tx.held.add(i)
 	if s.now != tx.now && tx.mode == Short {
 		tx.catchUp(s)
 	}
@@ -50,7 +54,15 @@ func (tx *Tx) catchUp(s *shard) {
 	s.now = tx.now
 }
 
+func (tx *Tx) holds(hash uint64) bool {
+	return tx.only == tx.engine.shardOf(hash) || tx.held.has(keyspace.ShardOf(hash))
+}
+
 func (tx *Tx) unlockShards() {
+	if s := tx.only; s != nil {
+		tx.only = nil
+		s.mu.Unlock()
+	}
 	for tx.held.nonEmpty != 0 {
 		s := &tx.engine.shards[tx.held.pop()]
 		if tx.mode == Short {
@@ -65,14 +77,14 @@ func (tx *Tx) lockKeys(keys []Key) *Retry {
 	for {
 		contested := false
 		if len(keys) == 1 {
-			contested = tx.lockShard(keyspace.ShardOf(keys[0].Hash)).contested()
+			s := tx.lock(keyspace.ShardOf(keys[0].Hash))
+			tx.only, contested = s, s.contested()
 		} else {
-			var wanted shardSet
 			for i := range keys {
-				wanted.add(keyspace.ShardOf(keys[i].Hash))
+				tx.held.add(keyspace.ShardOf(keys[i].Hash))
 			}
-			for wanted.nonEmpty != 0 {
-				contested = tx.lockShard(wanted.pop()).contested() || contested
+			for wanted := tx.held; wanted.nonEmpty != 0; {
+				contested = tx.lock(wanted.pop()).contested() || contested
 			}
 		}
 		if !contested {
@@ -97,7 +109,7 @@ func (s *shard) contested() bool { return s.busy != nil || s.queues != nil }
 
 // guard makes sure that a key's shard is locked for one step. Pass its result to unguard.
 func (tx *Tx) guard(hash uint64) *shard {
-	if tx.held.has(keyspace.ShardOf(hash)) {
+	if tx.holds(hash) {
 		return nil
 	}
 	return tx.lockForStep(hash)

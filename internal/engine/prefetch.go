@@ -21,7 +21,8 @@ type prefetcher struct {
 	// The keys before aimed have been through the first stage, and those before narrowed through both.
 	aimed, narrowed int
 
-	lines [2 * maxPrefetched]mem.Ref
+	lines  [2 * maxPrefetched]mem.Ref
+	shards [maxPrefetched]mem.Ref // offsets of their locks
 	// buckets and hashes are lookups that have a further bucket to read, and following is their number.
 	buckets   [maxPrefetched]mem.Ref
 	hashes    [maxPrefetched]uint64
@@ -48,11 +49,7 @@ func (w *Worker) Start(keys []Key) {
 		w.advance(keys)
 	}
 	if p.aimed == len(keys) && w.entered {
-		shards := p.lines[:len(keys)]
-		for i := range keys {
-			shards[i] = mem.Ref(keyspace.ShardOf(keys[i].Hash)) * shardBytes
-		}
-		mem.PrefetchToWrite(w.engine.shards, shards)
+		mem.PrefetchToWrite(w.engine.shards[:], p.shards[:len(keys)])
 		w.now = w.engine.clock().UnixMilli()
 		w.advance(keys)
 		p.followBuckets(w.engine.heap, p.following)
@@ -73,7 +70,7 @@ func (w *Worker) advance(keys []Key) {
 	for i := p.aimed; i < len(keys); i++ {
 		key := &keys[i]
 		key.hint.Aim(w.engine.space, int(key.db), key.Hash)
-		p.lines[n] = key.hint.Ref
+		p.lines[n], p.shards[i] = key.hint.Ref, mem.Ref(keyspace.ShardOf(key.Hash))*shardBytes
 		n++
 	}
 	for i := p.narrowed; i < p.aimed; i++ {

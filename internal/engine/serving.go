@@ -2,8 +2,6 @@ package engine
 
 import (
 	"slices"
-
-	"github.com/sorreldb/sorrel/internal/keyspace"
 )
 
 // withDestinations adds the keys that clients blocked on the written keys would write when served.
@@ -117,7 +115,7 @@ func (tx *Tx) preferredKey(p *place) int {
 func (tx *Tx) mayWrite(hash uint64) bool {
 	switch tx.mode {
 	case Short:
-		return tx.held.has(keyspace.ShardOf(hash)) && !tx.engine.shardOf(hash).isBusy(hash)
+		return tx.holds(hash) && !tx.engine.shardOf(hash).isBusy(hash)
 	case Long:
 		return slices.ContainsFunc(tx.marked, func(key Key) bool { return key.Hash == hash && key.Write })
 	default:

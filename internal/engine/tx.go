@@ -55,8 +55,10 @@ type Tx struct {
 	changed bool // by the handler, so that it can no longer be abandoned
 
 	hits, misses int64
-	held         shardSet
-	entries      []Entry
+	// The locked shards are only and those in held. Most commands need just the one.
+	only    *shard
+	held    shardSet
+	entries []Entry
 
 	marked   []Key    // in Long mode: the keys that are marked busy, in shard order
 	reshaped shardSet // in Long mode: where keys have been added or removed

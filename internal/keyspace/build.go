@@ -81,6 +81,19 @@ func (r Record) ResizeInPlace(n int) bool {
 	return true
 }
 
+// Overwrite replaces a string with another if the record's layout allows, and reports whether it did.
+func (r Record) Overwrite(kind Kind, text []byte, expires bool) bool {
+	if !r.Kind().IsString() || !kind.IsString() || r.expires() != expires {
+		return false
+	}
+	if (len(text) != int(*r.bodyByte()) || len(text) == outside) && !r.ResizeInPlace(len(text)) {
+		return false
+	}
+	r.SetKind(kind)
+	copy(r.Body(), text)
+	return true
+}
+
 // Reshape returns a new record that takes over r's value and access time. A body of unchanged length is
 // not copied if it has a block of its own. Once r is out of its table, pass it to FreeReshaped.
 func (r Record) Reshape(c *mem.Cache, s Shape) Record {

@@ -80,7 +80,7 @@ func (h *Heap) Close() error {
 
 // Bytes returns n bytes at r. They are valid until the block is freed or moved.
 func (h *Heap) Bytes(r Ref, n int) []byte {
-	return h.arena[r : int(r)+n : int(r)+n]
+	return Slice[byte](h, r, n)
 }
 
 // At returns the T at r, which is valid until the block is freed or moved. T must hold no Go pointers.

@@ -16,6 +16,10 @@ const exactDigits = 19
 // ParseInt reads an integer in the one spelling that AppendInt gives it: no
 // plus sign, leading zero, "-0" or space.
 func ParseInt(b []byte) (int64, bool) {
+	if n := len(b); 4 <= n && n <= 8 && b[0] > '0' {
+		return parseEightDigits(uint64(binary.LittleEndian.Uint32(b[n-4:]))<<32 |
+			(uint64(binary.LittleEndian.Uint32(b))^zeros>>32)<<(8*(8-n)&63)&(1<<32-1) ^ zeros>>32)
+	}
 	negative := len(b) > 1 && b[0] == '-'
 	if negative {
 		b = b[1:]
@@ -43,6 +47,20 @@ func ParseInt(b []byte) (int64, bool) {
 	return 0, false
 }
 
+// zeros is eight '0' bytes.
+const zeros = 0x3030303030303030
+
+// parseEightDigits joins digits in pairs, then fours, then all eight. The first is in the low byte.
+func parseEightDigits(text uint64) (int64, bool) {
+	v := text ^ zeros
+	if (v|(v+0x0606060606060606))&0xf0f0f0f0f0f0f0f0 != 0 {
+		return 0, false
+	}
+	v = (v*10 + v>>8) & 0x00ff00ff00ff00ff
+	v = (v*100 + v>>16) & 0x0000ffff0000ffff
+	return int64(uint32(v*10000 + v>>32)), true
+}
+
 // AppendInt appends n in decimal. It may scribble on the eight bytes past len(dst).
 func AppendInt(dst []byte, n int64) []byte {
 	if uint64(n) >= 1e8 || cap(dst)-len(dst) < 8 {
@@ -56,7 +74,7 @@ func AppendInt(dst []byte, n int64) []byte {
 	high = v * 103 >> 10 & 0x000f000f000f000f
 	v = (v-10*high)<<8 | high
 	leading := bits.TrailingZeros64(v|1<<56) / 8
-	binary.LittleEndian.PutUint64(dst[len(dst):len(dst)+8], (v|0x3030303030303030)>>(8*leading&63))
+	binary.LittleEndian.PutUint64(dst[len(dst):len(dst)+8], (v|zeros)>>(8*leading&63))
 	return dst[:len(dst)+8-leading]
 }
 

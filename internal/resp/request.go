@@ -3,6 +3,7 @@ package resp
 import (
 	"bytes"
 	"math"
+	"slices"
 
 	"github.com/sorreldb/sorrel/internal/number"
 )
@@ -21,25 +22,45 @@ func (e ProtocolError) Error() string { return "ERR Protocol error: " + string(e
 func Split(input []byte, args [][]byte) ([][]byte, int) {
 	count, at := shortHeader(input, 0, '*')
 	if at == 0 {
-		if count, at = header(input, 0, '*'); at == 0 {
+		count, at = header(input, 0, '*')
+	}
+	// An argument takes at least six bytes, so a count that is only declared reserves nothing.
+	if at == 0 || 6*count > len(input) {
+		return args, 0
+	}
+	if cap(args)-len(args) < count {
+		args = slices.Grow(args, count)
+	}
+	all := args[:len(args)+count]
+	for i := len(args); ; i++ {
+		if i, at = splitShort(input, at, all, i); i == len(all) {
+			return all, at
+		}
+		size, start := header(input, at, '$')
+		if at = start + size + 2; start == 0 || at > len(input) {
 			return args, 0
 		}
+		all[i] = input[start : at-2 : at-2]
 	}
-	before := len(args)
-	for range count {
-		size, start := shortHeader(input, at, '$')
-		if start == 0 {
-			size, start = header(input, at, '$')
-		}
-		if at = start + size + 2; start == 0 || at > len(input) {
-			return args[:before], 0
-		}
-		args = append(args, input[start:start+size:start+size])
-	}
-	return args, at
 }
 
-// shortHeader is header for lengths under 100, which is nearly all, and is small enough to be inlined.
+// splitShort fills args from i onwards for as long as they are short, and returns where it stopped in both.
+// It is a function apart, with no calls, so that its variables stay in registers.
+//
+//go:noinline
+func splitShort(input []byte, at int, args [][]byte, i int) (int, int) {
+	for ; uint(i) < uint(len(args)); i++ {
+		size, start := shortHeader(input, at, '$')
+		end := start + size
+		if start == 0 || end+2 > len(input) {
+			break
+		}
+		args[i], at = input[start:end:end], end+2
+	}
+	return i, at
+}
+
+// shortHeader is header for lengths from 1 to 99, which is nearly all.
 func shortHeader(input []byte, at int, marker byte) (length, next int) {
 	if at+5 <= len(input) {
 		if b := input[at : at+4]; b[0] == marker && b[1]-'1' < 9 {
@@ -54,28 +75,21 @@ func shortHeader(input []byte, at int, marker byte) (length, next int) {
 	return
 }
 
-// header reads a marker and a length of up to ten digits, and returns where the next line starts, or 0.
+// header reads a marker and a length, and returns where the next line starts, or 0.
 // Like Redis, it does not look at the byte that should be the line feed.
 func header(input []byte, at int, marker byte) (length, next int) {
-	if at+4 > len(input) || input[at] != marker {
+	if at+4 > len(input) || input[at] != marker || input[at+1]-'0' > 9 {
 		return 0, 0
 	}
 	length = int(input[at+1] - '0')
-	if length > 9 {
-		return 0, 0
-	}
 	for i := at + 2; i+1 < len(input); i++ {
-		digit := input[i] - '0'
-		if digit > 9 {
-			if input[i] != '\r' {
-				break
-			}
+		if input[i] == '\r' {
 			return length, i + 2
 		}
-		if length == 0 || length > math.MaxUint32 {
+		if input[i]-'0' > 9 || length == 0 || length > math.MaxUint32 {
 			break
 		}
-		length = length*10 + int(digit)
+		length = length*10 + int(input[i]-'0')
 	}
 	return 0, 0
 }

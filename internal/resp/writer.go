@@ -47,6 +47,11 @@ func appendHeader(buf []byte, marker byte, n int64) []byte {
 // Int writes an integer.
 func (w *Writer) Int(n int64) { w.Buf = appendHeader(w.Buf, ':', n) }
 
+// IntText is Int for a number that has already been printed.
+func (w *Writer) IntText(digits []byte) {
+	w.Buf = append(append(append(w.Buf, ':'), digits...), '\r', '\n')
+}
+
 // Count writes a length or a number of things.
 func (w *Writer) Count(n int) { w.Int(int64(n)) }
 
