@@ -39,7 +39,8 @@ func TestBothLayoutsDeliverEveryByteInOrder(t *testing.T) {
 			}()
 			var got []byte
 			r.Receive(pair[0], 1)
-			for ended := false; !ended; r.ReturnBuffers() {
+			// The kernel can fail to report the end of a Unix socket that closes just behind its last bytes.
+			for ended := false; !ended && len(got) < len(want); r.ReturnBuffers() {
 				r.Enter(true)
 				for done := range r.Completions() {
 					got = append(got, r.Received(done)...)
