@@ -13,6 +13,27 @@ type busyMark struct {
 	writer  bool
 	// wanted is set while a writer waits, and keeps new long readers from starving it.
 	wanted bool
+	// cleared is fired when the mark goes. It is not the shard's, since taking back the marks of a refused
+	// attempt would then end that attempt's own wait.
+	cleared signal
+}
+
+// signal is what a Retry waits for. It is nil while no one waits, and is guarded by a shard's lock.
+type signal chan struct{}
+
+func (s *signal) retry() *Retry {
+	if *s == nil {
+		*s = make(signal)
+	}
+	fired := *s
+	return &Retry{wait: func() { <-fired }}
+}
+
+func (s *signal) fire() {
+	if *s != nil {
+		close(*s)
+		*s = nil
+	}
 }
 
 // conflict returns a Retry if long work is in the way of using a key. The shard must be locked.
@@ -22,16 +43,9 @@ func (s *shard) conflict(key Key, mode Mode) *Retry {
 		return nil
 	}
 	mark.wanted = mark.wanted || key.Write
+	retry := mark.cleared.retry()
 	s.busy[key.Hash] = mark
-	return s.retryOnRelease()
-}
-
-func (s *shard) retryOnRelease() *Retry {
-	if s.released == nil {
-		s.released = make(chan struct{})
-	}
-	released := s.released
-	return &Retry{wait: func() { <-released }}
+	return retry
 }
 
 // markKeys marks keys busy, with any others that serving their blocked clients will need, or marks none.
@@ -93,25 +107,29 @@ func (s *shard) mark(key Key) {
 	s.busy[key.Hash] = mark
 }
 
+func (s *shard) unmark(key Key) {
+	mark := s.busy[key.Hash]
+	if mark.readers > 1 {
+		mark.readers--
+		s.busy[key.Hash] = mark
+		return
+	}
+	mark.cleared.fire()
+	if delete(s.busy, key.Hash); len(s.busy) == 0 {
+		s.busy = nil
+	}
+}
+
 func (tx *Tx) unmarkKeys() {
 	for i, key := range tx.marked {
 		index := keyspace.ShardOf(key.Hash)
 		s := &tx.engine.shards[index]
 		s.mu.Lock()
-		if mark := s.busy[key.Hash]; mark.readers > 1 {
-			mark.readers--
-			s.busy[key.Hash] = mark
-		} else if delete(s.busy, key.Hash); len(s.busy) == 0 {
-			s.busy = nil
-		}
+		s.unmark(key)
 		s.now = max(s.now, tx.now)
-		if i+1 == len(tx.marked) || keyspace.ShardOf(tx.marked[i+1].Hash) != index {
-			if tx.reshaped.has(index) {
-				s.reshaping--
-			}
-			if s.released != nil {
-				close(s.released)
-				s.released = nil
+		if last := i+1 == len(tx.marked) || keyspace.ShardOf(tx.marked[i+1].Hash) != index; last && tx.reshaped.has(index) {
+			if s.reshaping--; s.reshaping == 0 {
+				s.settled.fire()
 			}
 		}
 		s.mu.Unlock()

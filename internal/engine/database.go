@@ -10,7 +10,7 @@ import (
 // work is halfway through adding or removing some.
 func (tx *Tx) lockSettled(i uint8) error {
 	if s := tx.lockShard(i); s.reshaping > 0 && tx.mode == Short {
-		return s.retryOnRelease()
+		return s.settled.retry()
 	}
 	return nil
 }

@@ -46,8 +46,8 @@ type shard struct {
 	busy map[uint64]busyMark
 	// reshaping counts the long work that has added or removed keys here, and is not done.
 	reshaping int
-	// released is closed when long work leaves the shard. It is nil while no one waits for that.
-	released chan struct{}
+	// settled is fired when that count falls to zero.
+	settled signal
 	// queues holds the clients that are blocked on keys, by the key's hash.
 	queues map[uint64]*queue
 	_      [shardBytes - 48]byte

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"runtime"
+	"slices"
 	"strconv"
 	"sync/atomic"
 	"testing"
@@ -145,6 +147,51 @@ func TestLongWorkDelaysOnlyThoseWhoNeedItsKeys(t *testing.T) {
 	}
 	f.set("read", nil, keyspace.NoExpiry)
 	f.set("written", nil, keyspace.NoExpiry)
+}
+
+// Otherwise long work that cannot begin would be tried again and again, at the cost of a core.
+func TestAWaitForABusyKeyEndsOnlyWithItsMark(t *testing.T) {
+	f := newFixture(t)
+	names := []string{"a", f.neighbour("a")}
+	if f.Hash([]byte(names[0])) > f.Hash([]byte(names[1])) {
+		slices.Reverse(names) // so that the refused attempt has a mark to take back
+	}
+	_, end := f.begin(1, Long, f.keys(true, names[1]))
+	_, retry := f.Worker(2).Begin(Long, 0, f.keys(true, names...))
+	var woken atomic.Bool
+	go func() {
+		retry.Wait()
+		woken.Store(true)
+	}()
+	for range 1000 {
+		_, endOther := f.begin(3, Long, f.keys(true, names[0]))
+		endOther()
+		runtime.Gosched()
+	}
+	if woken.Load() {
+		t.Error("the wait ended while the key was busy")
+	}
+	end()
+	testkit.Eventually(t, "the wait ends", woken.Load)
+}
+
+func TestAGrowingValueIsSeldomCopiedAndNeverUnannounced(t *testing.T) {
+	f := newFixture(t)
+	f.set("k", make([]byte, 100<<10), keyspace.NoExpiry)
+	keys, moves, unannounced := f.keys(true, "k"), 0, 0
+	tx, end := f.begin(1, Long, keys)
+	defer end()
+	for e := tx.Write(&keys[0]); len(e.Bytes()) < 1<<20; {
+		before, n := &e.Bytes()[0], len(e.Bytes())+100
+		if cost := e.ResizeCost(n); &e.Resize(n)[0] != before {
+			if moves++; cost == 0 {
+				unannounced++
+			}
+		}
+	}
+	if moves > 25 || unannounced > 0 {
+		t.Errorf("it was copied %d times, %d of them unannounced", moves, unannounced)
+	}
 }
 
 func TestAKeyThatExpiresUnderALongReaderIsHiddenButKept(t *testing.T) {

@@ -64,8 +64,9 @@ func suits(h *mem.Heap, block mem.Ref, n int) bool {
 func (r Record) ResizeInPlace(n int) bool {
 	inline := int(*r.bodyByte())
 	if inline == outside {
-		block, _ := r.outsideBlock()
-		if n < outside || !suits(r.heap, block, n) {
+		// A growing body keeps its block however roomy it is, because Reshape would choose the same again.
+		block, had := r.outsideBlock()
+		if n < outside || n > r.heap.BlockBytes(block) || n < had && !suits(r.heap, block, n) {
 			return false
 		}
 		r.setOutsideBlock(block, n)
