@@ -72,6 +72,11 @@ func (room *setInputs) readToIntersect(c *Call, first int) ([]sets.Set, error) {
 
 // replySifted replies with the members of the first set that are in all of the others, or in none.
 func (c *Call) replySifted(inputs []sets.Set, keep sets.Keep) {
+	if from := inputs[0]; c.offLoop {
+		// The reply may turn out empty, so only so much is set aside on a guess.
+		const mostMembers, mostBytes = 1 << 20, 16 << 20
+		c.Reply.Reserve(min(from.Len(), mostMembers), min(from.Bytes(), mostBytes))
+	}
 	var buf packed.Buffer
 	start, count := c.Reply.Mark(), 0
 	sets.Sift(inputs[0], inputs[1:], keep, func(at sets.Place) bool {

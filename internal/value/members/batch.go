@@ -8,7 +8,7 @@ import (
 )
 
 // BatchSize is the most lookups whose cache misses are overlapped.
-const BatchSize = 32
+const BatchSize = table.SearchSize
 
 // nameReach is how far into an entry the hashing of a short name reads, which is often into the next cache line.
 const nameReach = 16

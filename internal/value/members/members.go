@@ -56,6 +56,9 @@ func (t Table) Size() int {
 // Hash returns a name's hash, which is the same for every table of one server.
 func (t Table) Hash(name []byte) uint64 { return maphash.Bytes(t.env.Seed, name) }
 
+// HashOf returns the hash of an entry's name, in constant time.
+func (t Table) HashOf(entry mem.Ref) uint64 { return Owner{t.env}.Hash(entry) }
+
 // Name returns an entry's name.
 func (t Table) Name(entry mem.Ref) []byte { return Name(t.env.Heap, entry) }
 

@@ -3,10 +3,13 @@ package members
 import (
 	"encoding/binary"
 	"fmt"
+	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
 	"github.com/sorreldb/sorrel/internal/mem"
+	"github.com/sorreldb/sorrel/internal/value"
 	"github.com/sorreldb/sorrel/internal/value/valuetest"
 )
 
@@ -83,5 +86,41 @@ func TestChangesAllocateNothing(t *testing.T) {
 	})
 	if allocations != 0 {
 		t.Errorf("%v allocations", allocations)
+	}
+}
+
+// numbered returns a table of every step-th number below end.
+func numbered(t *testing.T, env *value.Env, step, end int) Table {
+	numbers := Create(env, make([]byte, RootBytes))
+	t.Cleanup(numbers.Free)
+	for i := 0; i < end; i += step {
+		name := []byte(strconv.Itoa(i))
+		put(numbers, numbers.Hash(name), name, i)
+	}
+	return numbers
+}
+
+func TestSiftAgreesWithFind(t *testing.T) {
+	env := valuetest.NewEnv(t)
+	sizes := []int{0, 1, BatchSize, BatchSize + 1, 6 * BatchSize, 20_000}
+	for _, size := range sizes {
+		for _, otherEnd := range sizes {
+			from, other := numbered(t, env, 1, size), numbered(t, env, 3, otherEnd)
+			for _, present := range []bool{true, false} {
+				want := slices.DeleteFunc(slices.Collect(from.All()), func(entry mem.Ref) bool {
+					return other.Find(from.HashOf(entry), from.Name(entry)) != 0 != present
+				})
+				for _, limit := range []int{len(want) + 1, len(want)/2 + 1} {
+					var got []mem.Ref
+					from.Sift(other, present, func(entry mem.Ref) bool {
+						got = append(got, entry)
+						return len(got) < limit
+					})
+					if !slices.Equal(got, want[:min(limit, len(want))]) {
+						t.Errorf("%d by %d, present %v, limit %d: got %d of %d", size, otherEnd, present, limit, len(got), len(want))
+					}
+				}
+			}
+		}
 	}
 }

@@ -44,11 +44,22 @@ func Sift(from Set, others []Set, keep Keep, yield func(Place) bool) {
 		}
 		return true
 	}
-	from.EachPlace(func(at Place) bool {
+	add := func(at Place) bool {
 		batch[n] = at
 		n++
 		return n < len(batch) || flush()
-	})
+	}
+	// The first lookup is the one that every member needs, so between tables it has a pipeline of its own.
+	if from.form == tableForm && len(others) > 0 && others[0].form == tableForm {
+		first := others[0].table()
+		if others = others[1:]; len(others) == 0 {
+			from.table().Sift(first, bool(keep), yield)
+			return
+		}
+		from.table().Sift(first, bool(keep), add)
+	} else {
+		from.EachPlace(add)
+	}
 	flush()
 }
 

@@ -229,3 +229,26 @@ func TestAlgebraAgainstModel(t *testing.T) {
 		}
 	}
 }
+
+// BenchmarkSift intersects two sets that are far larger than the caches, and share half of their members.
+func BenchmarkSift(b *testing.B) {
+	const size = 500_000
+	env := valuetest.NewEnv(b)
+	var sets [2]Set
+	for i := range sets {
+		body := value.NewLoose(env)
+		start(body, packedHeader)
+		for n := range size {
+			Add(body, [][]byte{fmt.Appendf(nil, "e:%08d", n+i*size/2)}, Limits{})
+		}
+		sets[i] = view(body)
+		defer Type{}.Free(env, body.Bytes())
+	}
+	for b.Loop() {
+		count := 0
+		Sift(sets[0], sets[1:], InAll, func(Place) bool { count++; return true })
+		if count != size/2 {
+			b.Fatalf("%d members are shared", count)
+		}
+	}
+}
