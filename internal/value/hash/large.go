@@ -113,8 +113,7 @@ func (t fieldTable) prefetch(names [][]byte, stride int) {
 func (t fieldTable) expire(now int64, removed func(name []byte)) {
 	var room [256]mem.Ref
 	for _, entry := range t.Sweep(now, room[:0]) {
-		name := t.Name(entry)
-		removed(name)
-		t.Delete(t.Hash(name), entry)
+		removed(t.Name(entry))
+		t.Delete(t.HashOf(entry), entry)
 	}
 }

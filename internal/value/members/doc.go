@@ -3,6 +3,7 @@
 // The table's root takes RootBytes of the value's body. Each entry is one block:
 //
 //	length  one byte, or 255 and four more
+//	hash    eight bytes, only after a long length: resizing the table must not read megabytes of names
 //	name
 //	tail    whatever the type puts there: nothing, a score, a value and its expiry
 //

@@ -12,14 +12,16 @@ import (
 
 const (
 	longName      = 255
-	longHeadBytes = 5
+	longLengthAt  = 1
+	longHashAt    = 5
+	longHeadBytes = 13
 )
 
 func nameSpan(h *mem.Heap, entry mem.Ref) (at mem.Ref, length int) {
 	if n := *mem.At[uint8](h, entry); n != longName {
 		return entry + 1, int(n)
 	}
-	return entry + longHeadBytes, int(*mem.At[uint32](h, entry+1))
+	return entry + longHeadBytes, int(*mem.At[uint32](h, entry+longLengthAt))
 }
 
 // Name returns an entry's name.
@@ -42,7 +44,8 @@ func (t Table) NewEntry(name []byte, tailBytes int) (entry mem.Ref, tail []byte)
 	t.root.entryBytes += int64(mem.Fit(size))
 	block := t.env.Bytes(entry, size)
 	if block[0] = byte(min(len(name), longName)); head == longHeadBytes {
-		binary.NativeEndian.PutUint32(block[1:], uint32(len(name)))
+		binary.NativeEndian.PutUint32(block[longLengthAt:], uint32(len(name)))
+		binary.NativeEndian.PutUint64(block[longHashAt:], t.Hash(name))
 	}
 	piecewise.Copy(block[head:], name)
 	return entry, block[head+len(name):]
@@ -58,7 +61,13 @@ func (t Table) freeEntry(entry mem.Ref) {
 type Owner struct{ Env *value.Env }
 
 // Hash implements table.Owner.
-func (o Owner) Hash(entry mem.Ref) uint64 { return maphash.Bytes(o.Env.Seed, Name(o.Env.Heap, entry)) }
+func (o Owner) Hash(entry mem.Ref) uint64 {
+	h := o.Env.Heap
+	if n := *mem.At[uint8](h, entry); n != longName {
+		return maphash.Bytes(o.Env.Seed, h.Bytes(entry+1, int(n)))
+	}
+	return *mem.At[uint64](h, entry+longHashAt)
+}
 
 // Due implements table.Owner.
 func (Owner) Due(mem.Ref) int64 { return table.Never }

@@ -124,3 +124,18 @@ func TestSiftAgreesWithFind(t *testing.T) {
 		}
 	}
 }
+
+func TestResizingDoesNotReadLongNames(t *testing.T) {
+	numbers, long := numbered(t, valuetest.NewEnv(t), 1, 0), []byte(strings.Repeat("x", longName))
+	hash := numbers.Hash(long)
+	put(numbers, hash, long, 0)
+	stored := numbers.Name(numbers.Find(hash, long))
+	clear(stored) // a resize that hashed this would misplace the entry
+	for i := range 5000 {
+		name := []byte(strconv.Itoa(i))
+		put(numbers, numbers.Hash(name), name, i)
+	}
+	if copy(stored, long); numbers.Find(hash, long) == 0 {
+		t.Error("the entry is lost")
+	}
+}

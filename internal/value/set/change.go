@@ -112,7 +112,7 @@ func RemoveAt(b value.Body, places []Place) {
 	s := view(b)
 	if t, large := s.Table(); large {
 		for _, entry := range places {
-			t.Delete(t.Hash(t.Name(entry)), entry)
+			t.Delete(t.HashOf(entry), entry)
 		}
 	} else if len(places) > 0 {
 		s.cut(b, places)

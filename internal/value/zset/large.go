@@ -148,7 +148,7 @@ func (l *large) removeSpan(span Span) {
 		l.env.Prefetch(entries)
 		span.Count -= c.Delete(l.env.Cache, len(entries))
 		for i, entry := range entries {
-			hashes[i] = l.table.Hash(l.table.Name(entry))
+			hashes[i] = l.table.HashOf(entry)
 		}
 		l.table.Prefetch(hashes[:len(entries)])
 		for i, entry := range entries {
