@@ -28,3 +28,12 @@ func (c *Call) Int(i int) (int64, error) {
 	}
 	return n, nil
 }
+
+// atLeast parses an integer with a lower bound. Whatever is wrong with it, the error is the one given.
+func atLeast(least int64, arg []byte, otherwise replyError) (int64, error) {
+	n, ok := number.ParseInt(arg)
+	if !ok || n < least {
+		return 0, otherwise
+	}
+	return n, nil
+}

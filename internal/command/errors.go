@@ -13,11 +13,13 @@ func (e replyError) Error() string { return string(e) }
 func errorf(format string, args ...any) error { return replyError(fmt.Sprintf(format, args...)) }
 
 const (
-	errSyntax      replyError = "ERR syntax error"
-	errNotInteger  replyError = "ERR value is not an integer or out of range"
-	errNotFloat    replyError = "ERR value is not a valid float"
-	errNoSuchKey   replyError = "ERR no such key"
-	errNotPositive replyError = "ERR value is out of range, must be positive"
+	errSyntax        replyError = "ERR syntax error"
+	errNotInteger    replyError = "ERR value is not an integer or out of range"
+	errNotFloat      replyError = "ERR value is not a valid float"
+	errNoSuchKey     replyError = "ERR no such key"
+	errNotPositive   replyError = "ERR value is out of range, must be positive"
+	errMagnitude     replyError = "ERR value is out of range, value must between -9223372036854775807 and 9223372036854775807"
+	errLimitNegative replyError = "ERR LIMIT can't be negative"
 )
 
 func errArity(name string) error {

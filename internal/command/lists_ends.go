@@ -3,11 +3,8 @@ package command
 import (
 	"github.com/sorreldb/sorrel/internal/engine"
 	"github.com/sorreldb/sorrel/internal/keyspace"
-	"github.com/sorreldb/sorrel/internal/number"
 	"github.com/sorreldb/sorrel/internal/value/list"
 )
-
-const errListPopCount replyError = "ERR value is out of range, must be positive"
 
 // These name a command, which is also its keyspace event, or an argument.
 func pushName(end list.End) string { return [...]string{"lpush", "rpush"}[end] }
@@ -55,9 +52,9 @@ func (c *Call) popList(end list.End) error {
 		return errArity(c.Name())
 	}
 	if p.counted {
-		var ok bool
-		if p.count, ok = number.ParseInt(c.Args[2]); !ok || p.count < 0 {
-			return errListPopCount
+		var err error
+		if p.count, err = atLeast(0, c.Args[2], errNotPositive); err != nil {
+			return err
 		}
 	}
 	e, err := c.Write(0, keyspace.List)

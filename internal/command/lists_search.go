@@ -4,7 +4,6 @@ import (
 	"math"
 
 	"github.com/sorreldb/sorrel/internal/keyspace"
-	"github.com/sorreldb/sorrel/internal/number"
 	"github.com/sorreldb/sorrel/internal/value/list"
 )
 
@@ -13,7 +12,6 @@ const (
 		"or use negative to start from the end of the list"
 	errListCountNegative  replyError = "ERR COUNT can't be negative"
 	errListMaxLenNegative replyError = "ERR MAXLEN can't be negative"
-	errListMagnitude      replyError = "ERR value is out of range, value must between -9223372036854775807 and 9223372036854775807"
 )
 
 // listSearch finds one element after another that equals a given one.
@@ -53,7 +51,7 @@ func (s listSearch) each(c *Call, l *list.List, found func(index int) bool) erro
 func (c *Call) signedCount(i int) (from list.End, count int64, err error) {
 	switch count, err = c.Int(i); {
 	case count == math.MinInt64:
-		return 0, 0, errListMagnitude
+		return 0, 0, errMagnitude
 	case count < 0:
 		return list.Back, -count, nil
 	}
@@ -69,7 +67,6 @@ type lposOptions struct {
 func (c *Call) lposOptions() (o lposOptions, err error) {
 	o.element, o.rank = c.Args[2], 1
 	for i := 3; i < len(c.Args) && err == nil; i += 2 {
-		var ok bool
 		switch option := c.Args[i]; {
 		case i+1 == len(c.Args):
 			err = errSyntax
@@ -79,13 +76,9 @@ func (c *Call) lposOptions() (o lposOptions, err error) {
 			}
 		case is(option, "count"):
 			o.counted = true
-			if o.count, ok = number.ParseInt(c.Args[i+1]); !ok || o.count < 0 {
-				err = errListCountNegative
-			}
+			o.count, err = atLeast(0, c.Args[i+1], errListCountNegative)
 		case is(option, "maxlen"):
-			if o.maxLen, ok = number.ParseInt(c.Args[i+1]); !ok || o.maxLen < 0 {
-				err = errListMaxLenNegative
-			}
+			o.maxLen, err = atLeast(0, c.Args[i+1], errListMaxLenNegative)
 		default:
 			err = errSyntax
 		}

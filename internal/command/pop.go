@@ -90,9 +90,9 @@ func (c *Call) timeout(i int) (time.Duration, error) {
 // multiPop parses "numkeys key... where [COUNT count]", which starts at Args[at], for LMPOP and its
 // relatives. where is one of two lower-case words; fromBack reports the second. The keys are the call's Keys.
 func (c *Call) multiPop(at int, front, back string) (fromBack bool, count int64, err error) {
-	keys, ok := number.ParseInt(c.Args[at])
-	if !ok || keys < 1 {
-		return false, 0, errPopNumKeys
+	keys, err := atLeast(1, c.Args[at], errPopNumKeys)
+	if err != nil {
+		return false, 0, err
 	}
 	if keys >= int64(len(c.Args)-at-1) {
 		return false, 0, errSyntax
@@ -102,8 +102,8 @@ func (c *Call) multiPop(at int, front, back string) (fromBack bool, count int64,
 		return false, 0, errSyntax
 	}
 	if count, rest = 1, rest[1:]; len(rest) >= 2 && is(rest[0], "count") {
-		if count, ok = number.ParseInt(rest[1]); !ok || count < 1 {
-			return false, 0, errPopCount
+		if count, err = atLeast(1, rest[1], errPopCount); err != nil {
+			return false, 0, err
 		}
 		rest = rest[2:]
 	}

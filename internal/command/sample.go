@@ -16,7 +16,6 @@ const (
 )
 
 const (
-	errSampleCount      replyError = "ERR value is out of range, value must between -9223372036854775807 and 9223372036854775807"
 	errSamplePairsCount replyError = "ERR value is out of range"
 	errSampleTooLarge   replyError = "ERR value is out of range, a negative count may draw at most 16777216 elements or 512 MB"
 )
@@ -38,7 +37,7 @@ func (c *Call) sampleOptions(valuesWord string) (sampleOptions, error) {
 	switch {
 	case err != nil:
 	case n == math.MinInt64:
-		err = errSampleCount
+		err = errMagnitude
 	case len(c.Args) > 4 || o.withValues && !is(c.Args[3], valuesWord):
 		err = errSyntax
 	case o.withValues && magnitude > math.MaxInt64/2:

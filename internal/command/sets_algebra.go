@@ -97,9 +97,9 @@ func sinter(c *Call) error {
 }
 
 func sintercard(c *Call) error {
-	keys, err := c.Int(1)
-	if err != nil || keys < 1 {
-		return errPopNumKeys
+	keys, err := atLeast(1, c.Args[1], errPopNumKeys)
+	if err != nil {
+		return err
 	}
 	if keys > int64(len(c.Args)-2) {
 		return replyError("ERR Number of keys can't be greater than number of args")
@@ -109,8 +109,8 @@ func sintercard(c *Call) error {
 		if !is(c.Args[i], "limit") || i+1 == len(c.Args) {
 			return errSyntax
 		}
-		if limit, err = c.Int(i + 1); err != nil || limit < 0 {
-			return replyError("ERR LIMIT can't be negative")
+		if limit, err = atLeast(0, c.Args[i+1], errLimitNegative); err != nil {
+			return err
 		}
 	}
 	inputs, err := new(setInputs).readToIntersect(c, 0)
@@ -204,15 +204,6 @@ func (c *Call) storeSet(op setOperation, inputs []sets.Set, cost int) error {
 	if err != nil {
 		return err
 	}
-	count := sets.Type{}.Len(body)
-	switch e := c.Tx.Write(&c.Keys[0]); {
-	case count > 0:
-		e.Set(keyspace.Set, body, keyspace.NoExpiry)
-		e.Changed(c.Name())
-	case e.Exists():
-		e.Delete()
-		e.Changed("del")
-	}
-	c.Reply.Count(count)
+	c.storeResult(0, keyspace.Set, c.Name(), body)
 	return nil
 }

@@ -60,9 +60,9 @@ func spop(c *Call) error {
 	if len(c.Args) > 3 {
 		return errSyntax
 	}
-	count, err := c.Int(2)
-	if err != nil || count < 0 {
-		return replyError("ERR value is out of range, must be positive")
+	count, err := atLeast(0, c.Args[2], errNotPositive)
+	if err != nil {
+		return err
 	}
 	e, err := c.writeSet(0, 1)
 	switch {

@@ -2,7 +2,6 @@ package command
 
 import (
 	"github.com/sorreldb/sorrel/internal/command/spec"
-	"github.com/sorreldb/sorrel/internal/engine"
 	"github.com/sorreldb/sorrel/internal/keyspace"
 	"github.com/sorreldb/sorrel/internal/value"
 	"github.com/sorreldb/sorrel/internal/value/list"
@@ -127,7 +126,9 @@ func (c *Call) sort(mayStore bool) error {
 		return err
 	}
 	if o.stores {
-		c.storeSorted(c.Tx.Write(&c.Keys[1]), results)
+		body := value.NewLoose(c.Tx.Env())
+		list.Build(body, c.listLimit(), results)
+		c.storeResult(1, keyspace.List, "sortstore", body.Bytes())
 		return nil
 	}
 	c.Reply.Array(len(results))
@@ -163,17 +164,4 @@ func (s *sorter) project(items []sortItem) ([][]byte, error) {
 		}
 	}
 	return results, nil
-}
-
-func (c *Call) storeSorted(destination *engine.Entry, elements [][]byte) {
-	c.Reply.Count(len(elements))
-	if len(elements) > 0 {
-		body := value.NewLoose(c.Tx.Env())
-		list.Build(body, c.listLimit(), elements)
-		destination.Set(keyspace.List, body.Bytes(), keyspace.NoExpiry)
-		destination.Changed("sortstore")
-	} else if destination.Exists() {
-		destination.Delete()
-		destination.Changed("del")
-	}
 }

@@ -29,19 +29,6 @@ func (c *Call) readZset(i, lookups int) (z zset.Set, exists bool, err error) {
 	return zset.Open(e), true, c.affordZsetLookups(e, lookups)
 }
 
-// storeZset puts a result in the place of whatever Keys[0] holds, and replies with its size.
-func (c *Call) storeZset(body []byte) {
-	e, size := c.Tx.Write(&c.Keys[0]), zset.Type{}.Len(body)
-	if size > 0 {
-		e.Set(keyspace.SortedSet, body, keyspace.NoExpiry)
-		e.Changed(c.Name())
-	} else if e.Exists() {
-		e.Delete()
-		e.Changed("del")
-	}
-	c.Reply.Count(size)
-}
-
 func zrem(c *Call) error {
 	e, err := c.Write(0, keyspace.SortedSet)
 	if err != nil {

@@ -13,10 +13,7 @@ import (
 	"github.com/sorreldb/sorrel/internal/value/zset"
 )
 
-const (
-	errWeightNotFloat replyError = "ERR weight value is not a float"
-	errZsetCardLimit  replyError = "ERR LIMIT can't be negative"
-)
+const errWeightNotFloat replyError = "ERR weight value is not a float"
 
 type zsetOperation uint8
 
@@ -69,7 +66,7 @@ func zcombine(operation zsetOperation, output zsetOutput) func(*Call) error {
 			result = zset.Difference(env, z.inputs)
 		}
 		if output == zsetStored {
-			c.storeZset(result.Body(c.zsetLimits()))
+			c.storeResult(0, keyspace.SortedSet, c.Name(), result.Body(c.zsetLimits()))
 			return nil
 		}
 		defer result.Free()
@@ -138,12 +135,9 @@ func (z *zsetCombination) parseOption(option []byte, rest [][]byte) ([][]byte, e
 		z.withScores = true
 		return rest, nil
 	case is(option, "limit") && z.output == zsetCounted && len(rest) > 0:
-		limit, ok := number.ParseInt(rest[0])
-		if !ok || limit < 0 {
-			return nil, errZsetCardLimit
-		}
+		limit, err := atLeast(0, rest[0], errLimitNegative)
 		z.limit = int(min(limit, math.MaxInt))
-		return rest[1:], nil
+		return rest[1:], err
 	}
 	return nil, errSyntax
 }

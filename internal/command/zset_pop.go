@@ -3,7 +3,6 @@ package command
 import (
 	"github.com/sorreldb/sorrel/internal/engine"
 	"github.com/sorreldb/sorrel/internal/keyspace"
-	"github.com/sorreldb/sorrel/internal/number"
 	"github.com/sorreldb/sorrel/internal/value/zset"
 )
 
@@ -67,9 +66,9 @@ func zpop(highest bool) func(*Call) error {
 			return errSyntax
 		}
 		if len(c.Args) == 3 {
-			count, ok := number.ParseInt(c.Args[2])
-			if !ok || count < 0 {
-				return errNotPositive
+			count, err := atLeast(0, c.Args[2], errNotPositive)
+			if err != nil {
+				return err
 			}
 			p.count, p.reply = count, poppedMembers
 		}

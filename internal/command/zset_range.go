@@ -117,7 +117,7 @@ func zrangestore(c *Call) error {
 			z.Append(member, score, limits)
 		}
 	}
-	c.storeZset(body.Bytes())
+	c.storeResult(0, keyspace.SortedSet, c.Name(), body.Bytes())
 	return nil
 }
 
