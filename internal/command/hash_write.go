@@ -53,6 +53,9 @@ func hashWriteCommands() []Command {
 func (c *Call) writeHash() (*engine.Entry, hash.Hash, error) {
 	e, err := c.Write(0, keyspace.Hash)
 	h, err := c.openHash(e, err)
+	if err == nil && !h.IsLarge() {
+		err = c.affordFilling(h.Len(), (len(c.Args)-2)/2, c.hashLimits().Fields)
+	}
 	return e, h, err
 }
 

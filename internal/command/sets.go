@@ -102,6 +102,11 @@ func sadd(c *Call) error {
 	if err != nil {
 		return err
 	}
+	if s, count := setOf(e), len(c.Args[2:]); count > 1 && !s.IsLarge() {
+		if err := c.affordFilling(s.Len(), count, c.setLimits().Packed); err != nil {
+			return err
+		}
+	}
 	c.Reply.Count(c.addToSet(e, c.Args[2:]))
 	return nil
 }

@@ -81,10 +81,11 @@ func addScores(c *Call, rule zset.Rule) error {
 	if err != nil {
 		return err
 	}
-	if err := c.affordZsetLookups(e, len(scores)); err != nil {
+	limits := c.zsetLimits()
+	if err := c.affordScoring(e, len(scores), limits); err != nil {
 		return err
 	}
-	outcomes, last := r.apply(e, scores, c.zsetLimits())
+	outcomes, last := r.apply(e, scores, limits)
 	changes, event := outcomes[zset.Added]+outcomes[zset.Moved], "zadd"
 	if r.rule&zset.Increment != 0 {
 		event = "zincr"
@@ -105,6 +106,18 @@ func addScores(c *Call, rule zset.Rule) error {
 		c.Reply.Double(last)
 	}
 	return nil
+}
+
+// affordScoring announces the work of giving scores to n members.
+func (c *Call) affordScoring(e *engine.Entry, n int, limits zset.Limits) error {
+	if !e.Exists() {
+		return c.affordFilling(0, n, limits.Members)
+	}
+	z := zset.Open(e)
+	if err := c.affordZsetLookups(e, n); err != nil || !z.IsSmall() {
+		return err
+	}
+	return c.affordFilling(z.Len(), n, limits.Members)
 }
 
 // apply returns how many members had each outcome, and the last one's score.

@@ -104,8 +104,14 @@ func zrangestore(c *Call) error {
 	if err := c.affordSpan(&source, span); err != nil {
 		return err
 	}
+	limits := c.zsetLimits()
+	if r.reverse {
+		if err := c.affordFilling(0, span.Count, limits.Members); err != nil {
+			return err
+		}
+	}
 	body := value.NewLoose(c.Tx.Env())
-	z, limits := zset.Create(body), c.zsetLimits()
+	z := zset.Create(body)
 	// When the result leaves the small form shows, because the members added until then lose the sign of a -0.
 	if r.axis == byRank {
 		z.Reserve(span.Count, limits)

@@ -62,6 +62,9 @@ func setHeader(body []byte, header int) { binary.LittleEndian.PutUint16(body, ui
 func (s Set) integers() integers   { return integers{s.data, max(int(s.param), 1)} }
 func (s Set) table() members.Table { return members.Open(s.env, s.data) }
 
+// IsLarge reports whether the set is a table.
+func (s Set) IsLarge() bool { return s.form == tableForm }
+
 // Table returns the table of a set that is in that form.
 func (s Set) Table() (members.Table, bool) {
 	if s.form != tableForm {
