@@ -26,7 +26,7 @@ func (s *socketless) leavesLoop(t *testing.T, c *Client, request string) bool {
 	return left
 }
 
-func TestFillingOrLeavingABigCompactFormIsLongWork(t *testing.T) {
+func TestCostlyWorkOnCollectionsLeavesTheLoop(t *testing.T) {
 	s := newSocketless(t, "--hash-max-listpack-entries", "5000", "--set-max-listpack-entries", "5000", "--zset-max-listpack-entries", "5000")
 	c := s.connect(t)
 	many := func(n int, format string) string {
@@ -41,7 +41,11 @@ func TestFillingOrLeavingABigCompactFormIsLongWork(t *testing.T) {
 			t.Fatal(reply, err)
 		}
 	}
+	if reply, err := s.do(c, "ZADD long 1 "+strings.Repeat("x", 50_000)); err != nil || reply != ":1\r\n" {
+		t.Fatal(reply, err)
+	}
 	for request, want := range map[string]bool{
+		"ZINTER 101 long" + strings.Repeat(" large", 100): true,
 		"HSET h f v":                        true,
 		"ZADD z 1 m":                        true,
 		"HSET a" + many(1000, " f%d v"):     true,

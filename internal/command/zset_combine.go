@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"iter"
 	"math"
-	"slices"
 
 	"github.com/sorreldb/sorrel/internal/engine"
 	"github.com/sorreldb/sorrel/internal/keyspace"
@@ -146,17 +145,20 @@ func (z *zsetCombination) parseOption(option []byte, rest [][]byte) ([][]byte, e
 func (z *zsetCombination) afford(tx *engine.Tx) error {
 	// A walked member is also copied, hashed and sorted.
 	const costPerMember = 4
-	leading := z.inputs[0].Len()
-	if z.operation == zsetInter {
-		leading = slices.MinFunc(z.inputs, func(a, b zset.Input) int { return cmp.Compare(a.Len(), b.Len()) }).Len()
+	lead := 0
+	for i, in := range z.inputs {
+		if z.operation == zsetInter && in.Len() < z.inputs[lead].Len() {
+			lead = i
+		}
 	}
+	leading := z.inputs[lead].Len()
 	var err error
 	for i, e := range z.entries {
 		if size := z.inputs[i].Len(); size > 0 && (z.operation == zsetUnion || size <= leading) {
 			err = cmp.Or(err, tx.Afford(costPerMember*size), tx.AffordBytes(e.MemoryBytes()))
 		}
-		if e.Exists() && z.operation != zsetUnion {
-			err = cmp.Or(err, tx.AffordBytes(leading*len(e.Bytes())))
+		if e.Exists() && z.operation != zsetUnion && leading > 0 && i != lead {
+			err = cmp.Or(err, tx.AffordBytes(leading*len(e.Bytes())+z.entries[lead].MemoryBytes()))
 		}
 	}
 	return err
