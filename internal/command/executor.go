@@ -118,12 +118,12 @@ func (x *Executor) findKeys(command *Command, db int, args [][]byte) {
 	}
 }
 
-func (x *Executor) addKey() []engine.Key {
+func (x *Executor) addKey() *engine.Key {
 	if len(x.keys) == cap(x.keys) {
 		x.keys = slices.Grow(x.keys, 1)
 	}
 	x.keys = x.keys[:len(x.keys)+1]
-	return x.keys
+	return &x.keys[len(x.keys)-1]
 }
 
 func (x *Executor) expectElement(command *Command, args [][]byte, firstKey int) {
@@ -135,13 +135,13 @@ func (x *Executor) expectElement(command *Command, args [][]byte, firstKey int) 
 		name = args[min(at, len(args)-1)]
 	}
 	for key := firstKey; key < len(x.keys); key++ {
-		x.worker.ExpectElement(key, name)
+		x.worker.ExpectElement(&x.keys[key], name)
 	}
 }
 
 // Start readies the batch to run.
 func (x *Executor) Start() {
-	x.worker.Start(x.keys)
+	x.worker.Start()
 	x.meter.start(x.instance.config.Current().SlowlogLogSlowerThan)
 }
 

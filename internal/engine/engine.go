@@ -101,8 +101,7 @@ type Key struct {
 	// Write is set if the command may change the key.
 	Write bool
 
-	db   int32 // where to prefetch it
-	hint keyspace.Hint
+	probe uint16 // one more than the index of its lookup among the worker's, or 0
 }
 
 // Hash returns the hash for a Key.

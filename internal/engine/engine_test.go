@@ -265,7 +265,8 @@ func TestTimeNeverRunsBackwardsForAKey(t *testing.T) {
 	for !stale.enter() {
 	}
 	defer stale.Leave()
-	stale.Start(nil)
+	stale.Prepare(new(Key), 0, nil, false)
+	stale.Start()
 	f.millis.Add(5)
 	f.set("k", nil, keyspace.NoExpiry)
 	tx, _ := stale.Begin(Short, 0, keys)

@@ -18,9 +18,9 @@ func (tx *Tx) PeekIn(db int, key *Key) *Entry {
 	tx.entries = append(tx.entries, Entry{})
 	e := &tx.entries[len(tx.entries)-1]
 	e.tx, e.key, e.db = tx, key, db
-	if tx.worker.hinted {
-		if r, ok := key.hint.Find(tx.engine.heap, db, key.Name); ok && !(r.Exists() && r.Expired(tx.now)) {
-			e.record = r
+	if w := tx.worker; w.probed && key.probe != 0 {
+		r, ok := tx.engine.space.FindProbed(&w.prefetcher.probes[(key.probe-1)%maxPrefetched], db, key.Name)
+		if e.record = r; ok && (!r.Exists() || !r.Expired(tx.now)) {
 			return e
 		}
 	}

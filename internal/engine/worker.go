@@ -14,7 +14,7 @@ type Worker struct {
 
 	share   sync.Mutex // this worker's share of the gate
 	entered bool
-	hinted  bool  // the share has been held since the batch's keys were prepared, so their hints are good
+	probed  bool  // the share has been held since the batch's keys were prepared, so their probes are good
 	long    bool  // in Long mode, when env is in use without the share; set under the share
 	now     int64 // 0 until the clock has been read for this batch
 
@@ -58,7 +58,7 @@ func (c *Counters) add(other Counters) {
 // and publishes the counters. A worker must leave before it waits for anything.
 func (w *Worker) Leave() {
 	if w.entered {
-		w.entered, w.hinted, w.now = false, false, 0
+		w.entered, w.probed, w.now = false, false, 0
 		w.share.Unlock()
 	}
 	if w.counters != (Counters{}) {

@@ -8,9 +8,8 @@ import (
 
 // root is a part's off-heap state, in one cache line.
 type root struct {
-	table     table.Table
-	version   uint32 // for hints
-	expiring  uint32
+	table     table.Table // first, for Space.TableOf
+	expiring  int64
 	expirySum int64 // of expiryUnits
 }
 
@@ -62,7 +61,7 @@ func (p Part) Find(hash uint64, key []byte) Record {
 
 func (p Part) count(expireAt, sign int64) {
 	if expireAt != NoExpiry {
-		p.root.expiring += uint32(sign)
+		p.root.expiring += sign
 		p.root.expirySum += sign * expiryUnits(expireAt)
 	}
 }
@@ -70,14 +69,12 @@ func (p Part) count(expireAt, sign int64) {
 // Insert adds the record of a key that has none.
 func (p Part) Insert(c *mem.Cache, hash uint64, r Record) {
 	p.root.table.Insert(c, (*records)(p.space), hash, r.ref, r.Due())
-	p.root.changed()
 	p.count(r.ExpireAt(), 1)
 }
 
 // Replace puts a record in the place of the same key's old one, which it does not free.
 func (p Part) Replace(hash uint64, old, r Record) {
 	p.root.table.Replace(r.heap, hash, old.ref, r.ref)
-	p.root.changed()
 	p.count(old.ExpireAt(), -1)
 	p.count(r.ExpireAt(), 1)
 	if due := r.Due(); due < dueAfter(old.ExpireAt()) {
@@ -88,7 +85,6 @@ func (p Part) Replace(hash uint64, old, r Record) {
 // Remove takes a record out, without freeing it.
 func (p Part) Remove(c *mem.Cache, hash uint64, r Record) {
 	p.root.table.Delete(c, (*records)(p.space), hash, r.ref)
-	p.root.changed()
 	p.count(r.ExpireAt(), -1)
 }
 
@@ -151,7 +147,6 @@ func (p Part) Compact(env *value.Env, cursor uint64, pinned func(Record) bool, v
 	if p.root == nil {
 		return 0
 	}
-	defer p.root.changed()
 	return p.root.table.Compact(env.Cache, cursor, func(ref mem.Ref) mem.Ref {
 		if pinned(Record{env.Heap, ref}) {
 			return ref

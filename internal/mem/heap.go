@@ -88,6 +88,9 @@ func At[T any](h *Heap, r Ref) *T {
 	return (*T)(unsafe.Add(h.base, r))
 }
 
+// RefOf is the reverse of At. p must point into the heap.
+func RefOf[T any](h *Heap, p *T) Ref { return Ref(uintptr(unsafe.Pointer(p)) - uintptr(h.base)) }
+
 // Slice returns n values of T at r, under the same terms as At.
 func Slice[T any](h *Heap, r Ref, n int) []T {
 	return unsafe.Slice(At[T](h, r), n)

@@ -8,6 +8,11 @@ func (h *Heap) Prefetch(refs []Ref) {
 	prefetch(h.base, unsafe.SliceData(refs), len(refs))
 }
 
+// PrefetchPairs is Prefetch for refs that come in twos.
+func (h *Heap) PrefetchPairs(pairs [][2]Ref) {
+	prefetch(h.base, (*Ref)(unsafe.Pointer(unsafe.SliceData(pairs))), 2*len(pairs))
+}
+
 // PrefetchToWrite starts taking the elements of array at the given byte offsets away from other cores' caches.
 func PrefetchToWrite[T any](array []T, offsets []Ref) {
 	prefetchToWrite(unsafe.Pointer(unsafe.SliceData(array)), unsafe.SliceData(offsets), len(offsets))

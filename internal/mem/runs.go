@@ -34,7 +34,8 @@ type runAllocator struct {
 func (a *runAllocator) init(h *Heap) {
 	a.heap = h
 	a.chunkPages = max(minChunkBytes, len(h.arena)/maxChunks) / pageBytes
-	a.lowestFree = 1 // page 0 stays unused, so that no block has Ref 0
+	a.lowestFree = 1 // page 0 stays unused, so that no block has Ref 0, and reads as zeros
+	a.mapChunk()
 }
 
 func (a *runAllocator) counts() (taken, dirty int) {

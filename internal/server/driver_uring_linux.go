@@ -105,7 +105,7 @@ func (p *uringPoller) flush(c *conn) (quiet bool) {
 	switch wanted := c.wantsInput(); {
 	case wanted && !s.reading && !s.starved:
 		s.reading = true
-		p.ring.Receive(s.fd, tag(c, opReceive))
+		p.ring.Receive(s.fd, !c.client.Unix, tag(c, opReceive))
 	case !wanted && s.reading && !s.cancelled:
 		s.cancelled = true
 		p.ring.Cancel(tag(c, opReceive), opCancel)

@@ -12,5 +12,5 @@
 // The table doubles as a time index. Each bucket, each segment and the root keep a lower bound on when an
 // entry under them falls due, in space that the layout had spare.
 //
-// A Table takes no locks. Only Home and Guess may run while it is being changed.
+// A Table takes no locks. Only a Probe may read it while it is being changed.
 package table

@@ -35,7 +35,7 @@ func (s *segment) sparse() bool {
 }
 
 func (t *Table) create(c *mem.Cache) {
-	*t = Table{directory: c.Alloc(2 * segmentBytes), salt: rand.Uint64() | 1, due: Never, n: 1}
+	*t = Table{directory: c.Alloc(2 * segmentBytes), salt: rand.Uint64() | 1, due: Never, n: 1, version: t.version}
 	*t.node(c.Heap, 1) = segment{due: Never}
 }
 
@@ -96,7 +96,7 @@ func (t *Table) refill(c *mem.Cache, owner Owner, old segment) {
 
 func (t *Table) splitIfCrowded(c *mem.Cache, owner Owner) {
 	for step := 0; step < stepsPerCall && depthOf(t.n) < maxDepth &&
-		(t.count > int64(t.n)*splitAbove || t.n < t.splitUntil); step++ {
+		(int64(t.count) > int64(t.n)*splitAbove || t.n < t.splitUntil); step++ {
 		t.fitDirectory(c, t.n+1)
 		left, old := 2*t.n, *t.node(c.Heap, t.n)
 		t.n++
@@ -112,7 +112,7 @@ func (t *Table) splitIfCrowded(c *mem.Cache, owner Owner) {
 }
 
 func (t *Table) mergeIfSparse(c *mem.Cache, owner Owner) {
-	for step := 0; step < stepsPerCall && t.n > 1 && t.count < int64(t.n)*mergeBelow && t.splitUntil == 0; step++ {
+	for step := 0; step < stepsPerCall && t.n > 1 && int64(t.count) < int64(t.n)*mergeBelow && t.splitUntil == 0; step++ {
 		left, right := *t.node(c.Heap, 2*t.n-2), *t.node(c.Heap, 2*t.n-1)
 		if left.count+right.count > maxMerged {
 			return

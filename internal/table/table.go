@@ -26,9 +26,10 @@ type Table struct {
 	directory mem.Ref
 	// Positions are hashes times salt. Without it, copying one table into another in scan order would
 	// pile every entry into the same few buckets.
-	salt  uint64
-	count int64
-	due   int64
+	salt    uint64
+	due     int64
+	count   uint32
+	version uint32 // for probes; it survives the table's being emptied
 
 	n          uint32
 	splitUntil uint32 // nodes below this are to be split, to reach a segment that has grown too large
@@ -135,8 +136,11 @@ func (t *Table) placeOf(h *mem.Heap, hash uint64, entry mem.Ref) (*segment, plac
 
 // Insert adds an entry, which must not match one that is present.
 func (t *Table) Insert(c *mem.Cache, owner Owner, hash uint64, entry mem.Ref, due int64) {
-	if t.n == 0 {
+	switch t.count {
+	case 0:
 		t.create(c)
+	case math.MaxUint32:
+		panic("out of memory: a table holds 4,294,967,295 entries")
 	}
 	t.splitIfCrowded(c, owner)
 	node, rest := locate(t.n, hash*t.salt)
@@ -146,6 +150,7 @@ func (t *Table) Insert(c *mem.Cache, owner Owner, hash uint64, entry mem.Ref, du
 	}
 	t.store(c.Heap, s, rest, hash, entry, due)
 	t.count++
+	t.changed()
 }
 
 func (t *Table) store(h *mem.Heap, s *segment, rest, hash uint64, entry mem.Ref, due int64) {
@@ -170,6 +175,7 @@ func (t *Table) store(h *mem.Heap, s *segment, rest, hash uint64, entry mem.Ref,
 func (t *Table) Replace(h *mem.Heap, hash uint64, old, entry mem.Ref) {
 	s, p := t.placeOf(h, hash, old)
 	s.bucket(h, p.at).setRef(p.slot, entry)
+	t.changed()
 }
 
 // Delete removes an entry without reading or freeing it. A table that becomes empty holds no memory.
@@ -190,6 +196,7 @@ func (t *Table) Delete(c *mem.Cache, owner Owner, hash uint64, entry mem.Ref) {
 		t.resize(c, owner, p.node)
 	}
 	t.mergeIfSparse(c, owner)
+	t.changed()
 }
 
 // Home returns the bucket where a hash belongs, for prefetching. It needs no lock, and may be wrong.

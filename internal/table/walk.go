@@ -106,6 +106,7 @@ func (t *Table) Compact(c *mem.Cache, cursor uint64, move func(entry mem.Ref) me
 	if t.count == 0 {
 		return 0
 	}
+	defer t.changed()
 	t.directory = c.Compact(t.directory)
 	node, _ := locate(t.n, cursor<<cursorShift)
 	s := t.node(c.Heap, node)
@@ -137,7 +138,8 @@ func (t *Table) Free(c *mem.Cache, release func(entry mem.Ref)) {
 		}
 	}
 	c.Free(t.directory)
-	*t = Table{}
+	*t = Table{version: t.version}
+	t.changed()
 }
 
 // Bytes returns the memory that the table takes, without its entries.

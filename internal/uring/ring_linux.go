@@ -106,9 +106,14 @@ func (r *Ring) queue(s submission) {
 	r.queued++
 }
 
-// Receive reads a socket into the ring's buffers, and completes each time, until an error or Cancel.
-func (r *Ring) Receive(fd int, tag uint64) {
-	r.queue(submission{opcode: opRecv, flags: submissionSelectBuffer, ioprio: recvMultishot, fd: int32(fd), tag: tag})
+// Receive reads a socket into the ring's buffers. A standing one completes each time, until an error or Cancel.
+// It must not be used on a Unix socket, where it can miss an end of input that comes just behind the last bytes.
+func (r *Ring) Receive(fd int, standing bool, tag uint64) {
+	s := submission{opcode: opRecv, flags: submissionSelectBuffer, fd: int32(fd), tag: tag}
+	if standing {
+		s.ioprio = recvMultishot
+	}
+	r.queue(s)
 }
 
 // Send writes some of data to a socket. The caller must keep data on the heap, unchanged, until it completes.

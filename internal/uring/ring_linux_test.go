@@ -38,14 +38,13 @@ func TestBothLayoutsDeliverEveryByteInOrder(t *testing.T) {
 				}
 			}()
 			var got []byte
-			r.Receive(pair[0], 1)
-			// The kernel can fail to report the end of a Unix socket that closes just behind its last bytes.
-			for ended := false; !ended && len(got) < len(want); r.ReturnBuffers() {
+			r.Receive(pair[0], false, 1)
+			for ended := false; !ended; r.ReturnBuffers() {
 				r.Enter(true)
 				for done := range r.Completions() {
 					got = append(got, r.Received(done)...)
 					if ended = done.Result <= 0 && done.Result != -int32(unix.ENOBUFS); !ended && !done.More() {
-						r.Receive(pair[0], 1)
+						r.Receive(pair[0], false, 1)
 					}
 				}
 			}
