@@ -98,7 +98,7 @@ func (c *compactor) compactPart(db int, index uint8) bool {
 	for cursor, first := uint64(0), true; first || cursor != 0; first = false {
 		c.janitor.step(db, nil, func(tx *Tx) {
 			s := tx.lockShard(index)
-			busy := func(r keyspace.Record) bool { return s.busy != nil && s.isBusy(tx.engine.Hash(r.Key())) }
+			busy := func(r keyspace.Record) bool { return s.busy != nil && s.isBusy(tx.engine.space.HashOf(r)) }
 			cursor = tx.engine.space.Part(db, index).Compact(tx.env, cursor, busy, func(r keyspace.Record) {
 				var next uint64
 				t := r.Kind().Type()
@@ -107,7 +107,7 @@ func (c *compactor) compactPart(db int, index uint8) bool {
 						return
 					}
 				}
-				c.large = append(c.large, largeValue{Key{Name: bytes.Clone(r.Key()), Hash: tx.engine.Hash(r.Key()), Write: true}, next})
+				c.large = append(c.large, largeValue{Key{Name: bytes.Clone(r.Key()), Hash: tx.engine.space.HashOf(r), Write: true}, next})
 			})
 		})
 		for _, v := range c.large {

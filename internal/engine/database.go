@@ -65,7 +65,7 @@ func (tx *Tx) RandomKey(found func(name []byte)) error {
 		if err := tx.AffordBytes(len(r.Key()) + 4*bytesPerElement); err != nil {
 			return err
 		}
-		switch hash := tx.engine.Hash(r.Key()); {
+		switch hash := tx.engine.space.HashOf(r); {
 		case !r.Expired(tx.now):
 			found(r.Key())
 			return nil

@@ -285,7 +285,7 @@ func TestTimeNeverRunsBackwardsForAKey(t *testing.T) {
 
 func TestRecordsKeepTheirPartsThroughEveryChangeOfShape(t *testing.T) {
 	f := newFixture(t)
-	lengths := []int{0, 1, 62, 63, 64, 254, 255, 256, 70000, 300000}
+	lengths := []int{0, 1, 62, 63, 64, 254, 255, 256, 1023, 1024, 70000, 300000}
 	for _, keyBytes := range lengths {
 		for _, from := range lengths {
 			for _, to := range lengths {
@@ -318,6 +318,23 @@ func TestRecordsKeepTheirPartsThroughEveryChangeOfShape(t *testing.T) {
 		f.flushCaches()
 		return f.Memory().Used == 0
 	})
+}
+
+func TestHugeKeysAreFoundAfterTheirTablesGrow(t *testing.T) {
+	f := newFixture(t)
+	name := func(i int) string { return fmt.Sprintf("%0*d", 1020+i%8, i) }
+	for _, expireAt := range []int64{keyspace.NoExpiry, startMillis + 1} {
+		for i := range 10000 {
+			f.set(name(i), []byte(name(i)), expireAt)
+		}
+	}
+	for i := range 10000 {
+		if string(f.get(name(i))) != name(i) {
+			t.Fatalf("key %d is lost", i)
+		}
+	}
+	f.millis.Add(2)
+	testkit.Eventually(t, "all have expired", func() bool { return f.Counters().Expired == 10000 })
 }
 
 func TestMemoryIsGivenBackWhenMostKeysExpire(t *testing.T) {

@@ -76,7 +76,7 @@ func (tx *Tx) sweep(index uint8) (swept, more bool) {
 	part.Sweep(tx.now, &tx.batch)
 	for i := range tx.batch.Len() {
 		r := tx.batch.At(i)
-		hash := tx.engine.Hash(r.Key())
+		hash := tx.engine.space.HashOf(r)
 		switch t := r.Kind().Perishable(); {
 		case s.isBusy(hash):
 			part.MarkDue(hash, r, tx.now+busyPostponeMillis)

@@ -33,8 +33,9 @@ func newRecord(c *mem.Cache, s Shape, block mem.Ref) Record {
 		header |= 1 << expiresShift
 		keyAt += 8
 	}
+	lengthAt := keyAt
 	if len(s.Key) >= longKey {
-		keyAt += 4
+		keyAt += 4 + 8*min(len(s.Key)/hugeKey, 1)
 	}
 	if block != 0 {
 		tail = outsideBytes
@@ -45,7 +46,7 @@ func newRecord(c *mem.Cache, s Shape, block mem.Ref) Record {
 		*mem.At[int64](r.heap, r.ref+headerBytes) = s.ExpireAt
 	}
 	if len(s.Key) >= longKey {
-		*mem.At[uint32](r.heap, r.ref+mem.Ref(keyAt-4)) = uint32(len(s.Key))
+		*mem.At[uint32](r.heap, r.ref+mem.Ref(lengthAt)) = uint32(len(s.Key))
 	}
 	copy(r.heap.Bytes(r.ref+mem.Ref(keyAt), len(s.Key)), s.Key)
 	if block != 0 {

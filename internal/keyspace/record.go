@@ -15,11 +15,13 @@ import (
 //	1 byte    body length
 //	8 bytes   expiry time, if it expires
 //	4 bytes   key length, if the header's is longKey
+//	8 bytes   the key's hash, if it has hugeKey bytes or more, so that resizing a table need not read it
 //	          the key
 //	          the body; or, if its length is outside, a reference to it (5 bytes) and its length (4)
 const (
 	headerBytes  = 5
 	longKey      = 1<<6 - 1
+	hugeKey      = 1024
 	kindShift    = 6
 	kindMask     = 7 << kindShift
 	expiresShift = 9
@@ -96,9 +98,26 @@ func (r Record) keySpan() (at mem.Ref, n int) {
 	header := *r.header()
 	at, n = r.ref+headerBytes+mem.Ref(header>>expiresShift&1*8), int(header&longKey)
 	if n == longKey {
-		return at + 4, int(*mem.At[uint32](r.heap, at))
+		n = int(*mem.At[uint32](r.heap, at))
+		at += mem.Ref(4 + 8*min(n/hugeKey, 1))
 	}
 	return at, n
+}
+
+// keptHash returns where a huge key's hash is kept, or nil.
+func (r Record) keptHash() *uint64 {
+	if *r.header()&longKey == longKey {
+		if at, n := r.keySpan(); n >= hugeKey {
+			return mem.At[uint64](r.heap, at-8)
+		}
+	}
+	return nil
+}
+
+func (r Record) keepHash(hash uint64) {
+	if kept := r.keptHash(); kept != nil {
+		*kept = hash
+	}
 }
 
 // Key returns the key's name.

@@ -37,6 +37,14 @@ func (s *Space) NewEnv() *value.Env { return &value.Env{Cache: s.heap.NewCache()
 // Hash returns a key's hash.
 func (s *Space) Hash(key []byte) uint64 { return maphash.Bytes(s.seed, key) }
 
+// HashOf returns the hash of a record that is in a table.
+func (s *Space) HashOf(r Record) uint64 {
+	if kept := r.keptHash(); kept != nil {
+		return *kept
+	}
+	return s.Hash(r.Key())
+}
+
 // Databases returns the number of databases.
 func (s *Space) Databases() int { return len(s.databases) }
 
@@ -101,5 +109,5 @@ type records Space
 
 var _ table.Owner = (*records)(nil)
 
-func (s *records) Hash(ref mem.Ref) uint64 { return maphash.Bytes(s.seed, Record{s.heap, ref}.Key()) }
+func (s *records) Hash(ref mem.Ref) uint64 { return (*Space)(s).HashOf(Record{s.heap, ref}) }
 func (s *records) Due(ref mem.Ref) int64   { return Record{s.heap, ref}.Due() }

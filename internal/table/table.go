@@ -198,30 +198,3 @@ func (t *Table) Delete(c *mem.Cache, owner Owner, hash uint64, entry mem.Ref) {
 	t.mergeIfSparse(c, owner)
 	t.changed()
 }
-
-// Home returns the bucket where a hash belongs, for prefetching. It needs no lock, and may be wrong.
-func (t *Table) Home(h *mem.Heap, hash uint64) mem.Ref {
-	node, rest := locate(t.n, hash*t.salt)
-	at := t.directory + mem.Ref(node)*segmentBytes
-	if !h.Readable(at, segmentBytes) {
-		return 0
-	}
-	s := mem.At[segment](h, at)
-	return (s.buckets + mem.Ref(s.home(rest))*bucketBytes) & (1<<mem.RefBits - 1)
-}
-
-// Guess returns the entry in a bucket that a hash probably names, for prefetching. Failing that it returns
-// the next bucket, with inNext set, if the entry may have spilled there. It needs no lock, and may be wrong.
-func Guess(h *mem.Heap, home mem.Ref, hash uint64) (ref mem.Ref, inNext bool) {
-	if !h.Readable(home, bucketBytes) {
-		return 0, false
-	}
-	b := mem.At[bucket](h, home)
-	if slots := b.tagged(tagOf(hash)); slots != 0 {
-		return b.ref(slots.first()), false
-	}
-	if b[passedAt] != 0 {
-		return home + bucketBytes, true
-	}
-	return 0, false
-}

@@ -18,28 +18,9 @@ func (t Table) Prefetch(hashes []uint64) {
 	if len(hashes) < 2 || t.Len() == 0 {
 		return
 	}
-	var homes [BatchSize]mem.Ref
-	h, buckets := t.env.Heap, homes[:len(hashes)]
-	for i, hash := range hashes {
-		buckets[i] = t.root.table.Home(h, hash)
-	}
-	h.Prefetch(buckets)
-	// The second round is for the entries that have spilled into the next bucket.
-	var spilledHashes [BatchSize]uint64
-	var room [2 * BatchSize]mem.Ref
-	for round := 0; round < 2 && len(buckets) > 0; round++ {
-		lines, spilled := room[:0], 0
-		for i, bucket := range buckets {
-			if ref, inNext := table.Guess(h, bucket, hashes[i]); inNext {
-				lines, buckets[spilled], spilledHashes[spilled] = append(lines, ref), ref, hashes[i]
-				spilled++
-			} else if ref != 0 {
-				lines = append(lines, ref, ref+nameReach)
-			}
-		}
-		h.Prefetch(lines)
-		buckets, hashes = buckets[:spilled], spilledHashes[:spilled]
-	}
+	var search table.Search
+	search.Start(&t.root.table, t.env.Heap, hashes)
+	finishSearch(&search, t.env.Heap)
 }
 
 // PrefetchNames finishes loading up to BatchSize entries from a walk, which has prefetched only their first lines.

@@ -28,7 +28,7 @@ func (t Table) Sift(other Table, present bool, yield func(mem.Ref) bool) {
 		at(1).start(other)
 		at(2).search.Step(h)
 		at(3).search.Step(h)
-		at(4).finishSearch(h)
+		finishSearch(&at(4).search, h)
 		turn++
 		return at(0).settle(other, present, yield)
 	}
@@ -53,15 +53,15 @@ func (l *lookups) start(t Table) {
 	l.search.Start(&t.root.table, t.env.Heap, l.hashes[:l.count])
 }
 
-// finishSearch follows the few lookups that pass more than two buckets, and prefetches the candidates.
-func (l *lookups) finishSearch(h *mem.Heap) {
+// finishSearch follows the lookups that are not over, and prefetches the candidates.
+func finishSearch(s *table.Search, h *mem.Heap) {
 	for goesOn := true; goesOn; {
-		goesOn = l.search.Step(h)
+		goesOn = s.Step(h)
 	}
 	var room [2 * BatchSize]mem.Ref
 	lines := room[:0]
-	for left := l.search.Found; left != 0; left &= left - 1 {
-		entry := l.search.Candidates[bits.TrailingZeros64(left)]
+	for left := s.Found; left != 0; left &= left - 1 {
+		entry := s.Candidates[bits.TrailingZeros64(left)]
 		lines = append(lines, entry, entry+nameReach)
 	}
 	h.Prefetch(lines)
