@@ -12,8 +12,8 @@ const (
 	// A walk starts when it could free 1/busyWaste of what is in use. For a heap that has stopped changing
 	// the gain lasts, so less will do.
 	busyWaste     = 5
-	quietWaste    = 32
-	minWasteBytes = 512 << 10
+	quietWaste    = 128
+	minWasteBytes = 256 << 10
 	// maxPatience is the most looks between walks that fail to free it, as when its keys are always busy.
 	maxPatience = 1024
 )
@@ -61,7 +61,7 @@ func (c *compactor) worthwhile(stats mem.Stats) bool {
 		return stats.Reclaimable > max(minWasteBytes, stats.Used/quietWaste)
 	}
 	// Each worker's cache can hold on to a slab of every class, which no walk would change for long.
-	return stats.Reclaimable > max(8*minWasteBytes, stats.Used/busyWaste)
+	return stats.Reclaimable > max(16*minWasteBytes, stats.Used/busyWaste)
 }
 
 // walk returns false if the engine is closing.

@@ -8,6 +8,8 @@ import (
 
 const (
 	minChunkBytes = 8 << 20
+	// Huge pages make the unused ends of slabs resident, some megabytes in all, so a small heap does without.
+	hugeFromBytes = 256 << 20
 	// Each chunk can become a kernel mapping of its own, and a process may have about 65,000.
 	maxChunks = 16384
 	// Free pages that are kept resident for reuse: this many, or 1/256 of those in use.
@@ -81,6 +83,8 @@ func (a *runAllocator) chunk(i int) []byte {
 	return a.heap.arena[i*size : (i+1)*size]
 }
 
+func (a *runAllocator) mayBeHuge(chunk int) bool { return chunk*a.chunkPages*pageBytes >= hugeFromBytes }
+
 func (a *runAllocator) mapChunk() {
 	next := len(a.smallPages)
 	end := (next + 1) * a.chunkPages * pageBytes
@@ -90,9 +94,8 @@ func (a *runAllocator) mapChunk() {
 	if err := commit(a.chunk(next)); err != nil {
 		panic(fmt.Sprintf("out of memory: mapping %d MiB for data: %v", end>>20, err))
 	}
-	// A small heap stays on small pages: a huge one would be mostly empty.
-	a.smallPages = append(a.smallPages, next == 0)
-	adviseHuge(a.chunk(next), next > 0)
+	a.smallPages = append(a.smallPages, !a.mayBeHuge(next))
+	adviseHuge(a.chunk(next), a.mayBeHuge(next))
 	words := make([]uint64, a.chunkPages/64)
 	a.taken, a.dirty, a.stale = append(a.taken, words...), append(a.dirty, words...), append(a.stale, words...)
 	a.heap.readable.Store(uint64(end))

@@ -33,7 +33,7 @@ func (a *runAllocator) trimChunk(chunk int) {
 	}
 	full := nextBit(a.taken, start, end, false) == end
 	empty := nextBit(a.taken, start, end, true) == end && nextBit(a.dirty, start, end, true) == end
-	if full || empty && chunk > 0 {
+	if (full || empty) && a.mayBeHuge(chunk) {
 		a.advise(chunk, true)
 	}
 }
