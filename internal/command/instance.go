@@ -68,7 +68,7 @@ func NewInstance(o Options) (*Instance, error) {
 	// Long work must never take every spare executor: short commands need them too.
 	spare := MaxLong(o.Cores) + o.Cores + 1
 	e, err := engine.New(engine.Options{
-		Databases: o.Config.Current().Databases, Workers: o.Loops + spare, MaxLong: MaxLong(o.Cores),
+		Databases: o.Config.Current().Databases, Cores: o.Cores, Workers: o.Loops + spare, MaxLong: MaxLong(o.Cores),
 		Hz: func() int { return o.Config.Current().Hz }, Now: o.Now, Observer: o.Observer,
 	})
 	if err != nil {

@@ -71,8 +71,8 @@ func (c *compactor) walk() bool {
 	e.flushCaches()
 	c.pace = c.janitor.newPacer()
 	for db := range e.space.InUse() {
-		for shard := range keyspace.Shards {
-			if !c.compactPart(db, uint8(shard)) {
+		for shard := range e.space.Shards() {
+			if !c.compactPart(db, keyspace.Shard(shard)) {
 				return false
 			}
 		}
@@ -94,7 +94,7 @@ func (e *Engine) flushCaches() {
 }
 
 // compactPart returns false if the engine is closing.
-func (c *compactor) compactPart(db int, index uint8) bool {
+func (c *compactor) compactPart(db int, index keyspace.Shard) bool {
 	for cursor, first := uint64(0), true; first || cursor != 0; first = false {
 		c.janitor.step(db, nil, func(tx *Tx) {
 			s := tx.lockShard(index)

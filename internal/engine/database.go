@@ -8,7 +8,7 @@ import (
 
 // lockSettled locks a shard for a command that looks at whichever keys are there. It returns a *Retry if long
 // work is halfway through adding or removing some.
-func (tx *Tx) lockSettled(i uint8) error {
+func (tx *Tx) lockSettled(i keyspace.Shard) error {
 	if s := tx.lockShard(i); s.reshaping > 0 && tx.mode == Short {
 		return s.settled.retry()
 	}
@@ -18,11 +18,11 @@ func (tx *Tx) lockSettled(i uint8) error {
 // Count returns the number of keys in the database, or a *Retry. The transaction must declare no keys.
 func (tx *Tx) Count() (int, error) {
 	count := 0
-	for i := range keyspace.Shards {
-		if err := tx.lockSettled(uint8(i)); err != nil {
+	for i := range tx.engine.space.Shards() {
+		if err := tx.lockSettled(keyspace.Shard(i)); err != nil {
 			return 0, err
 		}
-		count += tx.engine.space.Part(tx.db, uint8(i)).Len()
+		count += tx.engine.space.Part(tx.db, keyspace.Shard(i)).Len()
 	}
 	return count, nil
 }
@@ -39,9 +39,9 @@ func (tx *Tx) Census() []DatabaseCensus {
 	var all []DatabaseCensus
 	for db := range tx.engine.space.InUse() {
 		census := DatabaseCensus{DB: db}
-		for i := range keyspace.Shards {
-			tx.lockShard(uint8(i))
-			tx.engine.space.Part(db, uint8(i)).AddTo(&census.Census)
+		for i := range tx.engine.space.Shards() {
+			tx.lockShard(keyspace.Shard(i))
+			tx.engine.space.Part(db, keyspace.Shard(i)).AddTo(&census.Census)
 			tx.unlockShards()
 		}
 		if census.Keys > 0 {
@@ -80,9 +80,9 @@ func (tx *Tx) RandomKey(found func(name []byte)) error {
 
 // lockRandomShard picks a shard that has keys. Shards of a large database are of much the same size, so any
 // will do. Those of a small one are weighed, which needs all their locks.
-func (tx *Tx) lockRandomShard() (index uint8, ok bool, err error) {
+func (tx *Tx) lockRandomShard() (index keyspace.Shard, ok bool, err error) {
 	const evenFrom = 16
-	index = uint8(rand.Uint32())
+	index = keyspace.Shard(rand.IntN(tx.engine.space.Shards()))
 	if err := tx.lockSettled(index); err != nil {
 		return 0, false, err
 	}
@@ -104,8 +104,8 @@ func (tx *Tx) lockRandomShard() (index uint8, ok bool, err error) {
 // Flush empties a database. Its memory is freed in the background. The transaction must run alone.
 func (tx *Tx) Flush(db int) {
 	tx.changed = true
-	for i := range keyspace.Shards {
-		tx.worker.counters.Changes += int64(tx.engine.space.Part(db, uint8(i)).Len())
+	for i := range tx.engine.space.Shards() {
+		tx.worker.counters.Changes += int64(tx.engine.space.Part(db, keyspace.Shard(i)).Len())
 	}
 	if detached := tx.engine.space.Detach(db); detached != 0 {
 		tx.engine.janitor.freeLater(garbage{database: detached})

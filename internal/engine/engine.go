@@ -11,6 +11,8 @@ import (
 // Options configures an Engine.
 type Options struct {
 	Databases int
+	// Cores is the number of cores that will use the engine.
+	Cores int
 	// Workers is the number of Workers that the caller needs.
 	Workers int
 	// MaxLong limits the commands that run in Long mode at once.
@@ -29,7 +31,7 @@ type Engine struct {
 	space    *keyspace.Space
 	clock    func() time.Time
 	observer Observer
-	shards   *[keyspace.Shards]shard
+	shards   *[keyspace.MaxShards]shard
 	workers  []*Worker // the last is the janitor's
 
 	gate    gate
@@ -62,8 +64,8 @@ func New(o Options) (*Engine, error) {
 		return nil, err
 	}
 	e := &Engine{
-		heap: heap, space: keyspace.New(heap, o.Databases), clock: o.Now, observer: o.Observer,
-		shards: new([keyspace.Shards]shard),
+		heap: heap, space: keyspace.New(heap, o.Databases, o.Cores), clock: o.Now, observer: o.Observer,
+		shards: new([keyspace.MaxShards]shard),
 	}
 	if e.clock == nil {
 		e.clock = time.Now

@@ -28,7 +28,7 @@ func newFixture(t *testing.T) *fixture {
 	f.millis.Store(startMillis)
 	var err error
 	f.Engine, err = New(Options{
-		Databases: 2, Workers: 4, MaxLong: 3,
+		Databases: 2, Cores: 1, Workers: 4, MaxLong: 3,
 		Hz: func() int { return 500 }, Now: func() time.Time { return time.UnixMilli(f.millis.Load()) },
 	})
 	if err != nil {

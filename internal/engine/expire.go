@@ -66,7 +66,7 @@ func (e *Entry) purge(t value.Perishable) error {
 }
 
 // sweep removes some of what has expired in one part, and reports whether anything was due, and still is.
-func (tx *Tx) sweep(index uint8) (swept, more bool) {
+func (tx *Tx) sweep(index keyspace.Shard) (swept, more bool) {
 	s := tx.lockShard(index)
 	defer tx.unlockShards()
 	part := tx.engine.space.Part(tx.db, index)

@@ -108,11 +108,11 @@ func (j *janitor) expireKeys() {
 	for more := true; more; {
 		more = false
 		for db := range j.engine.space.InUse() {
-			for shard := 0; shard < keyspace.Shards; {
+			for shard := 0; shard < j.engine.space.Shards(); {
 				stepped := j.step(db, nil, func(tx *Tx) {
-					for swept := false; !swept && shard < keyspace.Shards; shard++ {
+					for swept := false; !swept && shard < j.engine.space.Shards(); shard++ {
 						var left bool
-						swept, left = tx.sweep(uint8(shard))
+						swept, left = tx.sweep(keyspace.Shard(shard))
 						more = more || left
 					}
 				})

@@ -8,34 +8,34 @@ import (
 
 // shardSet is a set of shards, which iterates in the order that they must be locked in.
 type shardSet struct {
-	words    [keyspace.Shards / 64]uint64
-	nonEmpty uint8 // a bit per word
+	words    [keyspace.MaxShards / 64]uint64
+	nonEmpty uint16 // a bit per word
 }
 
-func (s *shardSet) add(shard uint8) {
+func (s *shardSet) add(shard keyspace.Shard) {
 	s.words[shard/64] |= 1 << (shard % 64)
 	s.nonEmpty |= 1 << (shard / 64)
 }
 
-func (s *shardSet) has(shard uint8) bool { return s.words[shard/64]>>(shard%64)&1 != 0 }
+func (s *shardSet) has(shard keyspace.Shard) bool { return s.words[shard/64]>>(shard%64)&1 != 0 }
 
 // pop removes and returns the lowest shard of a set that is not empty.
-func (s *shardSet) pop() uint8 {
-	word := bits.TrailingZeros8(s.nonEmpty) % len(s.words)
+func (s *shardSet) pop() keyspace.Shard {
+	word := bits.TrailingZeros16(s.nonEmpty) % len(s.words)
 	shard := word*64 + bits.TrailingZeros64(s.words[word])
 	if s.words[word] &= s.words[word] - 1; s.words[word] == 0 {
 		s.nonEmpty &= s.nonEmpty - 1
 	}
-	return uint8(shard)
+	return keyspace.Shard(shard)
 }
 
 // lockShard takes a shard for the rest of the transaction. It must be above all that are held.
-func (tx *Tx) lockShard(i uint8) *shard {
+func (tx *Tx) lockShard(i keyspace.Shard) *shard {
 	tx.held.add(i)
 	return tx.lock(i)
 }
 
-func (tx *Tx) lock(i uint8) *shard {
+func (tx *Tx) lock(i keyspace.Shard) *shard {
 	s := &tx.engine.shards[i]
 	s.mu.Lock()
 	if s.now != tx.now && tx.mode == Short {

@@ -5,11 +5,8 @@ import (
 	"github.com/sorreldb/sorrel/internal/table"
 )
 
-// A cursor is a shard and a position in its table. That is 52 bits, so a JavaScript number holds it.
-const (
-	positionMask = 1<<table.PositionBits - 1
-	cursorMask   = keyspace.Shards<<table.PositionBits - 1
-)
+// A cursor is a shard and a position in its table. That is at most 53 bits, so a JavaScript number holds it.
+const positionMask = 1<<table.PositionBits - 1
 
 // nameList holds names copied out from under a lock.
 type nameList struct {
@@ -24,8 +21,9 @@ type nameList struct {
 //
 // In Short mode a call sees one instant. In Long mode it holds each lock for a moment, and none during visit.
 func (tx *Tx) Scan(cursor uint64, count int, visit func(name []byte, kind keyspace.Kind) error) (uint64, error) {
+	cursorMask := uint64(tx.engine.space.Shards())<<table.PositionBits - 1
 	for cursor &= cursorMask; count > 0; {
-		index := uint8(cursor >> table.PositionBits)
+		index := keyspace.Shard(cursor >> table.PositionBits)
 		if !tx.held.has(index) {
 			if err := tx.lockSettled(index); err != nil {
 				return 0, err

@@ -5,6 +5,9 @@ import (
 	"github.com/sorreldb/sorrel/internal/table"
 )
 
+// The tables of a database that has never been written must fit in the heap's first page.
+const _ = uint(mem.ZeroBytes - MaxShards*rootBytes)
+
 // TableOf returns where the table for a key is, for a table.Probe. For a database that has never been written,
 // that is in the heap's first page, which reads as empty tables.
 func (s *Space) TableOf(db int, hash uint64) mem.Ref {

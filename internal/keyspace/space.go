@@ -10,32 +10,52 @@ import (
 	"github.com/sorreldb/sorrel/internal/value"
 )
 
-// Shards is the number of parts in a database.
-const Shards = 256
+// A database is cut into a number of shards that is fixed at start. One core does best with few, whose locks and
+// roots stay in its cache. Several need many, or they take each other's locks between prefetching and using them.
+const (
+	oneCoreShards = 64
+	MaxShards     = 1024
+	shardShift    = 8 // the table uses the bits below as a tag
+)
 
-// ShardOf picks a key's shard, from bits of the hash that the table does not use as a tag.
-func ShardOf(hash uint64) uint8 { return uint8(hash >> 8) }
+// Shard is the number of a shard.
+type Shard uint16
+
+// ShardOf picks a key's shard.
+func ShardOf(hash uint64) Shard { return Shard(hash>>shardShift) % MaxShards }
 
 // Space is all the databases of a server.
 type Space struct {
 	heap      *mem.Heap
 	seed      maphash.Seed
+	shards    int
+	hashMask  uint64          // clears the bits that would pick a shard past the last
 	databases []atomic.Uint64 // a Database each, or 0 until it is first written
 }
 
 // Database is the block that holds a database's parts.
 type Database mem.Ref
 
-// New returns a space of empty databases.
-func New(heap *mem.Heap, databases int) *Space {
-	return &Space{heap: heap, seed: maphash.MakeSeed(), databases: make([]atomic.Uint64, databases)}
+// New returns a space of empty databases, for a number of cores to share.
+func New(heap *mem.Heap, databases, cores int) *Space {
+	shards := MaxShards
+	if cores == 1 {
+		shards = oneCoreShards
+	}
+	return &Space{
+		heap: heap, seed: maphash.MakeSeed(), databases: make([]atomic.Uint64, databases),
+		shards: shards, hashMask: ^(uint64(MaxShards-shards) << shardShift),
+	}
 }
+
+// Shards returns the number of shards, which is a power of two.
+func (s *Space) Shards() int { return s.shards }
 
 // NewEnv returns what one thread of work needs to allocate in the space.
 func (s *Space) NewEnv() *value.Env { return &value.Env{Cache: s.heap.NewCache(), Seed: s.seed} }
 
 // Hash returns a key's hash.
-func (s *Space) Hash(key []byte) uint64 { return maphash.Bytes(s.seed, key) }
+func (s *Space) Hash(key []byte) uint64 { return maphash.Bytes(s.seed, key) & s.hashMask }
 
 // HashOf returns the hash of a record that is in a table.
 func (s *Space) HashOf(r Record) uint64 {
@@ -60,11 +80,11 @@ func (s *Space) InUse() iter.Seq[int] {
 }
 
 // Part returns a database's share of a shard.
-func (s *Space) Part(db int, shard uint8) Part {
+func (s *Space) Part(db int, shard Shard) Part {
 	return s.part(Database(s.databases[db].Load()), shard)
 }
 
-func (s *Space) part(d Database, shard uint8) Part {
+func (s *Space) part(d Database, shard Shard) Part {
 	if d == 0 {
 		return Part{space: s}
 	}
@@ -72,10 +92,10 @@ func (s *Space) part(d Database, shard uint8) Part {
 }
 
 // PartForInsert is Part for a caller that will add a record.
-func (s *Space) PartForInsert(c *mem.Cache, db int, shard uint8) Part {
+func (s *Space) PartForInsert(c *mem.Cache, db int, shard Shard) Part {
 	if s.databases[db].Load() == 0 {
-		block := c.Alloc(Shards * rootBytes)
-		clear(c.Bytes(block, Shards*rootBytes))
+		block := c.Alloc(s.shards * rootBytes)
+		clear(c.Bytes(block, s.shards*rootBytes))
 		if !s.databases[db].CompareAndSwap(0, uint64(block)) {
 			c.Free(block)
 		}
@@ -93,13 +113,13 @@ func (s *Space) Detach(db int) Database { return Database(s.databases[db].Swap(0
 
 // Free releases a detached database. It gives up once stop is closed.
 func (s *Space) Free(env *value.Env, d Database, stop <-chan struct{}) {
-	for shard := range Shards {
+	for shard := range s.shards {
 		select {
 		case <-stop:
 			return
 		default:
 		}
-		s.part(d, uint8(shard)).root.table.Free(env.Cache, func(ref mem.Ref) { Record{s.heap, ref}.Free(env) })
+		s.part(d, Shard(shard)).root.table.Free(env.Cache, func(ref mem.Ref) { Record{s.heap, ref}.Free(env) })
 	}
 	env.Free(mem.Ref(d))
 }

@@ -83,7 +83,9 @@ func (a *runAllocator) chunk(i int) []byte {
 	return a.heap.arena[i*size : (i+1)*size]
 }
 
-func (a *runAllocator) mayBeHuge(chunk int) bool { return chunk*a.chunkPages*pageBytes >= hugeFromBytes }
+func (a *runAllocator) mayBeHuge(chunk int) bool {
+	return chunk*a.chunkPages*pageBytes >= hugeFromBytes
+}
 
 func (a *runAllocator) mapChunk() {
 	next := len(a.smallPages)

@@ -146,24 +146,26 @@ func TestListCommandsAllocateNothing(t *testing.T) {
 }
 
 // BenchmarkSocketless runs the hot commands over 1M keys, on one core and on two. An op is one command.
+// "apart" gives each core a server of its own, and so shows what the machine allows when nothing is shared.
 func BenchmarkSocketless(b *testing.B) {
 	const keys = 1000000
 	s := newSocketlessServer(b)
-	drivers := []*socketless{newSocketless(b, s), newSocketless(b, s)}
+	first, second, other := newSocketless(b, s), newSocketless(b, s), newSocketless(b, newSocketlessServer(b))
 	for _, hot := range hotCommands {
-		var pipelines [][]byte
-		for cores := 1; cores <= len(drivers); cores++ {
-			b.Run(fmt.Sprintf("%s/cores=%d", hot.name, cores), func(b *testing.B) {
-				if pipelines == nil {
-					drivers[0].fill(keys, hot.name == "incr")
-					pipelines = render(hot.template, 2*keys/strings.Count(hot.template, "#"), func() int { return rand.IntN(keys) })
-				}
+		prepare := sync.OnceValue(func() [][]byte {
+			first.fill(keys, hot.name == "incr")
+			other.fill(keys, hot.name == "incr")
+			return render(hot.template, 2*keys/strings.Count(hot.template, "#"), func() int { return rand.IntN(keys) })
+		})
+		run := func(name string, drivers ...*socketless) {
+			b.Run(hot.name+"/"+name, func(b *testing.B) {
+				pipelines := prepare()
 				b.ReportAllocs()
 				b.ResetTimer()
 				var running sync.WaitGroup
-				for core, d := range drivers[:cores] {
+				for core, d := range drivers {
 					running.Go(func() {
-						for i := range b.N / pipeline / cores {
+						for i := range b.N / pipeline / len(drivers) {
 							d.exchange(pipelines[(i+core*len(pipelines)/2)%len(pipelines)])
 						}
 					})
@@ -171,5 +173,8 @@ func BenchmarkSocketless(b *testing.B) {
 				running.Wait()
 			})
 		}
+		run("cores=1", first)
+		run("cores=2", first, second)
+		run("apart", first, other)
 	}
 }

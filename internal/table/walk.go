@@ -8,7 +8,7 @@ import (
 )
 
 // PositionBits is the width of a cursor. A walk starts at 0, and is over when it is handed 0.
-const PositionBits = 44
+const PositionBits = 43
 
 const cursorShift = 64 - PositionBits
 
