@@ -15,7 +15,6 @@ const (
 
 	pageShift       = 16
 	pageBytes       = 1 << pageShift
-	hugePageBytes   = 2 << 20
 	minReserveBytes = 64 << 20
 )
 
@@ -29,8 +28,8 @@ type Heap struct {
 	pages    []page
 	readable atomic.Uint64 // bytes from base that are mapped
 
-	reservation, pageMapping []byte
-	check                    checker
+	pageMapping []byte
+	check       checker
 
 	_       [64]byte // keeps the fields above, which every access reads, apart from the locks below
 	runs    runAllocator
@@ -47,15 +46,14 @@ func NewHeap() (*Heap, error) {
 	h := &Heap{}
 	var err error
 	for {
-		if h.reservation, err = reserve(size + hugePageBytes); err == nil {
+		if h.arena, err = reserve(size); err == nil {
 			break
 		}
 		if size /= 2; size < minReserveBytes {
 			return nil, fmt.Errorf("reserving address space for data (is ulimit -v set?): %w", err)
 		}
 	}
-	skip := int(-uintptr(unsafe.Pointer(&h.reservation[0])) % hugePageBytes)
-	h.arena = h.reservation[skip : skip+size]
+	refuseHugePages(h.arena)
 	h.base = unsafe.Pointer(&h.arena[0])
 
 	count := size / pageBytes
@@ -65,7 +63,7 @@ func NewHeap() (*Heap, error) {
 		}
 	}
 	if err != nil {
-		return nil, errors.Join(fmt.Errorf("mapping the page table: %w", err), unreserve(h.reservation))
+		return nil, errors.Join(fmt.Errorf("mapping the page table: %w", err), unreserve(h.arena))
 	}
 	h.pages = unsafe.Slice((*page)(unsafe.Pointer(&h.pageMapping[0])), count)
 	for i := range h.classes {
@@ -77,7 +75,7 @@ func NewHeap() (*Heap, error) {
 
 // Close unmaps the heap. Nothing may use it or its blocks afterwards.
 func (h *Heap) Close() error {
-	return errors.Join(unreserve(h.reservation), unreserve(h.pageMapping))
+	return errors.Join(unreserve(h.arena), unreserve(h.pageMapping))
 }
 
 // Bytes returns n bytes at r. They are valid until the block is freed or moved.

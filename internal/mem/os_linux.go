@@ -21,14 +21,9 @@ func physicalBytes() int {
 	return int(info.Totalram+info.Totalswap) * int(info.Unit)
 }
 
-// adviseHuge fails on a kernel without huge pages, where there is nothing to choose.
-func adviseHuge(b []byte, huge bool) {
-	advice := unix.MADV_NOHUGEPAGE
-	if huge {
-		advice = unix.MADV_HUGEPAGE
-	}
-	_ = unix.Madvise(b, advice)
-}
+// refuseHugePages keeps a mapping on small pages. The first touch of a huge one has stalled a loop for 20 ms in
+// a virtual machine, and the kernel fills released holes again to make them. It fails if there are none anyway.
+func refuseHugePages(b []byte) { _ = unix.Madvise(b, unix.MADV_NOHUGEPAGE) }
 
 // remap grows a mapping without copying it.
 func remap(b []byte, n int) ([]byte, error) { return unix.Mremap(b, n, unix.MREMAP_MAYMOVE) }

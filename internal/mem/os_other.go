@@ -5,7 +5,7 @@ package mem
 // physicalBytes stands for the machine's size where it is not asked: it gives a heap of 256 GiB.
 func physicalBytes() int { return 64 << 30 }
 
-func adviseHuge([]byte, bool) {}
+func refuseHugePages([]byte) {}
 
 func remap(b []byte, n int) ([]byte, error) {
 	grown, err := mapScratch(n)

@@ -7,21 +7,16 @@ import (
 )
 
 const (
-	minChunkBytes = 8 << 20
-	// Huge pages make the unused ends of slabs resident, some megabytes in all, so a small heap does without.
-	hugeFromBytes = 256 << 20
-	// Each chunk can become a kernel mapping of its own, and a process may have about 65,000.
-	maxChunks = 16384
+	// The heap is made readable this many pages at a time.
+	chunkPages = 128
 	// Free pages that are kept resident for reuse: this many, or 1/256 of those in use.
 	minRetainedPages = 4
 )
 
 // runAllocator hands out runs of pages, lowest address first so that the heap stays dense.
-// The heap is mapped, and advised to use huge pages, a chunk at a time.
 type runAllocator struct {
 	mu         sync.Mutex
 	heap       *Heap
-	chunkPages int
 	lowestFree int // no page below it is free
 
 	// One bit per mapped page.
@@ -30,12 +25,10 @@ type runAllocator struct {
 	stale []uint64 // dirty since the last Trim
 
 	takenPages, dirtyPages int
-	smallPages             []bool // per chunk: advised against huge pages
 }
 
 func (a *runAllocator) init(h *Heap) {
 	a.heap = h
-	a.chunkPages = max(minChunkBytes, len(h.arena)/maxChunks) / pageBytes
 	a.lowestFree = 1 // page 0 stays unused, so that no block has Ref 0, and reads as zeros
 	a.mapChunk()
 }
@@ -78,27 +71,16 @@ func (a *runAllocator) give(first, n int) {
 	a.lowestFree = min(a.lowestFree, first)
 }
 
-func (a *runAllocator) chunk(i int) []byte {
-	size := a.chunkPages * pageBytes
-	return a.heap.arena[i*size : (i+1)*size]
-}
-
-func (a *runAllocator) mayBeHuge(chunk int) bool {
-	return chunk*a.chunkPages*pageBytes >= hugeFromBytes
-}
-
 func (a *runAllocator) mapChunk() {
-	next := len(a.smallPages)
-	end := (next + 1) * a.chunkPages * pageBytes
+	start := len(a.taken) * 64 * pageBytes
+	end := start + chunkPages*pageBytes
 	if end > len(a.heap.arena) {
 		panic(fmt.Sprintf("out of memory: the data has filled its %d MiB of address space", len(a.heap.arena)>>20))
 	}
-	if err := commit(a.chunk(next)); err != nil {
+	if err := commit(a.heap.arena[start:end]); err != nil {
 		panic(fmt.Sprintf("out of memory: mapping %d MiB for data: %v", end>>20, err))
 	}
-	a.smallPages = append(a.smallPages, !a.mayBeHuge(next))
-	adviseHuge(a.chunk(next), a.mayBeHuge(next))
-	words := make([]uint64, a.chunkPages/64)
+	words := make([]uint64, chunkPages/64)
 	a.taken, a.dirty, a.stale = append(a.taken, words...), append(a.dirty, words...), append(a.stale, words...)
 	a.heap.readable.Store(uint64(end))
 }

@@ -18,7 +18,7 @@ func (s *Scratch) Grow(n int) ([]byte, error) {
 	if n <= len(s.mapping) {
 		return s.mapping, nil
 	}
-	n = (max(n, 2*len(s.mapping)) + hugePageBytes - 1) &^ (hugePageBytes - 1)
+	n = pagesFor(max(n, 2*len(s.mapping))) * pageBytes
 	var grown []byte
 	var err error
 	if s.mapping == nil {
@@ -51,6 +51,6 @@ func mapScratch(n int) ([]byte, error) {
 	if err := commit(b); err != nil {
 		return nil, errors.Join(err, unreserve(b))
 	}
-	adviseHuge(b, true)
+	refuseHugePages(b)
 	return b, nil
 }
