@@ -5,6 +5,8 @@ import (
 	"runtime/debug"
 	"runtime/metrics"
 	"time"
+
+	"github.com/sorreldb/sorrel/internal/process"
 )
 
 const (
@@ -12,7 +14,9 @@ const (
 	// live heap alone would be tiny.
 	heapFloorBytes = 16 << 20
 
-	// The heap is settled once this much has been allocated, and then an interval has passed with much less.
+	// The heap is settled once this much has been allocated, and the process has then been all but idle for an
+	// interval. On one core a forced collection can spin for 20 ms, which a busy server's clients would feel.
+	idleCPU          = settleInterval / 100
 	settleAfterBytes = 256 << 10
 	settleInterval   = 2 * time.Second
 )
@@ -27,19 +31,17 @@ func tendHeap() (stop func()) {
 		defer runtime.KeepAlive(&floor)
 		tick := time.NewTicker(settleInterval)
 		defer tick.Stop()
-		for settled, before := allocatedBytes(), uint64(0); ; {
+		for settled, before := allocatedBytes(), cpuTime(); ; before = cpuTime() {
 			select {
 			case <-stopped:
 				return
 			case <-tick.C:
 			}
-			now := allocatedBytes()
-			if now-settled > settleAfterBytes && now-before < settleAfterBytes {
+			if allocatedBytes()-settled > settleAfterBytes && cpuTime()-before < idleCPU {
 				runtime.GC() // a pool lets go of its buffers in two collections
 				debug.FreeOSMemory()
 				settled = allocatedBytes()
 			}
-			before = now
 		}
 	}()
 	return func() { close(stopped) }
@@ -49,4 +51,9 @@ func allocatedBytes() uint64 {
 	sample := []metrics.Sample{{Name: "/gc/heap/allocs:bytes"}}
 	metrics.Read(sample)
 	return sample[0].Value.Uint64()
+}
+
+func cpuTime() time.Duration {
+	user, system, _ := process.CPUTime() // where the system does not tell, the process always looks idle
+	return user + system
 }
