@@ -201,6 +201,7 @@ linters:
             - "!**/internal/mem/**"
             - "!**/internal/nowait/**"
             - "!**/internal/uring/**"
+            - "!**/bench/internal/load/**"
           deny:
             - pkg: unsafe
               desc: only the allocator and the raw system calls may use unsafe

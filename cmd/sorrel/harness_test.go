@@ -36,24 +36,24 @@ func TestMain(m *testing.M) {
 	os.Exit(status)
 }
 
-// A process is one run of the program, in a directory of its own.
-type process struct {
+// A program is one run of the binary, in a directory of its own.
+type program struct {
 	*exec.Cmd
 	t    *testing.T
 	addr string
 }
 
-func command(t *testing.T, args ...string) *process {
+func command(t *testing.T, args ...string) *program {
 	ctx, cancel := context.WithTimeout(t.Context(), testkit.Timeout)
 	t.Cleanup(cancel)
 	cmd := exec.CommandContext(ctx, binary, args...)
 	cmd.Dir = t.TempDir()
 	cmd.Env = append(os.Environ(), "NOTIFY_SOCKET=", "UPSTART_JOB=", "SORREL_CPUPROFILE=")
-	return &process{Cmd: cmd, t: t}
+	return &program{Cmd: cmd, t: t}
 }
 
 // onFreePort is command for a server on loopback.
-func onFreePort(t *testing.T, args ...string) *process {
+func onFreePort(t *testing.T, args ...string) *program {
 	port := testkit.FreePort(t)
 	p := command(t, append(args, "--bind", "127.0.0.1", "--port", port)...)
 	p.addr = "127.0.0.1:" + port
@@ -61,7 +61,7 @@ func onFreePort(t *testing.T, args ...string) *process {
 }
 
 // start runs the program with its output in the file "out".
-func (p *process) start() {
+func (p *program) start() {
 	p.t.Helper()
 	out, err := os.Create(p.path("out"))
 	must(p.t, err)
@@ -77,32 +77,32 @@ func (p *process) start() {
 	})
 }
 
-func (p *process) path(name string) string { return filepath.Join(p.Dir, name) }
+func (p *program) path(name string) string { return filepath.Join(p.Dir, name) }
 
-func (p *process) read(name string) string {
+func (p *program) read(name string) string {
 	text, _ := os.ReadFile(p.path(name))
 	return string(text)
 }
 
-func (p *process) exists(name string) bool {
+func (p *program) exists(name string) bool {
 	_, err := os.Stat(p.path(name))
 	return err == nil
 }
 
-func (p *process) await(name, text string) {
+func (p *program) await(name, text string) {
 	p.t.Helper()
 	testkit.Eventually(p.t, name+" has "+text, func() bool { return strings.Contains(p.read(name), text) })
 }
 
 // do sends one command on a new connection and checks the reply.
-func (p *process) do(want string, args ...string) {
+func (p *program) do(want string, args ...string) {
 	p.t.Helper()
 	if got := testkit.Dial(p.t, p.addr).Do(args...).String(); got != want {
 		p.t.Errorf("%q: %s, want %s", args, got, want)
 	}
 }
 
-func (p *process) shutdown() {
+func (p *program) shutdown() {
 	p.t.Helper()
 	if reply, err := testkit.Dial(p.t, p.addr).TryDo("SHUTDOWN"); err == nil {
 		p.t.Fatalf("SHUTDOWN replied %s", reply)
@@ -110,7 +110,7 @@ func (p *process) shutdown() {
 }
 
 // fails runs the program and expects status 1 with these parts in the message.
-func (p *process) fails(parts ...string) {
+func (p *program) fails(parts ...string) {
 	p.t.Helper()
 	var stderr bytes.Buffer
 	p.Stderr = &stderr

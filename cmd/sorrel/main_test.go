@@ -27,10 +27,10 @@ func TestHelpAndVersion(t *testing.T) {
 }
 
 func TestCleanStop(t *testing.T) {
-	for name, stop := range map[string]func(*process){
-		"SIGTERM":  func(p *process) { must(p.t, p.Process.Signal(syscall.SIGTERM)) },
-		"SIGINT":   func(p *process) { must(p.t, p.Process.Signal(syscall.SIGINT)) },
-		"SHUTDOWN": (*process).shutdown,
+	for name, stop := range map[string]func(*program){
+		"SIGTERM":  func(p *program) { must(p.t, p.Process.Signal(syscall.SIGTERM)) },
+		"SIGINT":   func(p *program) { must(p.t, p.Process.Signal(syscall.SIGINT)) },
+		"SHUTDOWN": (*program).shutdown,
 	} {
 		t.Run(name, func(t *testing.T) {
 			p := onFreePort(t, "--dir", "data", "--pidfile", "pid", "--unixsocket", "sock")
