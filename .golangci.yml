@@ -34,6 +34,7 @@ linters:
             - "**/internal/nowait/**"
             - "**/internal/piecewise/**"
             - "**/internal/process/**"
+            - "**/internal/push/**"
             - "**/internal/slot/**"
             - "**/internal/version/**"
             - "**/internal/vfs/**"

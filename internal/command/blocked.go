@@ -20,6 +20,8 @@ type Blocked struct {
 	timer  *time.Timer
 	// aborted means that the client went away, so there is no reply.
 	aborted bool
+	// served means that the reply has data, so that pushes are held until it has its place.
+	served bool
 
 	// The wait can end before Notify is called. Whichever of the two comes second calls notify.
 	notify   func()
@@ -51,7 +53,8 @@ func (c *Call) block(w wait) error {
 		b.waiter.Destination = &later.Keys[w.sources]
 	}
 	b.waiter.Serve = func(tx *engine.Tx, i int) {
-		later.Tx = tx
+		later.Tx, b.served = tx, true
+		b.client.Pushes.Hold()
 		if err := w.take(&later, i); err != nil {
 			b.reply.Rewind(0)
 			b.client.instance.ReplyError(&b.reply, err)
@@ -113,6 +116,9 @@ func (b *Blocked) Finish() ([]byte, error) {
 	}
 	b.client.blocked.Store(nil)
 	b.client.instance.engine.Forget(&b.waiter)
+	if b.served {
+		b.client.Pushes.Release()
+	}
 	if b.aborted {
 		return nil, ErrHangUp
 	}

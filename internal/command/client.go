@@ -5,6 +5,9 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"github.com/sorreldb/sorrel/internal/config"
+	"github.com/sorreldb/sorrel/internal/push"
 )
 
 // Peer describes a connection.
@@ -16,6 +19,8 @@ type Peer struct {
 	Local bool
 	// Kill closes the connection. Any goroutine may call it, and it does not wait.
 	Kill func()
+	// Wake has the connection take its Pushes. Any goroutine may call it, and it does not wait.
+	Wake func()
 }
 
 // Client is a connection as commands see it.
@@ -30,6 +35,12 @@ type Client struct {
 	RESP3       bool
 	lastCommand *Command
 	commands    int64
+	// Awaits is the journal position that must be durable before anything that the client has caused leaves.
+	Awaits int64
+
+	// Pushes is open to any goroutine.
+	Pushes     push.Queue
+	subscribed atomic.Bool
 
 	blocked  atomic.Pointer[Blocked]
 	gone     atomic.Bool
@@ -104,6 +115,15 @@ func (c *Client) ShowSession() {
 
 func (c *Client) showSession() {
 	c.shown.db, c.shown.resp3, c.shown.lastCommand, c.shown.commands = c.DB, c.RESP3, c.lastCommand, c.commands
+}
+
+// OutputLimit returns the part of client-output-buffer-limit for the client's class.
+func (c *Client) OutputLimit() config.OutputLimit {
+	limits := &c.instance.config.Current().OutputLimits
+	if c.subscribed.Load() {
+		return limits.PubSub
+	}
+	return limits.Normal
 }
 
 // Expelled reports whether the server has decided to close the connection.

@@ -44,7 +44,7 @@ func (r *infoReport) stats() {
 	r.field("total_reads_processed", done.Reads)
 	r.field("total_writes_processed", done.Writes)
 	r.field("client_query_buffer_limit_disconnections", r.in.QueryLimitDrops.Load())
-	r.zero("client_output_buffer_limit_disconnections")
+	r.field("client_output_buffer_limit_disconnections", r.in.OutputLimitDrops.Load())
 	r.field("slowlog_commands_count", slow.count)
 	r.decimal("slowlog_commands_time_ms_max", inUnits(slow.longest, time.Millisecond))
 	r.decimal("slowlog_commands_time_ms_sum", inUnits(slow.sum, time.Millisecond))

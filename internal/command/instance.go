@@ -9,6 +9,7 @@ import (
 
 	"github.com/sorreldb/sorrel/internal/config"
 	"github.com/sorreldb/sorrel/internal/engine"
+	"github.com/sorreldb/sorrel/internal/push"
 	"github.com/sorreldb/sorrel/internal/resp"
 )
 
@@ -54,6 +55,9 @@ type Instance struct {
 	clients clientRegistry
 	// QueryLimitDrops counts the clients that were closed for passing client-query-buffer-limit.
 	QueryLimitDrops atomic.Int64
+	// OutputLimitDrops is the same for client-output-buffer-limit.
+	OutputLimitDrops atomic.Int64
+	pushChunks       push.Pool
 
 	errors        errorCounts
 	slow          slowLog

@@ -35,7 +35,9 @@ func (x *Executor) Run(client *Client, reply *resp.Writer, first, end int, allow
 		if err != nil {
 			return first, err
 		}
-		allowance.Work -= callWork + work
+		if allowance.Work -= callWork + work; client.Pushes.Pending() {
+			return first + 1, nil // they come before the next reply
+		}
 	}
 	return first, nil
 }

@@ -26,6 +26,7 @@ type Values struct {
 
 	ProtoMaxBulkLen        int64
 	ClientQueryBufferLimit int64
+	OutputLimits           OutputLimits
 
 	Databases              int
 	Hz                     int
@@ -56,6 +57,12 @@ type Values struct {
 
 	text map[string]string // by setting name, as CONFIG GET prints it
 }
+
+// OutputLimits is client-output-buffer-limit, by class of client.
+type OutputLimits struct{ Normal, Replica, PubSub OutputLimit }
+
+// OutputLimit closes a client with Hard bytes unsent, or with Soft bytes for over SoftSeconds. A size of 0 is no limit.
+type OutputLimit struct{ Hard, Soft, SoftSeconds int64 }
 
 func defaults(workDir string) *Values {
 	v := &Values{text: make(map[string]string, len(settings))}
@@ -90,6 +97,12 @@ func (v *Values) put(s *setting, text string) {
 			f, _ := strconv.ParseFloat(word, 64)
 			*field = append(*field, f)
 		}
+	case *OutputLimits:
+		words := strings.Fields(text)
+		class := func(at int) OutputLimit {
+			return OutputLimit{number(words[at+1]), number(words[at+2]), number(words[at+3])}
+		}
+		*field = OutputLimits{class(0), class(4), class(8)}
 	case *bool:
 		*field = text == "yes"
 	case *int:

@@ -62,6 +62,8 @@ func (s *Server) admit(socket net.Conn) {
 			c.home.post(c, func(t *turn) { t.failed(c) })
 		}()
 	}
+	// Nothing is pushed to a client before it has run a command, so by then it has a home.
+	peer.Wake = func() { c.home.wake(c) }
 	loop, fd := s.loops.take(socket)
 	peer.FD = fd
 	var err error

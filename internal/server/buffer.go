@@ -16,6 +16,8 @@ const (
 type buffer struct {
 	bytes []byte
 	next  *buffer
+	// shared bytes are queued for other connections too. They have no spare capacity.
+	shared bool
 }
 
 // bufferPool lets an idle connection hold no buffer.
@@ -29,7 +31,7 @@ func (p *bufferPool) get() *buffer {
 }
 
 func (p *bufferPool) put(b *buffer) {
-	if size := cap(b.bytes); newBufferBytes <= size && size <= maxPooledBytes {
+	if size := cap(b.bytes); newBufferBytes <= size && size <= maxPooledBytes && !b.shared {
 		b.bytes, b.next = b.bytes[:0], nil
 		p.pool.Put(b)
 	}

@@ -20,6 +20,8 @@ const (
 type home interface {
 	// post has f called in a turn of the connection. It does not wait.
 	post(c *conn, f func(*turn))
+	// wake gives the connection a turn. It does not wait.
+	wake(c *conn)
 }
 
 // conn is the state of one connection, whichever driver moves its bytes.
@@ -39,6 +41,10 @@ type conn struct {
 	sending     queue
 	reply       resp.Writer
 	replyBuffer *buffer
+	// awaits is the highest journal position that a push in the output waits for.
+	awaits        int64
+	heldPushBytes int
+	soft          softLimit
 
 	suspended  bool // a command runs off the loop, or is blocked
 	blocked    bool
@@ -94,6 +100,7 @@ func (c *conn) abort() {
 
 func (c *conn) release() {
 	c.abort()
+	c.soft.clear()
 	c.held.keep(&c.server.buffers, 0)
 	c.backlog, c.sending, c.reply, c.unparsed = queue{}, queue{}, resp.Writer{}, false
 }
@@ -144,7 +151,7 @@ func (c *conn) output() []byte {
 func (c *conn) activity() command.Activity {
 	return command.Activity{
 		Traffic: c.traffic, LastActive: c.lastActive, Suspended: c.suspended,
-		InputBytes: len(c.held.bytes) + c.backlog.len, OutputBytes: c.unsent(),
+		InputBytes: len(c.held.bytes) + c.backlog.len, OutputBytes: c.unsent() + c.heldPushBytes,
 		BufferBytes: len(c.held.space) + c.backlog.cap + c.sending.cap,
 	}
 }

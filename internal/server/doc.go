@@ -4,5 +4,6 @@
 // and leaves the replies to be flushed. Three thin drivers feed it. On Linux there is a loop per core, on
 // io_uring or epoll; anywhere, there is a goroutine per connection on package net.
 //
-// A conn belongs to its driver. Other goroutines reach it only by posting a function to its home.
+// A conn belongs to its driver. Other goroutines reach it only by posting a function to its home, or by
+// pushing bytes to its client (package push), which the conn takes between two replies.
 package server

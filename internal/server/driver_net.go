@@ -30,6 +30,8 @@ func serveOnNet(c *conn, socket net.Conn) {
 
 func (n *netConn) post(_ *conn, f func(*turn)) { go n.takeTurn(f) }
 
+func (n *netConn) wake(c *conn) { n.post(c, func(*turn) {}) }
+
 // takeTurn reports an event, and runs what it makes possible.
 func (n *netConn) takeTurn(event func(*turn)) {
 	n.mu.Lock()

@@ -49,7 +49,7 @@ type inbox struct {
 
 type event struct {
 	conn *conn
-	run  func(*turn)
+	run  func(*turn) // nil if the connection only needs a turn
 }
 
 func (l *loop) post(c *conn, f func(*turn)) {
@@ -62,6 +62,8 @@ func (l *loop) post(c *conn, f func(*turn)) {
 		_, _ = unix.Write(in.eventFD, []byte{1, 0, 0, 0, 0, 0, 0, 0}) // any value but 0 wakes the loop
 	}
 }
+
+func (l *loop) wake(c *conn) { l.post(c, nil) }
 
 func (l *loop) adopt(c *conn, fd int) {
 	c.home, c.socket.fd = l, fd
@@ -131,7 +133,9 @@ func (l *loop) takePosts() {
 			}
 			l.turn.touch(e.conn)
 		}
-		e.run(&l.turn)
+		if e.run != nil {
+			e.run(&l.turn)
+		}
 	}
 	clear(l.events)
 }

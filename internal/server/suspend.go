@@ -53,6 +53,8 @@ func (t *turn) runOffLoop(c *conn, input []byte, size int, retry *engine.Retry) 
 	if !t.postpone(c, input) {
 		return
 	}
+	c.takePushes()
+	c.client.Pushes.Hold()
 	c.suspend()
 	request := c.held.bytes[:size]
 	go func() {
@@ -61,6 +63,7 @@ func (t *turn) runOffLoop(c *conn, input []byte, size int, retry *engine.Retry) 
 		c.home.post(c, func(t *turn) {
 			c.held.keep(&t.server.buffers, len(c.held.bytes)-len(request))
 			c.unparsed = len(c.held.bytes) > 0
+			c.client.Pushes.Release()
 			t.resume(c, reply.Buf, err)
 		})
 	}()
@@ -91,7 +94,7 @@ func (t *turn) conclude(c *conn, outcome error) {
 		})
 		return
 	}
-	if c.hangingUp = true; !errors.Is(outcome, command.ErrHangUp) {
+	if c.hangUp(); !errors.Is(outcome, command.ErrHangUp) {
 		t.server.logger.Debug("Protocol error", "addr", c.client.Addr, "error", outcome)
 		c.openReply()
 		t.server.instance.ReplyError(&c.reply, outcome)

@@ -98,7 +98,9 @@ func (t *turn) finish(spare []*conn) []*conn {
 	t.runBatch()
 	for _, c := range t.touched {
 		t.catchUp(c)
+		c.takePushes()
 		c.sealReply()
+		t.enforceOutputLimit(c)
 		c.touched = false
 		c.client.Show(c.activity())
 	}
@@ -223,7 +225,7 @@ func (t *turn) runSpan(s *span) {
 		return
 	}
 	for next := s.first; next < s.end; {
-		if len(c.reply.Buf) >= replyChunkBytes {
+		if c.takePushes(); len(c.reply.Buf) >= replyChunkBytes {
 			c.sealReply()
 		}
 		if c.throttled() || c.allowance.Work <= 0 {

@@ -49,7 +49,7 @@ func newSocketlessServer(t testing.TB) *Server {
 }
 
 func newSocketless(t testing.TB, s *Server) *socketless {
-	client, err := s.instance.Connect(command.Peer{Local: true, Kill: func() {}})
+	client, err := s.instance.Connect(command.Peer{Local: true, Kill: func() {}, Wake: func() {}})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -61,6 +61,7 @@ func newSocketless(t testing.TB, s *Server) *socketless {
 }
 
 func (d *socketless) post(_ *conn, f func(*turn)) { d.posts <- f }
+func (d *socketless) wake(*conn)                  {}
 
 func (d *socketless) exchange(input []byte) {
 	t, c := &d.turn, d.conn
