@@ -2,6 +2,7 @@ package resp
 
 import (
 	"encoding/binary"
+	"strings"
 
 	"github.com/sorreldb/sorrel/internal/number"
 	"github.com/sorreldb/sorrel/internal/piecewise"
@@ -12,10 +13,18 @@ import (
 type Writer struct {
 	Buf   []byte
 	RESP3 bool
+	// Typed makes Buf a list of values, for NextValue, in place of the protocol's text.
+	Typed bool
 }
 
 // OK writes the status OK.
-func (w *Writer) OK() { w.Buf = append(w.Buf, "+OK\r\n"...) }
+func (w *Writer) OK() {
+	if w.Typed {
+		w.Buf = append(w.Buf, typedOK...)
+	} else {
+		w.Buf = append(w.Buf, "+OK\r\n"...)
+	}
+}
 
 // Status writes a short text. Line breaks in it become spaces.
 func (w *Writer) Status(text string) { w.line('+', text) }
@@ -24,14 +33,28 @@ func (w *Writer) Status(text string) { w.line('+', text) }
 func (w *Writer) Error(text string) { w.line('-', text) }
 
 func (w *Writer) line(marker byte, text string) {
+	if w.Typed {
+		w.Buf = appendTyped(w.Buf, marker, int64(len(text)))
+	} else {
+		w.Buf = append(w.Buf, marker)
+	}
 	start := len(w.Buf)
-	w.Buf = append(append(w.Buf, marker), text...)
+	w.Buf = append(w.Buf, text...)
 	for i, c := range w.Buf[start:] {
 		if c == '\r' || c == '\n' {
 			w.Buf[start+i] = ' '
 		}
 	}
 	w.Buf = append(w.Buf, "\r\n"...)
+}
+
+// header writes an integer, or the start of a string or an aggregate.
+func (w *Writer) header(marker byte, n int64) {
+	if w.Typed {
+		w.Buf = appendTyped(w.Buf, marker, n)
+	} else {
+		w.Buf = appendHeader(w.Buf, marker, n)
+	}
 }
 
 func appendHeader(buf []byte, marker byte, n int64) []byte {
@@ -45,10 +68,14 @@ func appendHeader(buf []byte, marker byte, n int64) []byte {
 }
 
 // Int writes an integer.
-func (w *Writer) Int(n int64) { w.Buf = appendHeader(w.Buf, ':', n) }
+func (w *Writer) Int(n int64) { w.header(':', n) }
 
 // IntText is Int for a number that has already been printed.
 func (w *Writer) IntText(digits []byte) {
+	if w.Typed {
+		w.typedIntText(digits)
+		return
+	}
 	w.Buf = append(append(append(w.Buf, ':'), digits...), '\r', '\n')
 }
 
@@ -68,7 +95,7 @@ func (w *Writer) Flag(set bool) {
 func (w *Writer) Bulk(b []byte) {
 	const shortBytes, roomBytes = 100, 128
 	at, n := len(w.Buf), len(b)
-	if n >= shortBytes || cap(w.Buf)-at < roomBytes {
+	if n >= shortBytes || cap(w.Buf)-at < roomBytes || w.Typed {
 		w.longBulk(b)
 		return
 	}
@@ -94,7 +121,8 @@ func (w *Writer) longBulk(b []byte) {
 	if cap(w.Buf)-len(w.Buf) < len(b)+framing {
 		w.grow(len(b) + framing)
 	}
-	buf := appendHeader(w.Buf, '$', int64(len(b)))
+	w.header('$', int64(len(b)))
+	buf := w.Buf
 	end := len(buf) + len(b)
 	w.Buf = buf[:end+2]
 	w.Buf[end], w.Buf[end+1] = '\r', '\n'
@@ -103,9 +131,9 @@ func (w *Writer) longBulk(b []byte) {
 
 // Reserve makes room for a number of strings with about n bytes between them, so that a long reply is not
 // copied as it grows.
-func (w *Writer) Reserve(strings, n int) {
+func (w *Writer) Reserve(count, n int) {
 	const usualFraming = len("$100\r\n\r\n")
-	if n += strings * usualFraming; cap(w.Buf)-len(w.Buf) < n {
+	if n += count * usualFraming; cap(w.Buf)-len(w.Buf) < n {
 		w.grow(n)
 	}
 }
@@ -118,7 +146,8 @@ func (w *Writer) grow(n int) {
 
 // BulkString is Bulk for a Go string.
 func (w *Writer) BulkString(s string) {
-	w.Buf = append(append(appendHeader(w.Buf, '$', int64(len(s))), s...), '\r', '\n')
+	w.header('$', int64(len(s)))
+	w.Buf = append(append(w.Buf, s...), '\r', '\n')
 }
 
 // BulkInt writes an integer as a string.
@@ -129,6 +158,10 @@ func (w *Writer) BulkInt(n int64) {
 
 // Double writes a floating-point number, which RESP2 has as a string.
 func (w *Writer) Double(f float64) {
+	if w.Typed {
+		w.typedDouble(f)
+		return
+	}
 	if w.RESP3 {
 		w.Buf = append(number.AppendFloat(append(w.Buf, ','), f), '\r', '\n')
 		return
@@ -147,18 +180,46 @@ func (w *Writer) Double(f float64) {
 
 // DoubleText is Double for a number that has already been printed.
 func (w *Writer) DoubleText(digits []byte) {
-	if w.RESP3 {
+	switch {
+	case !w.RESP3:
+		w.Bulk(digits)
+	case w.Typed:
+		f, _ := number.ParseBound(digits)
+		w.typedDouble(f)
+	default:
 		w.Buf = append(append(append(w.Buf, ','), digits...), '\r', '\n')
-		return
 	}
-	w.Bulk(digits)
+}
+
+// BigNumber writes an integer of any size, which RESP2 has as a string. Line breaks in it become spaces.
+func (w *Writer) BigNumber(digits string) {
+	if w.RESP3 {
+		w.line('(', digits)
+	} else {
+		w.BulkString(strings.NewReplacer("\r", " ", "\n", " ").Replace(digits))
+	}
+}
+
+// Bool writes true or false, which RESP2 has as 1 or 0.
+func (w *Writer) Bool(set bool) {
+	switch {
+	case !w.RESP3:
+		w.Flag(set)
+	case set:
+		w.line('#', "t")
+	default:
+		w.line('#', "f")
+	}
 }
 
 // Text writes a report for people to read, which RESP2 has as a string.
-func (w *Writer) Text(text string) {
+func (w *Writer) Text(text string) { w.Verbatim("txt", text) }
+
+// Verbatim is Text in a format, which is named by three characters.
+func (w *Writer) Verbatim(format, text string) {
 	if w.RESP3 {
-		w.Buf = appendHeader(w.Buf, '=', int64(len("txt:")+len(text)))
-		w.Buf = append(append(append(w.Buf, "txt:"...), text...), '\r', '\n')
+		w.header('=', int64(len(format)+len(":")+len(text)))
+		w.Buf = append(append(append(append(w.Buf, format...), ':'), text...), '\r', '\n')
 		return
 	}
 	w.BulkString(text)
@@ -171,20 +232,23 @@ func (w *Writer) Null() { w.null("$-1\r\n") }
 func (w *Writer) NullArray() { w.null("*-1\r\n") }
 
 func (w *Writer) null(inRESP2 string) {
-	if w.RESP3 {
+	switch {
+	case w.Typed:
+		w.Buf = append(w.Buf, typedNull...)
+	case w.RESP3:
 		w.Buf = append(w.Buf, "_\r\n"...)
-	} else {
+	default:
 		w.Buf = append(w.Buf, inRESP2...)
 	}
 }
 
 // Array starts an array. Its n elements follow.
-func (w *Writer) Array(n int) { w.Buf = appendHeader(w.Buf, '*', int64(n)) }
+func (w *Writer) Array(n int) { w.header('*', int64(n)) }
 
 // Set starts a set, which RESP2 has as an array. Its n elements follow.
 func (w *Writer) Set(n int) {
 	if w.RESP3 {
-		w.Buf = appendHeader(w.Buf, '~', int64(n))
+		w.header('~', int64(n))
 	} else {
 		w.Array(n)
 	}
@@ -193,7 +257,7 @@ func (w *Writer) Set(n int) {
 // Map starts a map, which RESP2 has as a flat array. Its n keys follow, each with its value.
 func (w *Writer) Map(n int) {
 	if w.RESP3 {
-		w.Buf = appendHeader(w.Buf, '%', int64(n))
+		w.header('%', int64(n))
 	} else {
 		w.Array(2 * n)
 	}
