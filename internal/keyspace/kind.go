@@ -6,6 +6,7 @@ import (
 	"github.com/sorreldb/sorrel/internal/value/hash"
 	"github.com/sorreldb/sorrel/internal/value/list"
 	"github.com/sorreldb/sorrel/internal/value/set"
+	"github.com/sorreldb/sorrel/internal/value/stream"
 	"github.com/sorreldb/sorrel/internal/value/zset"
 )
 
@@ -23,6 +24,7 @@ const (
 	List
 	Set
 	SortedSet
+	Stream
 )
 
 // IsString reports whether the kind is one of those for strings.
@@ -30,7 +32,7 @@ func (k Kind) IsString() bool { return k <= EditedString }
 
 // String returns the name that TYPE gives.
 func (k Kind) String() string {
-	return [...]string{"string", "string", "string", "hash", "list", "set", "zset"}[k]
+	return [...]string{"string", "string", "string", "hash", "list", "set", "zset", "stream"}[k]
 }
 
 // Type returns the operations of a collection, and nil for a string.
@@ -44,6 +46,8 @@ func (k Kind) Type() value.Type {
 		return set.Type{}
 	case SortedSet:
 		return zset.Type{}
+	case Stream:
+		return stream.Type{}
 	default:
 		return nil
 	}
