@@ -18,6 +18,8 @@ type Blocked struct {
 	waiter engine.Waiter
 	reply  resp.Writer
 	timer  *time.Timer
+	// position is what the reply waits for in the journal.
+	position int64
 	// aborted means that the client went away, so there is no reply.
 	aborted bool
 	// served means that the reply has data, so that pushes are held until it has its place.
@@ -41,8 +43,17 @@ type wait struct {
 	take func(c *Call, i int) error
 }
 
-// block makes the client wait. The handler must return its result.
+// block makes the client wait, except in a transaction or script, where there is nothing to take.
+// The handler must return its result.
 func (c *Call) block(w wait) error {
+	if c.Nested() {
+		if w.sources < len(c.Keys) {
+			c.Reply.Null()
+		} else {
+			c.Reply.NullArray()
+		}
+		return nil
+	}
 	b := &Blocked{client: c.Client, reply: resp.Writer{RESP3: c.Client.RESP3}}
 	later := Call{Keys: make([]engine.Key, len(c.Keys)), Reply: &b.reply, Client: c.Client, command: c.command}
 	for i, key := range c.Keys {
@@ -59,7 +70,10 @@ func (c *Call) block(w wait) error {
 			b.reply.Rewind(0)
 			b.client.instance.ReplyError(&b.reply, err)
 		}
-		b.arrive()
+		tx.AfterCommit(func(position int64) {
+			b.position = position
+			b.arrive()
+		})
 	}
 	// Whoever sees the client counted as blocked must be able to unblock it.
 	c.Client.blocked.Store(b)
@@ -115,6 +129,7 @@ func (b *Blocked) Finish() ([]byte, error) {
 		b.timer.Stop()
 	}
 	b.client.blocked.Store(nil)
+	b.client.Awaits = max(b.client.Awaits, b.position)
 	b.client.instance.engine.Forget(&b.waiter)
 	if b.served {
 		b.client.Pushes.Release()

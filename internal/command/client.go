@@ -6,6 +6,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/sorreldb/sorrel/internal/engine"
+
 	"github.com/sorreldb/sorrel/internal/config"
 	"github.com/sorreldb/sorrel/internal/push"
 )
@@ -33,6 +35,9 @@ type Client struct {
 	// These belong to whoever is running the client's commands.
 	DB          int
 	RESP3       bool
+	special     special
+	transaction *transaction // nil outside MULTI
+	watch       engine.Watch
 	lastCommand *Command
 	commands    int64
 	// Awaits is the journal position that must be durable before anything that the client has caused leaves.
@@ -66,10 +71,12 @@ type Activity struct {
 type shownClient struct {
 	Activity
 	labels
-	db          int
-	resp3       bool
-	lastCommand *Command
-	commands    int64
+	db    int
+	resp3 bool
+	// queued is -1 outside MULTI.
+	queued, queuedBytes, watched int
+	lastCommand                  *Command
+	commands                     int64
 }
 
 // labels is what a client has said about itself.
@@ -115,6 +122,9 @@ func (c *Client) ShowSession() {
 
 func (c *Client) showSession() {
 	c.shown.db, c.shown.resp3, c.shown.lastCommand, c.shown.commands = c.DB, c.RESP3, c.lastCommand, c.commands
+	if c.shown.queued, c.shown.queuedBytes, c.shown.watched = -1, 0, c.watch.Len(); c.transaction != nil {
+		c.shown.queued, c.shown.queuedBytes = c.transaction.count, c.transaction.bytes
+	}
 }
 
 // OutputLimit returns the part of client-output-buffer-limit for the client's class.
@@ -124,6 +134,15 @@ func (c *Client) OutputLimit() config.OutputLimit {
 		return limits.PubSub
 	}
 	return limits.Normal
+}
+
+// Release frees what the client holds. Whoever ran its commands calls it, after the last.
+func (c *Client) Release() {
+	if c.watch.Len() > engine.ShortElements {
+		go c.endTransaction()
+	} else {
+		c.endTransaction()
+	}
 }
 
 // Expelled reports whether the server has decided to close the connection.

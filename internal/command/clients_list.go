@@ -107,7 +107,8 @@ func (c *Client) describe(text *strings.Builder, seen *shownClient, now time.Dur
 	fmt.Fprintf(text, "id=%d addr=%s laddr=%s fd=%d name=%s age=%d idle=%d flags=%s db=%d",
 		c.ID, c.Addr, c.LocalAddr, c.FD, shownLabel(seen.name), wholeSeconds(now-c.connected), wholeSeconds(now-seen.LastActive),
 		c.flagLetters(seen), seen.db)
-	fmt.Fprintf(text, " sub=0 psub=0 ssub=0 multi=-1 watch=0 qbuf=%d qbuf-free=0 argv-mem=0 multi-mem=0", seen.InputBytes)
+	fmt.Fprintf(text, " sub=0 psub=0 ssub=0 multi=%d watch=%d qbuf=%d qbuf-free=0 argv-mem=0 multi-mem=%d",
+		seen.queued, seen.watched, seen.InputBytes, seen.queuedBytes)
 	fmt.Fprintf(text, " rbs=0 rbp=0 obl=%d oll=0 omem=%[1]d tot-mem=%d events=%s", seen.OutputBytes, seen.BufferBytes, events)
 	fmt.Fprintf(text, " cmd=%s user=%s redir=%d resp=%d lib-name=%s lib-ver=%s",
 		command, defaultUser, noRedirect, protocolVersion(seen.resp3), shownLabel(seen.libName), shownLabel(seen.libVersion))
@@ -121,8 +122,14 @@ func shownLabel(label string) string {
 
 func (c *Client) flagLetters(seen *shownClient) string {
 	var letters string
+	if seen.queued >= 0 {
+		letters += "x"
+	}
 	if c.blocked.Load() != nil {
 		letters += "b"
+	}
+	if c.watch.Tripped() {
+		letters += "d"
 	}
 	if c.Unix {
 		letters += "U"

@@ -17,6 +17,11 @@ type Command struct {
 	Subcommands []Command
 	// WholeKeyspace gives a transaction to a command that declares no keys, such as SCAN.
 	WholeKeyspace bool
+	// AnyKey marks a command that may call Tx.RunAlone though it is not WholeKeyspace. A transaction that has
+	// either kind runs alone.
+	AnyKey bool
+	// Unqueued marks a command that runs at once between MULTI and EXEC.
+	Unqueued bool
 	// Element is the position of the field or member that the command looks up, to prefetch it; a negative
 	// one counts from the end.
 	Element int
@@ -39,11 +44,13 @@ type Call struct {
 	Keys   []engine.Key
 	Reply  *resp.Writer
 	Client *Client
-	// Tx is nil for a command that has no keys and is not WholeKeyspace.
+	// Tx is nil for a command that has no keys and is not WholeKeyspace, unless it is Nested.
 	Tx *engine.Tx
 
-	command *Command // nil if there is no such command
-	offLoop bool
+	command  *Command // nil if there is no such command
+	executor *Executor
+	offLoop  bool
+	depth    int // of nesting
 }
 
 // Instance returns the server that runs the command.
@@ -67,10 +74,14 @@ func (c *Call) Write(i int, kind keyspace.Kind) (*engine.Entry, error) {
 	return e, e.Expect(kind)
 }
 
+// Charge counts work that is on no key against the client's share of its loop, in the bytes of Tx.AffordBytes.
+func (c *Call) Charge(bytes int) { c.executor.charged += bytes }
+
 // LeaveLoop returns an error, which the handler must return, unless it already runs off the loop.
 // It is for slow work that is not on keys, such as writing a file.
 func (c *Call) LeaveLoop() error {
-	if c.offLoop {
+	// Off the loop or not, a transaction must not hold its shards for so long.
+	if c.offLoop && (!c.Nested() || c.Tx.Mode() != engine.Short) {
 		return nil
 	}
 	return &engine.Retry{}

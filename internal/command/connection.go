@@ -33,9 +33,9 @@ func connectionCommands() []Command {
 		{Run: auth, Spec: spec.Spec{Name: "auth", Arity: -2, Flags: spec.NoScript | spec.Loading | spec.Stale | spec.Fast | spec.NoAuth | spec.AllowBusy, Group: spec.Connection, Since: "1.0.0",
 			Syntax:  "[username@6.0] password",
 			Summary: "Log in.", Complexity: "O(1)"}},
-		{Run: reset, Spec: spec.Spec{Name: "reset", Arity: 1, Flags: spec.NoScript | spec.Loading | spec.Stale | spec.Fast | spec.NoAuth | spec.AllowBusy, Group: spec.Connection, Since: "6.2.0",
+		{Run: reset, Unqueued: true, Spec: spec.Spec{Name: "reset", Arity: 1, Flags: spec.NoScript | spec.Loading | spec.Stale | spec.Fast | spec.NoAuth | spec.AllowBusy, Group: spec.Connection, Since: "6.2.0",
 			Summary: "Return the connection to its first state.", Complexity: "O(1)"}},
-		{Run: quit, Spec: spec.Spec{Name: "quit", Arity: -1, Flags: spec.NoScript | spec.Loading | spec.Stale | spec.Fast | spec.NoAuth | spec.AllowBusy, Group: spec.Connection, Since: "1.0.0",
+		{Run: quit, Unqueued: true, Spec: spec.Spec{Name: "quit", Arity: -1, Flags: spec.NoScript | spec.Loading | spec.Stale | spec.Fast | spec.NoAuth | spec.AllowBusy, Group: spec.Connection, Since: "1.0.0",
 			DeprecatedSince: "7.2.0", ReplacedBy: "closing the connection",
 			Summary: "Close the connection.", Complexity: "O(1)"}},
 	}
@@ -130,6 +130,10 @@ func auth(c *Call) error {
 }
 
 func reset(c *Call) error {
+	if err := c.leaveLoopToUnwatch(); err != nil {
+		return err
+	}
+	c.Client.endTransaction()
 	c.Client.DB, c.Client.RESP3, c.Reply.RESP3 = 0, false, false
 	// The library's name and version stay: the same library still holds the connection.
 	c.Client.relabel(func(l *labels) { l.name, l.noEvict = "", false })

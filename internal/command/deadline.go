@@ -79,7 +79,7 @@ func (c *Call) positiveDeadline(i int, form timeForm) (int64, error) {
 }
 
 // isPast reports whether setting a deadline must delete at once instead.
-func (c *Call) isPast(at int64) bool { return at <= c.Tx.Now() }
+func (c *Call) isPast(at int64) bool { return at <= c.Tx.ExpiryNow() }
 
 // expiryCondition is a set of the options that make setting a deadline depend on the present one.
 type expiryCondition uint8

@@ -30,8 +30,11 @@ type Executor struct {
 	keys     []engine.Key
 	uses     []spec.KeyUse
 
-	call  Call
-	meter meter
+	call    Call
+	nested  [maxNesting]nestedCall
+	mode    engine.Mode // for the transaction of the call
+	charged int
+	meter   meter
 }
 
 // request has no pointers, so that filling one in needs no write barriers.
@@ -152,5 +155,13 @@ func (x *Executor) Finish() {
 	if cap(x.args) > 4*maxLoopArgs {
 		x.args, x.keys, x.uses = nil, nil, nil
 	}
-	x.queued, x.args, x.keys, x.call = 0, x.args[:0], x.keys[:0], Call{}
+	x.queued, x.args, x.keys, x.call = 0, x.args[:0], x.keys[:0], Call{executor: x}
+	if x.nested[0].Args != nil {
+		for i := range x.nested {
+			n := &x.nested[i]
+			if n.Call = (Call{}); cap(n.keys) > batchSize {
+				n.keys = nil
+			}
+		}
+	}
 }

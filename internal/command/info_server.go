@@ -54,7 +54,10 @@ func (r *infoReport) clients() {
 	r.field("client_recent_max_input_buffer", buffers.largestInput)
 	r.field("client_recent_max_output_buffer", buffers.largestOutput)
 	r.field("blocked_clients", r.in.engine.Blocked())
-	r.zero("tracking_clients", "pubsub_clients", "watching_clients", "total_watched_keys")
+	r.zero("tracking_clients", "pubsub_clients")
+	watching, watched := r.in.engine.Watching()
+	r.field("watching_clients", watching)
+	r.field("total_watched_keys", watched)
 }
 
 func (r *infoReport) persistence() {

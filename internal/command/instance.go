@@ -4,6 +4,7 @@ import (
 	"crypto/rand"
 	"encoding/hex"
 	"log/slog"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -22,9 +23,8 @@ type Options struct {
 	Loops int
 	// Cores is the number of cores that the server may use.
 	Cores int
-	// Now and Observer are passed to the engine.
-	Now      func() time.Time
-	Observer engine.Observer
+	// Now is the clock that keys expire by.
+	Now func() time.Time
 }
 
 // Host is what commands need from the server around them.
@@ -46,13 +46,17 @@ type Instance struct {
 	engine *engine.Engine
 	table  *table
 
+	// special is read for every command, and seldom written.
+	special atomic.Uint32
+
 	executors []*Executor
 	spare     chan *Executor
 	started   time.Time
 	runID     string
 	goHeap    goHeapShare
 
-	clients clientRegistry
+	transactions sync.Pool
+	clients      clientRegistry
 	// QueryLimitDrops counts the clients that were closed for passing client-query-buffer-limit.
 	QueryLimitDrops atomic.Int64
 	// OutputLimitDrops is the same for client-output-buffer-limit.
@@ -73,7 +77,7 @@ func NewInstance(o Options) (*Instance, error) {
 	spare := MaxLong(o.Cores) + o.Cores + 1
 	e, err := engine.New(engine.Options{
 		Databases: o.Config.Current().Databases, Cores: o.Cores, Workers: o.Loops + spare, MaxLong: MaxLong(o.Cores),
-		Hz: func() int { return o.Config.Current().Hz }, Now: o.Now, Observer: o.Observer,
+		Hz: func() int { return o.Config.Current().Hz }, Now: o.Now,
 	})
 	if err != nil {
 		return nil, err
@@ -84,6 +88,7 @@ func NewInstance(o Options) (*Instance, error) {
 	}
 	for i := range o.Loops + spare {
 		x := &Executor{instance: in, worker: e.Worker(i)}
+		x.call.executor = x
 		x.meter.instance, x.meter.stats = in, make([]commandStats, len(in.table.all))
 		if in.executors = append(in.executors, x); i >= o.Loops {
 			in.spare <- x
@@ -106,6 +111,9 @@ func (in *Instance) Close() error {
 	in.watcher.stop()
 	return in.engine.Close()
 }
+
+// Engine returns the keyspace.
+func (in *Instance) Engine() *engine.Engine { return in.engine }
 
 // Executor returns the executor that belongs to a loop.
 func (in *Instance) Executor(loop int) *Executor { return in.executors[loop] }

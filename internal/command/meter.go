@@ -24,6 +24,7 @@ type meter struct {
 	timeEach   bool
 	since      time.Duration // the start of the stretch, by Instance.Uptime
 	stretch    []tally
+	inner      []tally // the commands that the stretch's scripts have run
 
 	mu      sync.Mutex
 	stats   []commandStats // by command id
@@ -42,6 +43,7 @@ type tally struct {
 	// The first call's client and request.
 	client  *Client
 	request int
+	args    [][]byte // instead of request, for a queued command
 }
 
 // before is called when the next command differs from the last.
@@ -57,17 +59,41 @@ func (x *Executor) after(c *Call, request int) {
 		m.stretch[n-1].calls++
 		return
 	}
-	if m.stretch = append(m.stretch, tally{c.command, 1, c.Client, request}); m.timeEach {
+	if m.stretch = append(m.stretch, tally{c.command, 1, c.Client, request, nil}); m.timeEach {
 		x.endStretch()
 	}
 }
 
+// afterQueued is after for a command of a transaction, whose arguments will not outlast that.
+func (x *Executor) afterQueued(client *Client, q *queued) {
+	m := &x.meter
+	if m.stretch = append(m.stretch, tally{q.command, 1, client, 0, q.args}); m.timeEach || !q.command.constant || x.call.offLoop {
+		x.endStretch()
+	}
+}
+
+// countInner counts a command of a script. They share the script's time evenly.
+func (m *meter) countInner(c *Command) {
+	for i := range m.inner {
+		if m.inner[i].command == c {
+			m.inner[i].calls++
+			return
+		}
+	}
+	m.inner = append(m.inner, tally{command: c, calls: 1})
+}
+
+func totalCalls(tallies []tally) (calls int) {
+	for i := range tallies {
+		calls += tallies[i].calls
+	}
+	return calls
+}
+
 // endStretch publishes the stretch's figures.
 func (x *Executor) endStretch() {
-	m, calls := &x.meter, 0
-	for i := range m.stretch {
-		calls += m.stretch[i].calls
-	}
+	m := &x.meter
+	calls := totalCalls(m.stretch)
 	if calls == 0 {
 		return
 	}
@@ -79,13 +105,18 @@ func (x *Executor) endStretch() {
 		t := &m.stretch[i]
 		m.stats[t.command.id].record(t.calls, each, tracked)
 	}
+	for _, t := range m.inner {
+		m.stats[t.command.id].record(t.calls, (now-m.since)/time.Duration(totalCalls(m.inner)), tracked)
+	}
 	m.mu.Unlock()
 	if t := &m.stretch[0]; calls == 1 && m.slowMicros >= 0 && each.Microseconds() >= m.slowMicros {
-		c := Call{Client: t.client, command: t.command}
-		x.load(&c, t.request)
+		c := Call{Client: t.client, command: t.command, Args: t.args}
+		if t.args == nil {
+			x.load(&c, t.request)
+		}
 		m.instance.noteSlow(&c, each)
 	}
-	m.since, m.stretch = now, m.stretch[:0]
+	m.since, m.stretch, m.inner = now, m.stretch[:0], m.inner[:0]
 }
 
 func (s *commandStats) record(calls int, each time.Duration, tracked bool) {

@@ -48,7 +48,7 @@ func (in *Instance) Connect(peer Peer) (*Client, error) {
 	r.lastID++
 	c := &Client{ID: r.lastID, Peer: peer, instance: in, connected: in.Uptime()}
 	c.Pushes.Open(&in.pushChunks, peer.Wake)
-	c.shown.LastActive = c.connected
+	c.shown.LastActive, c.shown.queued = c.connected, -1
 	if r.byID == nil {
 		r.byID = map[int64]*Client{}
 	}

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"math"
 
+	"github.com/sorreldb/sorrel/internal/command/spec"
 	"github.com/sorreldb/sorrel/internal/engine"
 	"github.com/sorreldb/sorrel/internal/resp"
 )
@@ -29,17 +30,22 @@ const callWork = 512
 //   - a *Blocked: the reply will come later
 //   - ErrHangUp
 func (x *Executor) Run(client *Client, reply *resp.Writer, first, end int, allowance *Allowance) (int, error) {
-	x.call.Client, x.call.Reply, reply.RESP3 = client, reply, client.RESP3
+	x.call.Client, x.call.Reply, reply.RESP3, x.mode = client, reply, client.RESP3, engine.Short
 	for ; first < end && allowance.Work > 0 && len(reply.Buf) < allowance.ReplyBytes; first++ {
-		work, err := x.run(first, engine.Short)
+		work, err := x.run(first)
 		if err != nil {
 			return first, err
 		}
-		if allowance.Work -= callWork + work; client.Pushes.Pending() {
+		if allowance.Work -= callWork + work + x.takeCharges(); client.Pushes.Pending() {
 			return first + 1, nil // they come before the next reply
 		}
 	}
 	return first, nil
+}
+
+func (x *Executor) takeCharges() (work int) {
+	work, x.charged = x.charged, 0
+	return work
 }
 
 // load points a call at a request.
@@ -48,7 +54,7 @@ func (x *Executor) load(c *Call, i int) {
 	c.Args, c.Keys = x.args[before.argEnd:r.argEnd], x.keys[before.keyEnd:r.keyEnd]
 }
 
-func (x *Executor) run(i int, mode engine.Mode) (work int, err error) {
+func (x *Executor) run(i int) (work int, err error) {
 	c := &x.call
 	x.load(c, i)
 	id := x.requests[i+1].command
@@ -66,13 +72,23 @@ func (x *Executor) run(i int, mode engine.Mode) (work int, err error) {
 		x.before(command)
 		c.command, c.Tx = command, nil
 	}
+	if state := c.special(); state != 0 {
+		if run, err := x.screen(c, state); !run {
+			return 0, err
+		}
+	}
 	var tx *engine.Tx
 	if command.needsTx {
 		var retry *engine.Retry
-		if tx, retry = x.worker.Begin(mode, c.Client.DB, c.Keys); retry != nil {
+		if tx, retry = x.worker.Begin(x.mode, c.Client.DB, c.Keys); retry != nil {
 			return 0, retry
 		}
-		c.Tx = tx
+		c.Tx, tx.Origin = tx, c.Client.ID
+		if command.Flags&(spec.Write|spec.MayReplicate) != 0 && tx.Journalled() {
+			if err := admitWrite(tx, c.Keys, command.Flags); err != nil {
+				return 0, x.turnAway(c, err)
+			}
+		}
 	}
 	c.Client.lastCommand = command
 	start := c.Reply.Mark()
@@ -87,10 +103,33 @@ func (x *Executor) run(i int, mode engine.Mode) (work int, err error) {
 	}
 	if tx != nil {
 		work = tx.Commit(c.Args)
+		c.Client.Awaits = max(c.Client.Awaits, tx.Position())
 	}
 	c.Client.commands++
 	x.after(c, i)
 	return work, err
+}
+
+func isRetry(err error) bool {
+	_, retry := errors.AsType[*engine.Retry](err)
+	return retry
+}
+
+// admitWrite is Tx.AdmitWrite for a command with some flags. One that only may write, as a script, is not refused.
+func admitWrite(tx *engine.Tx, keys []engine.Key, flags spec.Flags) error {
+	if err := tx.AdmitWrite(keys); err != nil && (flags&spec.Write != 0 || isRetry(err)) {
+		return err
+	}
+	return nil
+}
+
+// turnAway ends a call whose transaction was not admitted.
+func (x *Executor) turnAway(c *Call, err error) error {
+	if c.Tx.Abandon(); isRetry(err) {
+		return err
+	}
+	x.refuse(c, c.command, err)
+	return nil
 }
 
 // conclude turns a handler's error into its reply, unless it is one that Run returns.
@@ -109,18 +148,20 @@ func (x *Executor) reject(c *Call, command *Command) error {
 	switch c.Client.lastCommand = command; {
 	case len(c.Args) == 0:
 	case command != nil:
-		x.instance.ReplyError(c.Reply, errArity(command.Name))
-		x.meter.countRejection(command)
+		x.refuse(c, command, errArity(command.Name))
 	case is(c.Args[0], "post") || is(c.Args[0], "host:"):
 		// A web page can make a browser send HTTP here, with commands in the body.
 		x.instance.logger.Warn("Closed a connection that sent HTTP", "addr", c.Client.Addr)
 		c.Reply.Rewind(0)
 		return ErrHangUp
 	default:
-		x.instance.ReplyError(c.Reply, x.instance.table.errUnknown(c.Args))
+		x.refuse(c, nil, x.instance.table.errUnknown(c.Args))
 	}
 	return nil
 }
+
+// maxGateTries is how often a command tries to slip through the gate between those that run alone.
+const maxGateTries = 3
 
 // RunOffLoop runs one whole request, waiting as long as that takes. retry is what Run returned for it, or nil
 // if it was too large to try. It returns what Run does, but never a Retry; or a resp.ProtocolError.
@@ -128,12 +169,22 @@ func (in *Instance) RunOffLoop(client *Client, reply *resp.Writer, request []byt
 	if retry == nil {
 		retry = &engine.Retry{Mode: engine.Long}
 	}
-	for need := *retry; ; {
+	for need, tries := *retry, 0; ; tries++ {
 		retry.Wait()
 		need.Mode, need.WriteAll = max(need.Mode, retry.Mode), need.WriteAll || retry.WriteAll
-		release := in.engine.Admit(need.Mode)
+		attempt := need
+		switch {
+		case retry.Parked:
+			attempt.Mode = engine.Short // it has been admitted
+		case retry.GateClosed && tries >= maxGateTries:
+			attempt.Mode = engine.Alone // a place in the queue, so that scripts cannot keep it out for ever
+		}
+		release, admitted := in.engine.AdmitUnlessStuck(attempt.Mode)
+		if !admitted {
+			attempt.Mode, release = engine.Short, func() {} // to be refused
+		}
 		x := in.Borrow()
-		err := x.attempt(client, reply, request, need)
+		err := x.attempt(client, reply, request, attempt)
 		in.Return(x)
 		release()
 		var again bool
@@ -154,7 +205,8 @@ func (x *Executor) attempt(client *Client, reply *resp.Writer, request []byte, n
 	}
 	x.Start()
 	defer x.Finish()
-	x.call, reply.RESP3 = Call{Client: client, Reply: reply, offLoop: true}, client.RESP3
-	_, err = x.run(0, need.Mode)
+	x.call, reply.RESP3 = Call{Client: client, Reply: reply, executor: x, offLoop: true}, client.RESP3
+	x.mode, x.charged = need.Mode, 0
+	_, err = x.run(0)
 	return err
 }

@@ -16,12 +16,12 @@ func sortCommands() []Command {
 	)
 	source, patterns := spec.Key(1, spec.RO|spec.Access), spec.UnknownKeys(spec.RO|spec.Access)
 	return []Command{
-		{Run: sortOrStore, Spec: spec.Spec{Name: "sort", Arity: -2, Flags: spec.Write | spec.DenyOOM, Group: spec.Generic, Since: "1.0.0",
+		{Run: sortOrStore, AnyKey: true, Spec: spec.Spec{Name: "sort", Arity: -2, Flags: spec.Write | spec.DenyOOM, Group: spec.Generic, Since: "1.0.0",
 			ACL:     categories,
 			Keys:    []spec.KeySpec{source, patterns, spec.UnknownKeys(spec.OW | spec.Update).LocatedBy(sortDestination)},
 			Syntax:  syntax + " [STORE destination:key]",
 			Summary: "Get or store the elements of a list, set or sorted set in order.", Complexity: complexity}},
-		{Run: sortReadOnly, Spec: spec.Spec{Name: "sort_ro", Arity: -2, Flags: spec.ReadOnly, Group: spec.Generic, Since: "7.0.0",
+		{Run: sortReadOnly, AnyKey: true, Spec: spec.Spec{Name: "sort_ro", Arity: -2, Flags: spec.ReadOnly, Group: spec.Generic, Since: "7.0.0",
 			ACL:     categories,
 			Keys:    []spec.KeySpec{source, patterns},
 			Syntax:  syntax,

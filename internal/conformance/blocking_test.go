@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"github.com/sorreldb/sorrel/internal/server"
-	"github.com/sorreldb/sorrel/internal/server/servertest"
 	"github.com/sorreldb/sorrel/internal/testkit"
 )
 
@@ -99,7 +98,7 @@ func TestBlocking(t *testing.T) {
 
 func TestServedClientsAreJournalledAfterThePush(t *testing.T) {
 	heard := new(recorder)
-	addr := servertest.Start(t, "auto", server.Options{Observer: heard})
+	addr := heard.start(t, server.Options{})
 	s := &stage{t, addr, testkit.Dial(t, addr)}
 	s.block("SELECT 1", "BLMOVE q r LEFT RIGHT 0")
 	s.block("SELECT 1", "BRPOP r 0")

@@ -8,8 +8,8 @@
 //     Sorrel's own declarations. -commands and -seed choose the run.
 //   - TestOutsideCases and TestCompatibilitySuite run the cases in the
 //     directory that SORREL_OUTSIDE_TESTS names.
-//   - TestReplay and TestEventsAreRedisNotifications check what an
-//     engine.Observer hears of the generated commands.
+//   - TestReplay and TestEventsAreRedisNotifications check the journal's
+//     frames and the events of the generated commands.
 //   - TestLinearizable checks concurrent multi-key commands.
 //
 // Replies must match byte for byte unless rules.go states otherwise. With

@@ -16,11 +16,12 @@ type generator struct {
 	groups    []string       // of typeGroups, those that have commands
 	focus     string         // the group that is favoured, so that its values get a history
 	closers   []*declaration
+	watch     *declaration
 	lifetimes lifetimes
 }
 
 func newGenerator(seed uint64, p protocol, all declarations) *generator {
-	g := &generator{Rand: rand.New(rand.NewPCG(seed, 0)), protocol: p, lifetimes: lifetimes{}}
+	g := &generator{Rand: rand.New(rand.NewPCG(seed, 0)), protocol: p, lifetimes: lifetimes{}, watch: all["watch"]}
 	sorted := all.sorted()
 	for _, group := range typeGroups {
 		if slices.ContainsFunc(sorted, func(d *declaration) bool { return d.group == group }) {
@@ -64,6 +65,13 @@ func pick[T any](g *generator, from []T) T { return from[g.IntN(len(from))] }
 
 // next returns one random command, among any that its rule adds.
 func (g *generator) next() []step {
+	if g.chance(transactionPercent) {
+		return g.transaction()
+	}
+	return g.single()
+}
+
+func (g *generator) single() []step {
 	for {
 		w := g.command(pick(g, g.deck))
 		r := ruleFor(w)

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/sorreldb/sorrel/internal/server"
-	"github.com/sorreldb/sorrel/internal/server/servertest"
 	"github.com/sorreldb/sorrel/internal/testkit"
 )
 
@@ -17,7 +16,7 @@ func eachHashForm(t *testing.T, test func(t *testing.T, c *testkit.Client, now *
 	for form, entries := range map[string]string{"packed": "512", "table": "0"} {
 		t.Run(form, func(t *testing.T) {
 			now, heard := clockAt(time.UnixMilli(2_000_000_000_000)), new(recorder)
-			c := testkit.Dial(t, servertest.Start(t, "auto", server.Options{Now: now.now, Observer: heard}))
+			c := testkit.Dial(t, heard.start(t, server.Options{Now: now.now}))
 			expectReply(t, c, "CONFIG SET hash-max-listpack-entries "+entries, "+OK")
 			test(t, c, now, heard)
 		})
@@ -97,7 +96,7 @@ func TestUntouchedFieldsExpireInTheBackground(t *testing.T) {
 func TestManyFieldsFallDueAtOnce(t *testing.T) {
 	const fields = 100_000
 	now, heard := clockAt(time.UnixMilli(2_000_000_000_000)), new(recorder)
-	c := testkit.Dial(t, servertest.Start(t, "auto", server.Options{Now: now.now, Observer: heard}))
+	c := testkit.Dial(t, heard.start(t, server.Options{Now: now.now}))
 	c.Do(slices.Concat(strings.Fields("HSETEX read EX 10 FIELDS 100000"), numberedKeys("", "f", 0, fields, "v")[1:])...)
 	pipeline(c, []words{{"COPY", "read", "untouched"}, {"COPY", "read", "written"}, {"HSET", "read", "f7", "kept"}})
 	heard.take()

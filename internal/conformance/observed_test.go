@@ -28,7 +28,7 @@ func clockAt(t time.Time) *clock {
 func (c *clock) now() time.Time          { return time.UnixMilli(c.millis.Load()) }
 func (c *clock) advance(d time.Duration) { c.millis.Add(d.Milliseconds()) }
 
-// A recorder is an engine.Observer that keeps what it hears.
+// A recorder is an engine.Journal and Listener that keeps what it hears.
 type recorder struct {
 	mu      sync.Mutex
 	events  []string
@@ -37,23 +37,42 @@ type recorder struct {
 
 func eventText(db, name, key string) string { return fmt.Sprintf("%s %s %q", name, db, key) }
 
-func (r *recorder) Changed(db int, key []byte, event string) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	r.events = append(r.events, eventText(strconv.Itoa(db), event, string(key)))
+// start returns the address of a new server that the recorder hears.
+func (r *recorder) start(t *testing.T, o server.Options) string {
+	srv := servertest.New(t, "auto", o)
+	srv.Engine().Listen(r)
+	srv.Engine().Alone(func(tx *engine.Tx) { tx.SetJournal(r) })
+	return servertest.Serve(t, srv)
 }
 
-func (r *recorder) Committed(db int, frame *engine.Frame) {
+func (r *recorder) Heard(event engine.Event, _, _ int64) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.journal = append(r.journal, words{"SELECT", strconv.Itoa(db)})
-	for args := range frame.Commands() {
+	if event.Key != nil && event.Name != "" {
+		r.events = append(r.events, eventText(strconv.Itoa(event.DB), event.Name, string(event.Key)))
+	}
+}
+
+func (r *recorder) Admit() (<-chan struct{}, error) { return nil, nil }
+func (r *recorder) Kick()                           {}
+func (r *recorder) Adopt(frame []byte) int64        { return r.Append(frame) }
+
+// Append gives every frame position 0, for which no reply waits.
+func (r *recorder) Append(frame []byte) int64 {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for len(frame) > 0 {
+		db, args, rest, err := engine.NextCommand(frame, nil)
+		if err != nil {
+			panic(err)
+		}
 		var command words
 		for _, arg := range args {
 			command = append(command, string(arg))
 		}
-		r.journal = append(r.journal, command)
+		r.journal, frame = append(r.journal, words{"SELECT", strconv.Itoa(db)}, command), rest
 	}
+	return 0
 }
 
 // take returns what has been heard since the last call.
@@ -64,7 +83,7 @@ func (r *recorder) take() (events []string, journal []words) {
 	return events, journal
 }
 
-// The frames that an observer hears must rebuild the keyspace on a server for which no time passes.
+// The frames of the journal must rebuild the keyspace on a server for which no time passes.
 func TestReplay(t *testing.T) {
 	for n := range uint64(max(*commandCount/episodeCommands, 1)) {
 		t.Run(fmt.Sprint("seed", *firstSeed+n), func(t *testing.T) { replayEpisode(t, *firstSeed+n) })
@@ -74,7 +93,7 @@ func TestReplay(t *testing.T) {
 func replayEpisode(t *testing.T, seed uint64) {
 	start := time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)
 	sourceClock, replicaClock, heard := clockAt(start), clockAt(start), new(recorder)
-	source := servertest.Start(t, "auto", server.Options{Now: sourceClock.now, Observer: heard})
+	source := heard.start(t, server.Options{Now: sourceClock.now})
 	replica := servertest.Start(t, "auto", server.Options{Now: replicaClock.now})
 	g := newGenerator(seed, resp2, declarationsOf(t, source))
 	client, replayer := testkit.Dial(t, source), testkit.Dial(t, replica)
@@ -152,7 +171,7 @@ func isEncoding(rest []exchange) bool { return rest[0].command.name() == "object
 // Class A leaves out the events "new", "overwritten", "type_changed" and "keymiss", which no handler names.
 func TestEventsAreRedisNotifications(t *testing.T) {
 	heard := new(recorder)
-	redis, sorrel := startRedis(t), servertest.Start(t, "auto", server.Options{Observer: heard})
+	redis, sorrel := startRedis(t), heard.start(t, server.Options{})
 	subscriber := testkit.Dial(t, redis)
 	subscriber.Do("CONFIG", "SET", "notify-keyspace-events", "EA")
 	subscriber.Do("PSUBSCRIBE", "__keyevent@*")

@@ -126,6 +126,10 @@ func serverRules() map[string]rule {
 			admit:      func(w words) bool { return len(w) > 2 }, // or it lists every command
 		},
 
+		"multi":                {surround: thenExec, rarity: rare},
+		"exec discard unwatch": {rarity: rare},
+		"watch":                {surround: thenUnwatch, rarity: rare},
+
 		// These change the connection.
 		"hello": {comparison: comparison{match: sameFieldsExcept("id", "modules")}, admit: knownUser, surround: restoreProtocol, rarity: rare},
 		"reset": {surround: restoreProtocol, rarity: rare},

@@ -75,4 +75,10 @@ func reapExpired(s step, _ protocol) []step {
 	return []step{s, stepOf(append(words{"EXISTS", scratchKey}, s.command[1:]...)...)}
 }
 
+// thenExec ends a transaction that has nothing in it. The generator makes fuller ones itself.
+func thenExec(s step, _ protocol) []step { return []step{s, stepOf("EXEC")} }
+
+// thenUnwatch keeps a later transaction from depending on the commands that rules add, whose effects may differ.
+func thenUnwatch(s step, _ protocol) []step { return []step{s, stepOf("UNWATCH")} }
+
 func restoreProtocol(s step, p protocol) []step { return []step{s, stepOf(p.hello()...)} }

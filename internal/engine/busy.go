@@ -21,11 +21,15 @@ type busyMark struct {
 // signal is what a Retry waits for. It is nil while no one waits, and is guarded by a shard's lock.
 type signal chan struct{}
 
-func (s *signal) retry() *Retry {
+func (s *signal) channel() <-chan struct{} {
 	if *s == nil {
 		*s = make(signal)
 	}
-	fired := *s
+	return *s
+}
+
+func (s *signal) retry() *Retry {
+	fired := s.channel()
 	return &Retry{wait: func() { <-fired }}
 }
 
@@ -146,9 +150,12 @@ func (tx *Tx) noteReshaping(hash uint64) {
 	}
 }
 
-// pinned reports whether long work is reading a key, so that not even expiry may change it.
+// mayExpire reports whether expiry may change a key. It may not while long work reads it, or a snapshot has yet to.
 // The shard must be locked.
-func (tx *Tx) pinned(hash uint64) bool { return tx.engine.shardOf(hash).busy[hash].readers > 0 }
+func (tx *Tx) mayExpire(hash uint64) bool {
+	s := tx.engine.snapshot
+	return tx.engine.shardOf(hash).busy[hash].readers == 0 && (s == nil || s.saveSmall(tx, hash))
+}
 
 // isBusy reports whether any long work is using a key. The shard must be locked.
 func (s *shard) isBusy(hash uint64) bool {

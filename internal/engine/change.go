@@ -1,156 +1,120 @@
 package engine
 
-import (
-	"iter"
+import "github.com/sorreldb/sorrel/internal/keyspace"
 
-	"github.com/sorreldb/sorrel/internal/number"
-)
-
-// Observer hears of every change, while the keys concerned are still locked. Its methods are called from
-// many goroutines, must not wait, and must copy what they keep.
-type Observer interface {
-	// Changed reports one change to one key, by the name of its keyspace event.
-	Changed(db int, key []byte, event string)
-	// Committed reports the effects of one command, or of one expiry. Running the frames again, in the
-	// order of the calls and with nothing expiring, gives the same keyspace.
-	Committed(db int, frame *Frame)
-}
-
-// Changed reports a change to the key, by the name of its keyspace event. A collection that has become
-// empty is deleted here, so the Entry may no longer exist afterwards.
+// Changed reports a change to the key, by the name of its keyspace event, or "" if it has none. A collection that has
+// become empty is deleted here, so the Entry may no longer exist afterwards.
 func (e *Entry) Changed(event string) {
 	e.tx.changed = true
-	e.report(event, true)
+	e.report(event, byCommand)
 }
 
-// report tells of a change. One that a command did not make, such as an expiry, serves no blocked client:
-// the transaction may not hold the keys for that, and may yet be abandoned.
-func (e *Entry) report(event string, mayServe bool) {
+// ChangedAside is Changed for what Redis does not count as modifying the key, such as a stream's pending list.
+// It trips no watch, and leaves clients' caches valid.
+func (e *Entry) ChangedAside(event string) {
+	e.tx.changed = true
+	e.report(event, aside)
+}
+
+// ChangedServer reports a change that is on no key, such as a new function. The transaction must run alone.
+func (tx *Tx) ChangedServer() {
+	tx.changed, tx.changedAll = true, true
+	tx.worker.counters.Changes++
+}
+
+// cause is how a change came about.
+type cause uint8
+
+const (
+	byCommand cause = iota
+	aside
+	// An expiry serves no blocked client: the transaction may not hold the keys for that, and may yet be abandoned.
+	byExpiry
+)
+
+func (e *Entry) report(event string, why cause) {
 	tx := e.tx
-	tx.announce(e.db, e.key.Name, event)
+	guard := tx.guard(e.key.Hash)
+	tx.announce(e.db, e.key.Hash, e.key.Name, event, why)
 	if !e.Exists() || e.Kind().IsString() {
+		unguard(guard)
 		return
 	}
 	if e.Kind().Type().Len(e.Bytes()) == 0 {
+		unguard(guard)
 		e.Delete()
-		tx.announce(e.db, e.key.Name, "del")
+		e.report("del", why)
 		return
 	}
-	guard := tx.guard(e.key.Hash)
 	if t := e.Kind().Perishable(); t != nil {
 		e.part().MarkDue(e.key.Hash, e.record, t.Due(e.Bytes()))
 	}
-	if mayServe && tx.engine.shardOf(e.key.Hash).queueOf(e.db, e.key) != nil {
+	if why != byExpiry && tx.engine.shardOf(e.key.Hash).queueOf(e.db, e.key) != nil {
 		tx.ready = append(tx.ready, readyKey{e.db, *e.key})
 	}
 	unguard(guard)
 }
 
-// announce is the one place that every change to a key passes through.
-func (tx *Tx) announce(db int, key []byte, event string) {
+// announce is the one place that every change to a key passes through. The shard must be locked.
+func (tx *Tx) announce(db int, hash uint64, key []byte, event string, why cause) {
 	tx.worker.counters.Changes++
-	if observer := tx.engine.observer; observer != nil {
-		observer.Changed(db, key, event)
+	if tx.only == nil {
+		tx.noteChangedShard(hash)
+	}
+	if s := tx.engine.shardOf(hash); s.watches != nil && why != aside {
+		s.tripWatches(db, hash, key, why)
+	}
+	if tx.engine.listener.Load() != nil {
+		tx.news.add(Event{DB: db, Key: key, Name: event, Aside: why == aside})
 	}
 }
 
-// Frame is a list of commands that take effect together.
-type Frame struct {
-	data     []byte
-	argEnds  []int // in data
-	commands []int // where each starts in argEnds
-}
-
-const maxKeptFrameBytes = 1 << 20
-
-// Effect states what the command did, for one whose request would not do the same if it ran again later.
-// Add the arguments to the result, which is nil, and ignores them, when no one is listening.
-func (tx *Tx) Effect(command string) *Frame {
-	if tx.engine.observer == nil {
-		return nil
+func (tx *Tx) noteChangedShard(hash uint64) {
+	if tx.engine.journal != nil {
+		tx.changedShards.add(keyspace.ShardOf(hash))
 	}
-	return tx.frame.start().Word(command)
 }
 
-func (f *Frame) start() *Frame {
-	f.commands = append(f.commands, len(f.argEnds))
-	return f
-}
-
-func (f *Frame) endArg(data []byte) {
-	f.data = data
-	f.argEnds = append(f.argEnds, len(data))
-}
-
-// Arg adds an argument to the last command.
-func (f *Frame) Arg(arg []byte) *Frame {
-	if f != nil {
-		f.endArg(append(f.data, arg...))
+// announceDatabase is announce for all the keys of a database at once. The transaction must run alone.
+func (tx *Tx) announceDatabase(db int, event string) {
+	tx.changed, tx.changedAll = true, true
+	if tx.engine.listener.Load() != nil {
+		tx.news.add(Event{DB: db, Name: event})
 	}
-	return f
 }
 
-// Args is Arg for each of several.
-func (f *Frame) Args(args [][]byte) *Frame {
-	for _, arg := range args {
-		f.Arg(arg)
-	}
-	return f
-}
-
-// Word is Arg for a Go string.
-func (f *Frame) Word(arg string) *Frame {
-	if f != nil {
-		f.endArg(append(f.data, arg...))
-	}
-	return f
-}
-
-// Int is Arg for an integer.
-func (f *Frame) Int(n int64) *Frame {
-	if f != nil {
-		f.appendInt(n)
-	}
-	return f
-}
-
-func (f *Frame) appendInt(n int64) { f.endArg(number.AppendInt(f.data, n)) }
-
-// Commands yields each command's arguments.
-func (f *Frame) Commands() iter.Seq[[][]byte] {
-	return func(yield func([][]byte) bool) {
-		var args [][]byte
-		start, next := 0, 1
-		for i, end := range f.argEnds {
-			args, start = append(args, f.data[start:end]), end
-			if i+1 == len(f.argEnds) || next < len(f.commands) && f.commands[next] == i+1 {
-				if !yield(args) {
-					return
-				}
-				args, next = args[:0], next+1
-			}
+// EndCommand ends one command of the transaction. If that changed something without stating an Effect, request
+// is the effect.
+func (tx *Tx) EndCommand(request [][]byte) {
+	if tx.changed {
+		if tx.changed, tx.dirty = false, true; tx.engine.journal != nil {
+			tx.record(request)
 		}
+	} else {
+		tx.stated.data = tx.stated.data[:0]
+	}
+	tx.worker.counters.Hits += tx.hits
+	tx.worker.counters.Misses += tx.misses
+	tx.hits, tx.misses, tx.entries = 0, 0, tx.entries[:0]
+	if tx.mode == Alone {
+		tx.unlockShards()
 	}
 }
 
-func (f *Frame) reset() {
-	if cap(f.data) > maxKeptFrameBytes {
-		*f = Frame{}
+// publish lets the world know what the transaction has done. It must come before any changed key is let go.
+func (tx *Tx) publish() {
+	if len(tx.frame.data) > 0 {
+		tx.appendFrame()
 	}
-	f.data, f.argEnds, f.commands = f.data[:0], f.argEnds[:0], f.commands[:0]
+	if len(tx.news.items) > 0 {
+		tx.tellNews()
+	}
 }
 
-// publish hands the effects so far to the observer.
-func (tx *Tx) publish(request [][]byte) {
-	if tx.engine.observer == nil {
-		return
+// releaseShards lets go of the shards in the middle of a command that works on whichever keys are there.
+func (tx *Tx) releaseShards() {
+	if tx.mode != Alone {
+		tx.publish()
 	}
-	if len(tx.frame.commands) == 0 {
-		tx.frame.start()
-		for _, arg := range request {
-			tx.frame.Arg(arg)
-		}
-	}
-	tx.engine.observer.Committed(tx.db, &tx.frame)
-	tx.frame.reset()
+	tx.unlockShards()
 }

@@ -9,7 +9,7 @@ import (
 // lockSettled locks a shard for a command that looks at whichever keys are there. It returns a *Retry if long
 // work is halfway through adding or removing some.
 func (tx *Tx) lockSettled(i keyspace.Shard) error {
-	if s := tx.lockShard(i); s.reshaping > 0 && tx.mode == Short {
+	if s := tx.lockShard(i); s.reshaping > 0 {
 		return s.settled.retry()
 	}
 	return nil
@@ -56,7 +56,7 @@ func (tx *Tx) Census() []DatabaseCensus {
 func (tx *Tx) RandomKey(found func(name []byte)) error {
 	// When all that is left has expired but is busy, there is no key to give.
 	const maxBusyPicks = 100
-	for busyPicks := 0; busyPicks < maxBusyPicks; tx.unlockShards() {
+	for busyPicks := 0; busyPicks < maxBusyPicks; tx.releaseShards() {
 		index, ok, err := tx.lockRandomShard()
 		if !ok {
 			return err
@@ -66,10 +66,10 @@ func (tx *Tx) RandomKey(found func(name []byte)) error {
 			return err
 		}
 		switch hash := tx.engine.space.HashOf(r); {
-		case !r.Expired(tx.now):
+		case !r.Expired(tx.ExpiryNow()):
 			found(r.Key())
 			return nil
-		case tx.engine.shards[index].isBusy(hash):
+		case tx.engine.shards[index].isBusy(hash) || !tx.mayExpire(hash):
 			busyPicks++
 		default:
 			tx.expire(tx.db, hash, r)
@@ -103,27 +103,37 @@ func (tx *Tx) lockRandomShard() (index keyspace.Shard, ok bool, err error) {
 
 // Flush empties a database. Its memory is freed in the background. The transaction must run alone.
 func (tx *Tx) Flush(db int) {
-	tx.changed = true
-	for i := range tx.engine.space.Shards() {
-		tx.worker.counters.Changes += int64(tx.engine.space.Part(db, keyspace.Shard(i)).Len())
-	}
-	if detached := tx.engine.space.Detach(db); detached != 0 {
-		tx.engine.janitor.freeLater(garbage{database: detached})
-	}
+	tx.announceDatabase(db, "flushdb")
+	tx.drop(db)
 }
 
 // FlushAll empties every database. The transaction must run alone.
 func (tx *Tx) FlushAll() {
-	tx.changed = true
+	tx.announceDatabase(-1, "flushall")
 	for db := range tx.engine.space.InUse() {
-		tx.Flush(db)
+		tx.drop(db)
+	}
+}
+
+func (tx *Tx) drop(db int) {
+	e := tx.engine
+	for i := range e.space.Shards() {
+		tx.worker.counters.Changes += int64(e.space.Part(db, keyspace.Shard(i)).Len())
+	}
+	tx.tripWatchesIn(db, db)
+	if detached := e.space.Detach(db); detached != 0 && (e.snapshot == nil || !e.snapshot.keeps(detached)) {
+		e.janitor.freeLater(garbage{database: detached})
 	}
 }
 
 // Swap exchanges two databases. Blocked clients stay with their number. The transaction must run alone.
 func (tx *Tx) Swap(a, b int) {
-	tx.changed = true
-	tx.worker.counters.Changes++
+	tx.announceDatabase(a, "swapdb")
+	tx.announceDatabase(b, "swapdb")
+	if tx.worker.counters.Changes++; a != b {
+		tx.tripWatchesIn(a, b)
+		tx.tripWatchesIn(b, a)
+	}
 	tx.engine.space.Swap(a, b)
 	tx.readyAllIn(a, b)
 }

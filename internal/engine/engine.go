@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -21,22 +22,32 @@ type Options struct {
 	Hz func() int
 	// Now is the clock that keys expire by. It defaults to time.Now.
 	Now func() time.Time
-	// Observer, if there is one, hears of every change.
-	Observer Observer
 }
 
 // Engine is a keyspace, with the locks and the background work that go with it.
 type Engine struct {
-	heap     *mem.Heap
-	space    *keyspace.Space
-	clock    func() time.Time
-	observer Observer
-	shards   *[keyspace.MaxShards]shard
-	workers  []*Worker // the last is the janitor's
+	heap   *mem.Heap
+	space  *keyspace.Space
+	clock  func() time.Time
+	shards *[keyspace.MaxShards]shard
+	// workers ends with the engine's own: the janitor's, lone for Alone, and walker for snapshots.
+	workers      []*Worker
+	lone, walker *Worker
 
-	gate    gate
-	janitor janitor
-	blocked atomic.Int64 // waiters that are registered
+	// These change only in a transaction that runs alone.
+	journal  Journal
+	floor    int64 // the journal position of the last change to more than keys
+	snapshot *snapshot
+
+	listener     atomic.Pointer[Listener]
+	expiryPaused atomic.Bool
+	_            [64]byte // what follows is written often
+
+	gate         gate
+	janitor      janitor
+	snapshotting sync.Mutex
+	blocked      atomic.Int64 // waiters that are registered
+	watching     atomic.Int64 // watches that have keys
 }
 
 // shard guards one shard of every database.
@@ -52,9 +63,13 @@ type shard struct {
 	settled signal
 	// queues holds the clients that are blocked on keys, by the key's hash.
 	queues map[uint64]*queue
-	_      [shardBytes - 48]byte
+	// watches holds the clients that watch keys, by the key's hash.
+	watches map[uint64]*watchedKey
+	// position is where the journal has the last write here.
+	position int64
 }
 
+// shardBytes is the size of a shard, which fills a cache line.
 const shardBytes = 64
 
 // New returns an empty engine and starts its janitor.
@@ -64,16 +79,17 @@ func New(o Options) (*Engine, error) {
 		return nil, err
 	}
 	e := &Engine{
-		heap: heap, space: keyspace.New(heap, o.Databases, o.Cores), clock: o.Now, observer: o.Observer,
+		heap: heap, space: keyspace.New(heap, o.Databases, o.Cores), clock: o.Now,
 		shards: new([keyspace.MaxShards]shard),
 	}
 	if e.clock == nil {
 		e.clock = time.Now
 	}
-	e.gate.longSlots = make(chan struct{}, o.MaxLong)
-	for range o.Workers + 1 {
-		e.workers = append(e.workers, newWorker(e))
+	e.gate.init(o.MaxLong)
+	for range o.Workers + 3 {
+		e.workers = append(e.workers, newWorker(e, len(e.workers)))
 	}
+	e.lone, e.walker = e.workers[o.Workers+1], e.workers[o.Workers+2]
 	e.janitor.start(e, e.workers[o.Workers], o.Hz)
 	return e, nil
 }
@@ -92,6 +108,9 @@ func (e *Engine) Databases() int { return e.space.Databases() }
 
 // Now reads the engine's clock.
 func (e *Engine) Now() time.Time { return e.clock() }
+
+// PauseExpiry stops or resumes the removal of expired keys in the background, as around loading.
+func (e *Engine) PauseExpiry(paused bool) { e.expiryPaused.Store(paused) }
 
 // Memory returns the figures of the heap that holds the data.
 func (e *Engine) Memory() mem.Stats { return e.heap.Stats() }

@@ -241,13 +241,7 @@ func TestTheGateWaitsForLongWorkBeforeItShutsOthersOut(t *testing.T) {
 		_, end := f.begin(2, Alone, nil)
 		closed <- end
 	}()
-	testkit.Eventually(t, "the closer waits", func() bool {
-		if f.gate.long.TryRLock() {
-			f.gate.long.RUnlock()
-			return false
-		}
-		return true
-	})
+	testkit.Eventually(t, "the closer waits", func() bool { return len(f.gate.turnstile) == 1 })
 	f.set("other", nil, keyspace.NoExpiry)
 	endLong()
 	open := <-closed

@@ -24,8 +24,14 @@ func (e *Entry) part() keyspace.Part {
 func (tx *Tx) second() uint32 { return uint32(uint64(tx.now) / 1000) }
 
 func (e *Entry) touch() {
-	if e.Exists() {
+	switch {
+	case !e.Exists():
+	case e.tx.mode == Short:
 		e.record.Touch(e.tx.second())
+	default:
+		guard := e.tx.guard(e.key.Hash) // a snapshot may be marking the same word
+		e.record.Touch(e.tx.second())
+		unguard(guard)
 	}
 }
 

@@ -12,49 +12,46 @@ const (
 	busyPostponeMillis = 100
 )
 
-// ownFrame starts the effects of an expiry. They stand alone, before those of the command that noticed it.
-func (tx *Tx) ownFrame() *Frame {
-	if tx.engine.observer == nil {
-		return nil
-	}
-	return new(Frame).start()
-}
-
 // expire removes a key whose life is over. The shard must be locked.
 func (tx *Tx) expire(db int, hash uint64, r keyspace.Record) {
 	tx.engine.space.Part(db, keyspace.ShardOf(hash)).Remove(tx.env.Cache, hash, r)
 	tx.worker.counters.Expired++
-	tx.announce(db, r.Key(), "expired")
-	if frame := tx.ownFrame(); frame != nil {
-		tx.engine.observer.Committed(db, frame.Word("DEL").Arg(r.Key()))
-	}
+	tx.announce(db, hash, r.Key(), "expired", byExpiry)
+	tx.expiryEffect(db, "DEL").Arg(r.Key())
 	tx.discard(r)
 }
 
 // expireElements removes some of a value's expired elements, and reports whether more are due.
 func (e *Entry) expireElements(t value.Perishable) (more bool) {
 	tx, removed := e.tx, int64(0)
-	frame := tx.ownFrame().Word("HDEL").Arg(e.key.Name)
+	var effect *Frame
 	t.Expire(e, tx.now, elementsPerStep, func(name []byte) {
-		removed++
-		frame.Arg(name)
+		if removed++; removed == 1 {
+			effect = tx.expiryEffect(e.db, "HDEL").Arg(e.key.Name)
+		}
+		effect.Arg(name)
 	})
 	if removed > 0 {
 		tx.worker.counters.ExpiredElements += removed
-		e.report("hexpired", false)
-		if frame != nil {
-			tx.engine.observer.Committed(e.db, frame)
-		}
+		e.report("hexpired", byExpiry)
 	}
 	return e.Exists() && t.Due(e.Bytes()) <= tx.now
 }
 
+// claimForExpiry is mayExpire that takes over the guard, and waits if the transaction runs alone.
+func (e *Entry) claimForExpiry(guard *shard) bool {
+	tx := e.tx
+	allowed := tx.mayExpire(e.key.Hash)
+	if unguard(guard); allowed || tx.mode != Alone {
+		return allowed
+	}
+	tx.engine.snapshot.saveNow(tx, e.key.Hash)
+	return true
+}
+
 // purge removes all of a value's expired elements, so that no handler has to think of them.
 func (e *Entry) purge(t value.Perishable) error {
-	guard := e.tx.guard(e.key.Hash)
-	pinned := e.tx.pinned(e.key.Hash)
-	unguard(guard)
-	if pinned {
+	if !e.claimForExpiry(e.tx.guard(e.key.Hash)) {
 		return &Retry{Mode: Long, WriteAll: true}
 	}
 	for e.expireElements(t) {
@@ -65,10 +62,15 @@ func (e *Entry) purge(t value.Perishable) error {
 	return nil
 }
 
+// maySweep is false while data loads, or the journal has no room for what a sweep would add.
+func (tx *Tx) maySweep() bool {
+	return !tx.engine.expiryPaused.Load() && (!tx.Journalled() || tx.AdmitWrite(nil) == nil)
+}
+
 // sweep removes some of what has expired in one part, and reports whether anything was due, and still is.
 func (tx *Tx) sweep(index keyspace.Shard) (swept, more bool) {
 	s := tx.lockShard(index)
-	defer tx.unlockShards()
+	defer tx.releaseShards()
 	part := tx.engine.space.Part(tx.db, index)
 	if part.NextDue() > tx.now {
 		return false, false
@@ -78,7 +80,7 @@ func (tx *Tx) sweep(index keyspace.Shard) (swept, more bool) {
 		r := tx.batch.At(i)
 		hash := tx.engine.space.HashOf(r)
 		switch t := r.Kind().Perishable(); {
-		case s.isBusy(hash):
+		case s.isBusy(hash) || !tx.mayExpire(hash):
 			part.MarkDue(hash, r, tx.now+busyPostponeMillis)
 		case r.Expired(tx.now):
 			tx.expire(tx.db, hash, r)

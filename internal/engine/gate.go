@@ -10,12 +10,22 @@ const gateSpins = 10000
 
 // gate keeps transactions in Alone mode apart from all others.
 type gate struct {
-	// long is read-locked by long work and locked by whoever closes the gate. The closer thus waits for
-	// long work before it stops anyone else.
-	long      sync.RWMutex
+	// turnstile holds a token for whoever closes the gate, from before it waits for long work to end. New long work
+	// passes through it, so neither kind starves the other, while short work goes on.
+	turnstile chan struct{}
 	longSlots chan struct{}
 	// closing tells workers not to take their share again.
 	closing atomic.Bool
+	long    atomic.Int32 // transactions in Long mode, or parked
+
+	mu             sync.Mutex
+	opened, noLong signal
+	// stuck is closed while the gate is not worth waiting for.
+	stuck chan struct{}
+}
+
+func (g *gate) init(maxLong int) {
+	g.turnstile, g.longSlots, g.stuck = make(chan struct{}, 1), make(chan struct{}, maxLong), make(chan struct{})
 }
 
 // enter takes the worker's share of the gate, unless that would mean waiting.
@@ -32,41 +42,131 @@ func (w *Worker) enter() bool {
 // Admit waits until a transaction in this mode may begin, and returns the function to call after it.
 // It must not be called on a loop, or by a goroutine that holds a Worker.
 func (e *Engine) Admit(mode Mode) (release func()) {
+	release, _ = e.gate.admit(mode, nil)
+	return release
+}
+
+// AdmitUnlessStuck is Admit that gives up while the gate is stuck.
+func (e *Engine) AdmitUnlessStuck(mode Mode) (release func(), ok bool) {
+	if mode == Short {
+		return func() {}, true
+	}
+	return e.gate.admit(mode, e.gate.whenStuck())
+}
+
+// SetStuck says that the transaction that runs alone has taken too long, or has ended. While the gate is stuck, no
+// Retry waits for it. Calls must alternate, starting with true.
+func (e *Engine) SetStuck(stuck bool) {
 	g := &e.gate
-	switch mode {
-	case Long:
-		g.longSlots <- struct{}{}
-		g.long.RLock()
-		return func() {
-			g.long.RUnlock()
-			<-g.longSlots
-		}
-	case Alone:
-		g.long.Lock()
-		return g.long.Unlock
-	default:
-		return func() {}
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if stuck {
+		close(g.stuck)
+	} else {
+		g.stuck = make(chan struct{})
 	}
 }
 
-// shut waits for every worker to finish its batch.
-func (e *Engine) shut() {
+func (g *gate) whenStuck() <-chan struct{} {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	return g.stuck
+}
+
+func (g *gate) admit(mode Mode, giveUp <-chan struct{}) (release func(), ok bool) {
+	switch mode {
+	case Long:
+		if !acquire(g.longSlots, giveUp) {
+			return nil, false
+		}
+		if !acquire(g.turnstile, giveUp) {
+			<-g.longSlots
+			return nil, false
+		}
+		g.addLong(1)
+		<-g.turnstile
+		return func() {
+			g.addLong(-1)
+			<-g.longSlots
+		}, true
+	case Alone:
+		if !acquire(g.turnstile, giveUp) {
+			return nil, false
+		}
+		g.awaitNoLong()
+		return func() { <-g.turnstile }, true
+	default:
+		return func() {}, true
+	}
+}
+
+func acquire(tokens chan<- struct{}, giveUp <-chan struct{}) bool {
+	select {
+	case tokens <- struct{}{}:
+		return true
+	case <-giveUp:
+		return false
+	}
+}
+
+func (g *gate) addLong(n int32) {
+	if g.long.Add(n) == 0 {
+		g.mu.Lock()
+		g.noLong.fire()
+		g.mu.Unlock()
+	}
+}
+
+func (g *gate) awaitNoLong() {
+	for g.long.Load() > 0 {
+		g.mu.Lock()
+		fired, some := g.noLong.channel(), g.long.Load() > 0
+		if g.mu.Unlock(); some {
+			<-fired
+		}
+	}
+}
+
+// shut waits for every worker to finish its batch. It fails if one of them has parked a transaction meanwhile.
+func (e *Engine) shut() bool {
 	e.gate.closing.Store(true)
 	for _, w := range e.workers {
 		w.share.Lock()
 	}
+	if e.gate.long.Load() > 0 {
+		e.open()
+		return false
+	}
+	return true
 }
 
 func (e *Engine) open() {
+	g := &e.gate
 	for _, w := range e.workers {
 		w.share.Unlock()
 	}
-	e.gate.closing.Store(false)
+	g.mu.Lock()
+	g.closing.Store(false)
+	g.opened.fire()
+	g.mu.Unlock()
 }
 
 func (g *gate) awaitOpen() {
-	if g.closing.Load() {
-		g.long.RLock()
-		defer g.long.RUnlock()
+	g.mu.Lock()
+	opened, stuck, closed := g.opened.channel(), g.stuck, g.closing.Load()
+	if g.mu.Unlock(); closed {
+		select {
+		case <-opened:
+		case <-stuck:
+		}
 	}
+}
+
+// Alone runs work in a transaction that has the whole keyspace to itself. It waits, as Admit does.
+func (e *Engine) Alone(work func(*Tx)) {
+	defer e.Admit(Alone)()
+	tx, _ := e.lone.Begin(Alone, 0, nil)
+	work(tx)
+	tx.Commit(nil)
+	e.lone.Leave()
 }

@@ -109,14 +109,18 @@ func (j *janitor) expireKeys() {
 		more = false
 		for db := range j.engine.space.InUse() {
 			for shard := 0; shard < j.engine.space.Shards(); {
-				stepped := j.step(db, nil, func(tx *Tx) {
+				allowed := false
+				j.step(db, nil, func(tx *Tx) {
+					if allowed = tx.maySweep(); !allowed {
+						return
+					}
 					for swept := false; !swept && shard < j.engine.space.Shards(); shard++ {
 						var left bool
 						swept, left = tx.sweep(keyspace.Shard(shard))
 						more = more || left
 					}
 				})
-				if !stepped || !pace.carryOn() {
+				if !allowed || !pace.carryOn() {
 					return
 				}
 			}

@@ -38,7 +38,7 @@ func (tx *Tx) lockShard(i keyspace.Shard) *shard {
 func (tx *Tx) lock(i keyspace.Shard) *shard {
 	s := &tx.engine.shards[i]
 	s.mu.Lock()
-	if s.now != tx.now && tx.mode == Short {
+	if tx.position = max(tx.position, s.position); s.now != tx.now && tx.mode == Short {
 		tx.catchUp(s)
 	}
 	return s
@@ -73,7 +73,8 @@ func (tx *Tx) unlockShards() {
 }
 
 // lockKeys takes the shards of keys, and of any others that serving their blocked clients will need.
-func (tx *Tx) lockKeys(keys []Key) *Retry {
+// It returns all those keys.
+func (tx *Tx) lockKeys(keys []Key) ([]Key, *Retry) {
 	for {
 		contested := false
 		if len(keys) == 1 {
@@ -88,17 +89,17 @@ func (tx *Tx) lockKeys(keys []Key) *Retry {
 			}
 		}
 		if !contested {
-			return nil
+			return keys, nil
 		}
 		for _, key := range keys {
 			if retry := tx.engine.shardOf(key.Hash).conflict(key, Short); retry != nil {
 				tx.unlockShards()
-				return retry
+				return nil, retry
 			}
 		}
 		widened := tx.withDestinations(keys)
 		if len(widened) == len(keys) {
-			return nil
+			return keys, nil
 		}
 		tx.unlockShards()
 		keys = widened
@@ -121,6 +122,7 @@ func (tx *Tx) lockForStep(hash uint64) *shard {
 	}
 	s := tx.engine.shardOf(hash)
 	s.mu.Lock()
+	tx.position = max(tx.position, s.position)
 	return s
 }
 

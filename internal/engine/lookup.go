@@ -30,15 +30,21 @@ func (tx *Tx) PeekIn(db int, key *Key) *Entry {
 
 func (e *Entry) find() {
 	tx, key := e.tx, e.key
+	if s := tx.engine.snapshot; s != nil && tx.mode == Alone && key.Write {
+		s.saveNow(tx, key.Hash)
+	}
 	guard := tx.guard(key.Hash)
 	e.record = e.part().Find(key.Hash, key.Name)
-	if e.record.Exists() && e.record.Expired(tx.now) {
-		if !tx.pinned(key.Hash) {
-			tx.expire(e.db, key.Hash, e.record)
-		}
-		e.record = keyspace.Record{}
+	if !e.record.Exists() || !e.record.Expired(tx.ExpiryNow()) {
+		unguard(guard)
+		return
 	}
-	unguard(guard)
+	if e.claimForExpiry(guard) {
+		guard = tx.guard(key.Hash)
+		tx.expire(e.db, key.Hash, e.record)
+		unguard(guard)
+	}
+	e.record = keyspace.Record{}
 }
 
 // Inspect is Peek that counts as a hit or a miss, as TYPE, TTL and EXISTS do.
@@ -81,7 +87,7 @@ func (e *Entry) Expect(kind keyspace.Kind) error {
 	case e.Kind() != kind:
 		return ErrWrongType
 	}
-	if t := kind.Perishable(); t != nil && t.Due(e.Bytes()) <= e.tx.now {
+	if t := kind.Perishable(); t != nil && t.Due(e.Bytes()) <= e.tx.ExpiryNow() {
 		return e.purge(t)
 	}
 	return nil

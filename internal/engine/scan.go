@@ -1,6 +1,8 @@
 package engine
 
 import (
+	"errors"
+
 	"github.com/sorreldb/sorrel/internal/keyspace"
 	"github.com/sorreldb/sorrel/internal/table"
 )
@@ -25,8 +27,12 @@ func (tx *Tx) Scan(cursor uint64, count int, visit func(name []byte, kind keyspa
 	for cursor &= cursorMask; count > 0; {
 		index := keyspace.Shard(cursor >> table.PositionBits)
 		if !tx.held.has(index) {
-			if err := tx.lockSettled(index); err != nil {
+			if err := tx.lockSettled(index); err != nil && tx.mode == Short {
 				return 0, err
+			} else if retry, ok := errors.AsType[*Retry](err); ok {
+				tx.unlockShards()
+				retry.Wait()
+				continue
 			}
 		}
 		next := tx.engine.space.Part(tx.db, index).Scan(cursor&positionMask, count, &tx.batch)
@@ -61,7 +67,7 @@ func (tx *Tx) copyNames() error {
 		if err := tx.AffordBytes(bytesPerElement + len(r.Key())); err != nil {
 			return err
 		}
-		if !r.Expired(tx.now) {
+		if !r.Expired(tx.ExpiryNow()) {
 			names.data = append(names.data, r.Key()...)
 			names.ends, names.kinds = append(names.ends, len(names.data)), append(names.kinds, r.Kind())
 		}

@@ -65,9 +65,9 @@ func (tx *Tx) serveReady() {
 			if p == nil {
 				break
 			}
-			if p.waiter.Serve(tx, tx.preferredKey(p)); len(tx.frame.commands) > 0 {
-				tx.publish(nil)
-			}
+			p.waiter.Serve(tx, tx.preferredKey(p))
+			tx.hits, tx.misses = 0, 0
+			tx.EndCommand(nil)
 		}
 	}
 	clear(tx.ready)

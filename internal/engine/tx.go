@@ -29,6 +29,10 @@ type Retry struct {
 	Mode Mode
 	// WriteAll asks that the next attempt claim every key for writing.
 	WriteAll bool
+	// GateClosed means that a transaction was running alone.
+	GateClosed bool
+	// Parked means that the next attempt resumes a Parked transaction.
+	Parked bool
 
 	wait func()
 }
@@ -48,11 +52,18 @@ type Tx struct {
 	engine *Engine
 	env    *value.Env
 
-	mode    Mode
-	db      int
-	now     int64
-	spent   int  // in bytes
-	changed bool // by the handler, so that it can no longer be abandoned
+	// Origin is the ID of the client that the transaction is for, or 0. It is passed to the Listener.
+	Origin int64
+
+	mode  Mode
+	db    int
+	now   int64
+	spent int // in bytes
+	// changed is set once the present command has changed something, and dirty once an earlier one has.
+	changed, dirty bool
+	changedAll     bool // in Alone mode: more than some keys
+	replaying      bool
+	position       int64
 
 	hits, misses int64
 	// The locked shards are only and those in held. Most commands need just the one.
@@ -63,37 +74,48 @@ type Tx struct {
 	marked   []Key    // in Long mode: the keys that are marked busy, in shard order
 	reshaped shardSet // in Long mode: where keys have been added or removed
 	ready    []readyKey
-	frame    Frame
-	batch    keyspace.Batch
-	names    nameList
+	// frame has the effects so far, and stated those that the present command has stated.
+	frame, stated Frame
+	changedShards shardSet // unless there is only one
+	news          news
+	batch         keyspace.Batch
+	names         nameList
 }
 
 // Begin starts a transaction on some keys. Long and Alone need Engine.Admit first. A Short one takes the
 // worker's share of the gate, which is kept until Leave.
 func (w *Worker) Begin(mode Mode, db int, keys []Key) (*Tx, *Retry) {
 	tx := &w.tx
-	tx.mode, tx.db, tx.spent, tx.changed, tx.hits, tx.misses = mode, db, 0, false, 0, 0
+	tx.mode, tx.db, tx.spent, tx.dirty = mode, db, 0, false
 	var retry *Retry
 	switch mode {
 	case Short:
 		if !w.entered && !w.enter() {
-			return nil, &Retry{wait: w.engine.gate.awaitOpen}
+			return nil, &Retry{GateClosed: true, wait: w.engine.gate.awaitOpen}
 		}
 		if w.now == 0 {
 			w.now = w.engine.clock().UnixMilli()
 		}
-		tx.now = w.now
-		retry = tx.lockKeys(keys)
+		tx.now, tx.position = w.now, w.engine.floor
+		keys, retry = tx.lockKeys(keys)
 	case Long:
 		w.Leave()
+		tx.position = w.engine.floor
 		if retry = tx.markKeys(keys); retry == nil {
 			w.setLong(true)
+			keys = tx.marked
 		}
 		tx.now = w.engine.clock().UnixMilli()
 	case Alone:
-		w.Leave()
-		w.engine.shut()
-		tx.now = w.engine.clock().UnixMilli()
+		for w.Leave(); !w.engine.shut(); {
+			w.engine.gate.awaitNoLong()
+		}
+		tx.now, tx.position = w.engine.clock().UnixMilli(), w.engine.floor
+	}
+	if s := w.engine.snapshot; s != nil && retry == nil {
+		if retry = s.saveFirst(tx, keys); retry != nil {
+			tx.end()
+		}
 	}
 	if retry != nil {
 		return nil, retry
@@ -101,34 +123,37 @@ func (w *Worker) Begin(mode Mode, db int, keys []Key) (*Tx, *Retry) {
 	return tx, nil
 }
 
-// Commit ends a transaction whose handler has returned. If that changed something without stating an
-// Effect, request is the effect. Clients blocked on the changed keys are served before anyone else.
-// It returns the work that was announced, in bytes.
+// Commit ends the transaction, after EndCommand(request). Clients blocked on the changed keys are served before anyone
+// else. It returns the work that was announced, in bytes.
 func (tx *Tx) Commit(request [][]byte) (work int) {
-	tx.worker.counters.Hits += tx.hits
-	tx.worker.counters.Misses += tx.misses
-	if tx.changed {
-		tx.publish(request)
-		if len(tx.ready) > 0 {
-			tx.serveReady()
-		}
+	if tx.EndCommand(request); len(tx.ready) > 0 {
+		tx.serveReady()
 	}
 	tx.end()
 	return tx.spent
 }
 
-// Abandon ends a transaction whose handler has returned a *Retry.
-func (tx *Tx) Abandon() {
+// AbandonCommand forgets a command whose handler has returned a *Retry.
+func (tx *Tx) AbandonCommand() {
 	if tx.changed {
 		panic("engine: a handler was abandoned after it changed the keyspace")
 	}
-	tx.frame.reset()
+	tx.hits, tx.misses = 0, 0
+	tx.EndCommand(nil)
+}
+
+// Abandon ends a transaction whose only command has returned a *Retry.
+func (tx *Tx) Abandon() {
+	tx.AbandonCommand()
 	tx.end()
 }
 
 func (tx *Tx) end() {
+	tx.publish()
 	tx.unlockShards()
-	tx.entries = tx.entries[:0]
+	if tx.entries = tx.entries[:0]; tx.changedShards.nonEmpty != 0 {
+		tx.changedShards = shardSet{}
+	}
 	if tx.mode == Short {
 		return
 	}
@@ -136,16 +161,39 @@ func (tx *Tx) end() {
 		tx.unmarkKeys()
 		tx.worker.setLong(false)
 	} else {
+		tx.changedAll, tx.replaying = false, false
 		tx.engine.open()
 	}
-	tx.entries, tx.names = nil, nameList{} // they can be of any size
+	if cap(tx.entries) > ShortElements || cap(tx.names.data) > ShortBytes {
+		tx.entries, tx.names = nil, nameList{}
+	}
 }
 
 // Now returns the transaction's time, in Unix milliseconds. It does not advance.
 func (tx *Tx) Now() int64 { return tx.now }
 
-// DB returns the number of the database that the transaction began in.
+// ExpiryNow returns the time to compare deadlines with. It is Now, except in a replay, where nothing expires.
+func (tx *Tx) ExpiryNow() int64 {
+	if tx.replaying {
+		return 0
+	}
+	return tx.now
+}
+
+// Replay keeps anything from expiring in a transaction that runs alone.
+func (tx *Tx) Replay() { tx.replaying = true }
+
+// Mode returns how the transaction keeps others away.
+func (tx *Tx) Mode() Mode { return tx.mode }
+
+// Dirty reports whether any command of the transaction has changed something.
+func (tx *Tx) Dirty() bool { return tx.dirty || tx.changed }
+
+// DB returns the number of the database that the present command is in.
 func (tx *Tx) DB() int { return tx.db }
+
+// Select sets the database for the next command.
+func (tx *Tx) Select(db int) { tx.db = db }
 
 // Env returns what a value.Loose needs.
 func (tx *Tx) Env() *value.Env { return tx.env }

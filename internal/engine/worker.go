@@ -10,6 +10,7 @@ import (
 type Worker struct {
 	engine *Engine
 	env    *value.Env
+	index  int
 	tx     Tx
 
 	share   sync.Mutex // this worker's share of the gate
@@ -17,6 +18,8 @@ type Worker struct {
 	probed  bool  // the share has been held since the batch's keys were prepared, so their probes are good
 	long    bool  // in Long mode, when env is in use without the share; set under the share
 	now     int64 // 0 until the clock has been read for this batch
+
+	appendedTo Journal // since the last Leave
 
 	counters  Counters
 	published struct {
@@ -27,8 +30,8 @@ type Worker struct {
 	_          [64]byte // keeps workers out of each other's cache lines
 }
 
-func newWorker(e *Engine) *Worker {
-	w := &Worker{engine: e, env: e.space.NewEnv()}
+func newWorker(e *Engine, index int) *Worker {
+	w := &Worker{engine: e, env: e.space.NewEnv(), index: index}
 	w.tx = Tx{worker: w, engine: e, env: w.env}
 	return w
 }
@@ -60,6 +63,10 @@ func (w *Worker) Leave() {
 	if w.entered {
 		w.entered, w.probed, w.now = false, false, 0
 		w.share.Unlock()
+	}
+	if w.appendedTo != nil {
+		w.appendedTo.Kick()
+		w.appendedTo = nil
 	}
 	if w.counters != (Counters{}) {
 		w.published.Lock()

@@ -69,6 +69,7 @@ func (p Part) count(expireAt, sign int64) {
 // Insert adds the record of a key that has none.
 func (p Part) Insert(c *mem.Cache, hash uint64, r Record) {
 	r.keepHash(hash)
+	p.space.MarkSaved(r)
 	p.root.table.Insert(c, (*records)(p.space), hash, r.ref, r.Due())
 	p.count(r.ExpireAt(), 1)
 }
@@ -76,6 +77,7 @@ func (p Part) Insert(c *mem.Cache, hash uint64, r Record) {
 // Replace puts a record in the place of the same key's old one, which it does not free.
 func (p Part) Replace(hash uint64, old, r Record) {
 	r.keepHash(hash)
+	p.space.MarkSaved(r)
 	p.root.table.Replace(r.heap, hash, old.ref, r.ref)
 	p.count(old.ExpireAt(), -1)
 	p.count(r.ExpireAt(), 1)

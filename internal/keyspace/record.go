@@ -11,7 +11,7 @@ import (
 
 // A record is one block:
 //
-//	4 bytes   key length (6 bits), kind (3), whether it expires (1), last access (22)
+//	4 bytes   key length (6 bits), kind (3), whether it expires (1), snapshot epoch (1), last access (21)
 //	1 byte    body length
 //	8 bytes   expiry time, if it expires
 //	4 bytes   key length, if the header's is longKey
@@ -25,7 +25,8 @@ const (
 	kindShift    = 6
 	kindMask     = 7 << kindShift
 	expiresShift = 9
-	accessShift  = 10
+	epochBit     = 1 << 10
+	accessShift  = 11
 	outside      = 255
 	outsideBytes = 9
 

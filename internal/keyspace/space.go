@@ -29,6 +29,7 @@ type Space struct {
 	heap      *mem.Heap
 	seed      maphash.Seed
 	shards    int
+	epoch     uint32          // the epochBit of records that no snapshot is waiting for
 	hashMask  uint64          // clears the bits that would pick a shard past the last
 	databases []atomic.Uint64 // a Database each, or 0 until it is first written
 }
@@ -81,10 +82,14 @@ func (s *Space) InUse() iter.Seq[int] {
 
 // Part returns a database's share of a shard.
 func (s *Space) Part(db int, shard Shard) Part {
-	return s.part(Database(s.databases[db].Load()), shard)
+	return s.PartOf(Database(s.databases[db].Load()), shard)
 }
 
-func (s *Space) part(d Database, shard Shard) Part {
+// Database returns what a database holds now, wherever that may go later.
+func (s *Space) Database(db int) Database { return Database(s.databases[db].Load()) }
+
+// PartOf is Part for a database that may since have been swapped or detached.
+func (s *Space) PartOf(d Database, shard Shard) Part {
 	if d == 0 {
 		return Part{space: s}
 	}
@@ -119,7 +124,7 @@ func (s *Space) Free(env *value.Env, d Database, stop <-chan struct{}) {
 			return
 		default:
 		}
-		s.part(d, Shard(shard)).root.table.Free(env.Cache, func(ref mem.Ref) { Record{s.heap, ref}.Free(env) })
+		s.PartOf(d, Shard(shard)).root.table.Free(env.Cache, func(ref mem.Ref) { Record{s.heap, ref}.Free(env) })
 	}
 	env.Free(mem.Ref(d))
 }

@@ -100,6 +100,7 @@ func (c *conn) abort() {
 
 func (c *conn) release() {
 	c.abort()
+	c.client.Release()
 	c.soft.clear()
 	c.held.keep(&c.server.buffers, 0)
 	c.backlog, c.sending, c.reply, c.unparsed = queue{}, queue{}, resp.Writer{}, false

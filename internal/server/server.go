@@ -24,8 +24,6 @@ type Options struct {
 	Cores int
 	// Now is the clock that keys expire by. It defaults to time.Now.
 	Now func() time.Time
-	// Observer, if there is one, hears of every change to the data.
-	Observer engine.Observer
 }
 
 // Server is one Sorrel: its data, its listeners and its connections.
@@ -81,7 +79,7 @@ func New(o Options) (*Server, error) {
 	}
 	var err error
 	s.instance, err = command.NewInstance(command.Options{
-		Config: o.Config, Logger: o.Logger, Host: host{s}, Loops: count, Cores: o.Cores, Now: o.Now, Observer: o.Observer,
+		Config: o.Config, Logger: o.Logger, Host: host{s}, Loops: count, Cores: o.Cores, Now: o.Now,
 	})
 	if err != nil {
 		return nil, err
@@ -93,6 +91,9 @@ func New(o Options) (*Server, error) {
 	}
 	return s, nil
 }
+
+// Engine returns the server's keyspace.
+func (s *Server) Engine() *engine.Engine { return s.instance.Engine() }
 
 // ShutdownRequested is closed when a client sends SHUTDOWN.
 func (s *Server) ShutdownRequested() <-chan struct{} { return s.shutdown }

@@ -1,0 +1,52 @@
+package command
+
+import (
+	"github.com/sorreldb/sorrel/internal/command/spec"
+)
+
+// special is a set of the states, of a client or of the server, in which a command does not simply run. While both
+// are empty, none of this file costs anything.
+type special uint32
+
+const (
+	// Of a client.
+	queueing special = 1 << iota // between MULTI and EXEC
+)
+
+func (c *Call) special() special { return c.Client.special | special(c.Client.instance.special.Load()) }
+
+// refusal returns the reason that a command which a client has sent may not run now, or nil. The order is Redis's.
+func (c *Call) refusal(state special) error {
+	if state&queueing != 0 && c.command.Flags&spec.NoMulti != 0 {
+		return errNotInTransaction
+	}
+	return nil
+}
+
+// screen deals with a request in a special state, and reports whether its handler is to run.
+func (x *Executor) screen(c *Call, state special) (run bool, err error) {
+	if t := c.Client.transaction; t != nil && t.parked != nil {
+		return true, nil // half of it has been done
+	}
+	if err := c.refusal(state); err != nil {
+		x.refuse(c, c.command, err)
+		return false, nil
+	}
+	if state&queueing != 0 && !c.command.Unqueued {
+		return false, c.enqueue()
+	}
+	return true, nil
+}
+
+// refuse answers a request that is not run, which dooms an open transaction. command is nil if there is no such command.
+func (x *Executor) refuse(c *Call, command *Command, err error) {
+	if c.Client.lastCommand = command; command != nil {
+		x.meter.countRejection(command)
+	}
+	if command != nil && command.Name == "exec" {
+		err = c.Client.abortTransaction(err)
+	} else if c.Client.transaction != nil {
+		c.Client.transaction.doomed = true
+	}
+	x.instance.ReplyError(c.Reply, err)
+}

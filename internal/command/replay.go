@@ -1,0 +1,95 @@
+package command
+
+import (
+	"fmt"
+
+	"github.com/sorreldb/sorrel/internal/engine"
+	"github.com/sorreldb/sorrel/internal/resp"
+)
+
+// replayStretch is how many commands a Replayer runs before it lets others, such as INFO, through the gate.
+const replayStretch = 4096
+
+// Replayer runs commands that have been run before, as recovery does. Nothing expires during them, and they count in
+// no statistics. It keeps the gate closed between calls, until Pause.
+type Replayer struct {
+	instance *Instance
+	call     Call
+	reply    resp.Writer
+	args     [][]byte
+	run      int
+	release  func() // nil while paused
+}
+
+// NewReplayer returns a Replayer, for one goroutine.
+func (in *Instance) NewReplayer() *Replayer {
+	return &Replayer{instance: in, call: Call{Client: &Client{instance: in, Peer: Peer{FD: -1}}, offLoop: true}}
+}
+
+// Frame runs the commands of a journal frame, up to the first that fails.
+func (r *Replayer) Frame(frame []byte) error {
+	for len(frame) > 0 {
+		db, args, rest, err := engine.NextCommand(frame, r.args[:0])
+		if err != nil {
+			return err
+		}
+		if err := r.apply(db, args); err != nil {
+			return err
+		}
+		frame, r.args = rest, args
+	}
+	r.pauseIfDue()
+	return nil
+}
+
+// Command runs one command in a database.
+func (r *Replayer) Command(db int, args [][]byte) error {
+	defer r.pauseIfDue()
+	return r.apply(db, args)
+}
+
+func (r *Replayer) apply(db int, args [][]byte) error {
+	in, c := r.instance, &r.call
+	command := in.table.find(args)
+	switch {
+	case command == nil:
+		return in.table.errUnknown(args)
+	case !command.AcceptsCount(len(args)):
+		return errArity(command.Name)
+	case command.Unqueued:
+		return errNotInTransaction
+	case db >= in.engine.Databases():
+		return fmt.Errorf("%s is in database %d, but the databases setting is %d", command.Name, db, in.engine.Databases())
+	}
+	if r.release == nil {
+		r.release = in.engine.Admit(engine.Alone)
+		c.executor = in.Borrow()
+		c.Tx, _ = c.executor.worker.Begin(engine.Alone, db, nil)
+		c.Tx.Origin = 0
+		c.Tx.Replay()
+	}
+	c.Client.DB, r.run = db, r.run+1
+	r.reply.Rewind(0)
+	if err := c.runNested(command, args, c.nestedKeys(command, args), &r.reply); err != nil {
+		return fmt.Errorf("%s: %w", command.Name, err)
+	}
+	return nil
+}
+
+func (r *Replayer) pauseIfDue() {
+	if r.run >= replayStretch {
+		r.Pause()
+	}
+}
+
+// Pause opens the gate. Call it before waiting for long, and at the end.
+func (r *Replayer) Pause() {
+	if r.release == nil {
+		return
+	}
+	r.call.Tx.Commit(nil)
+	r.call.executor.Finish()
+	r.instance.Return(r.call.executor)
+	r.release()
+	r.release, r.run = nil, 0
+}

@@ -1,0 +1,187 @@
+package command
+
+import (
+	"bytes"
+	"errors"
+	"strings"
+
+	"github.com/sorreldb/sorrel/internal/command/spec"
+	"github.com/sorreldb/sorrel/internal/engine"
+	"github.com/sorreldb/sorrel/internal/resp"
+)
+
+const (
+	errNotInTransaction replyError = "ERR Command not allowed inside a transaction"
+	errDoomed           replyError = "EXECABORT Transaction discarded because of previous errors."
+)
+
+func transactionCommands() []Command {
+	const control = spec.NoScript | spec.Loading | spec.Stale | spec.Fast | spec.AllowBusy
+	return []Command{
+		{Run: multi, Unqueued: true, Spec: spec.Spec{Name: "multi", Arity: 1, Flags: control, Group: spec.Transactions, Since: "1.2.0",
+			Summary: "Start queueing commands for a transaction.", Complexity: "O(1)"}},
+		{Run: exec, Unqueued: true, Spec: spec.Spec{Name: "exec", Arity: 1, Flags: spec.NoScript | spec.Loading | spec.Stale | spec.SkipSlowlog, Group: spec.Transactions, Since: "1.2.0",
+			Summary: "Run the queued commands as one, unless a watched key has changed.", Complexity: "That of the queued commands"}},
+		{Run: discard, Unqueued: true, Spec: spec.Spec{Name: "discard", Arity: 1, Flags: control, Group: spec.Transactions, Since: "2.0.0",
+			Summary: "Drop the queued commands, and stop watching keys.", Complexity: "O(N) in the watched keys"}},
+		{Run: watch, Unqueued: true, Spec: spec.Spec{Name: "watch", Arity: -2, Flags: control, Group: spec.Transactions, Since: "2.2.0",
+			Keys:    []spec.KeySpec{spec.KeysFrom(1, -1, 1, spec.RO)},
+			Syntax:  "key...",
+			Summary: "Make the next transaction fail if any of these keys changes first.", Complexity: "O(1) for each key"}},
+		{Run: unwatch, Spec: spec.Spec{Name: "unwatch", Arity: 1, Flags: control, Group: spec.Transactions, Since: "2.2.0",
+			Summary: "Stop watching keys.", Complexity: "O(N) in the watched keys"}},
+	}
+}
+
+func multi(c *Call) error {
+	if c.Client.transaction != nil {
+		return replyError("ERR MULTI calls can not be nested")
+	}
+	t, ok := c.Instance().transactions.Get().(*transaction)
+	if !ok {
+		t = new(transaction)
+	}
+	c.Client.transaction = t
+	c.Client.special |= queueing
+	c.Reply.OK()
+	return nil
+}
+
+func discard(c *Call) error {
+	if c.Client.transaction == nil {
+		return replyError("ERR DISCARD without MULTI")
+	}
+	if err := c.leaveLoopToUnwatch(); err != nil {
+		return err
+	}
+	c.Client.endTransaction()
+	c.Reply.OK()
+	return nil
+}
+
+func watch(c *Call) error {
+	if c.Client.transaction != nil {
+		return replyError("ERR WATCH inside MULTI is not allowed")
+	}
+	for i := 0; i < len(c.Keys) && !c.Client.watch.Tripped(); i++ {
+		c.Tx.Watch(&c.Client.watch, &c.Keys[i])
+	}
+	c.Reply.OK()
+	return nil
+}
+
+func unwatch(c *Call) error {
+	if !c.Nested() { // EXEC will do it
+		if err := c.leaveLoopToUnwatch(); err != nil {
+			return err
+		}
+		c.Instance().engine.Unwatch(&c.Client.watch)
+	}
+	c.Reply.OK()
+	return nil
+}
+
+func (c *Call) leaveLoopToUnwatch() error {
+	if c.Client.watch.Len() > engine.ShortElements {
+		return c.LeaveLoop()
+	}
+	return nil
+}
+
+// endTransaction drops any queued commands and watched keys. The caller must hold no shard.
+func (c *Client) endTransaction() {
+	if t := c.transaction; t != nil {
+		t.reset()
+		c.instance.transactions.Put(t)
+		c.transaction, c.special = nil, c.special&^queueing
+	}
+	if c.watch.Len() > 0 {
+		c.instance.engine.Unwatch(&c.watch)
+	}
+}
+
+// abortTransaction ends the transaction of a client whose EXEC is refused, and returns the reply.
+func (c *Client) abortTransaction(reason error) error {
+	c.endTransaction()
+	return replyError("EXECABORT Transaction discarded because of: " + strings.TrimPrefix(reason.Error(), "ERR "))
+}
+
+// exec begins its own engine transaction, since its keys are not in its request.
+func exec(c *Call) (err error) {
+	t := c.Client.transaction
+	switch {
+	case t == nil:
+		return replyError("ERR EXEC without MULTI")
+	case t.doomed:
+		err = errDoomed
+	case t.parked != nil:
+		var release func()
+		c.Tx, release = c.executor.worker.Resume(t.parked)
+		c.Reply.Buf = append(c.Reply.Buf, t.replied...)
+		err = t.run(c, 0)
+		release()
+	default:
+		err = t.begin(c)
+	}
+	if !isRetry(err) {
+		c.Client.endTransaction()
+	}
+	c.Tx = nil
+	return err
+}
+
+func (t *transaction) begin(c *Call) error {
+	mode := c.executor.mode
+	switch {
+	case t.anyKey && mode != engine.Alone:
+		return &engine.Retry{Mode: engine.Alone}
+	case mode == engine.Short && t.bytes+queuedBytes*c.Client.watch.Len() > engine.ShortBytes:
+		return &engine.Retry{Mode: engine.Long}
+	}
+	tx, retry := c.executor.worker.Begin(mode, c.Client.DB, t.keys(&c.Client.watch))
+	if retry != nil {
+		return retry
+	}
+	c.Tx, tx.Origin = tx, c.Client.ID
+	if t.flags&(spec.Write|spec.MayReplicate) != 0 && tx.Journalled() {
+		if err := admitWrite(tx, nil, t.flags); err != nil {
+			tx.Abandon()
+			if isRetry(err) {
+				return err
+			}
+			return c.Client.abortTransaction(err)
+		}
+	}
+	start := c.Reply.Mark()
+	if tx.Intact(&c.Client.watch) {
+		c.Reply.Array(t.count)
+	} else {
+		c.Reply.NullArray()
+		t.next = nil
+	}
+	return t.run(c, start)
+}
+
+// run runs the commands that are left, and commits. If one is too much for a loop, it parks the transaction with the
+// reply since start, and returns a Retry.
+func (t *transaction) run(c *Call, start resp.Mark) (outcome error) {
+	x := c.executor
+	for ; t.next != nil; t.next = t.next.next {
+		q := t.next
+		x.before(q.command)
+		switch err := c.runNested(q.command, q.args, q.keys, c.Reply); {
+		case err == nil:
+		case errors.Is(err, ErrHangUp):
+			outcome = err
+		case isRetry(err) && c.Tx.Mode() == engine.Short:
+			t.parked, t.replied = c.Tx.Park(t.allKeys), bytes.Clone(c.Reply.Buf[start:])
+			return &engine.Retry{Parked: true}
+		default:
+			x.instance.ReplyError(c.Reply, err)
+		}
+		x.afterQueued(c.Client, q)
+	}
+	c.Charge(c.Tx.Commit(nil) + t.count*callWork)
+	c.Client.Awaits = max(c.Client.Awaits, c.Tx.Position())
+	return outcome
+}
