@@ -1,0 +1,98 @@
+package lua
+
+import (
+	"fmt"
+	"strings"
+
+	vm "github.com/yuin/gopher-lua"
+)
+
+// Error is how a run failed.
+type Error struct {
+	// Value is what was raised. For a Cause it is that error's text.
+	Value Value
+	// Source and Line are those of the Lua code that failed, or that called the
+	// Go function that did. Source is a chunk's name as it was given to Compile.
+	// They are "=[C]" and -1 if there was no such code.
+	Source string
+	Line   int
+	// Cause is set if no pcall could have caught it: it is the hook's error, or
+	// ErrMemory, or what the host gave to Abort.
+	Cause error
+}
+
+func (e *Error) Error() string { return Describe(e.Value) }
+
+// Unwrap returns the Cause.
+func (e *Error) Unwrap() error { return e.Cause }
+
+// thrown carries an Error through the virtual machine, as a Value.
+type thrown Error
+
+func (*thrown) Type() vm.LValueType { return vm.LTUserData }
+func (t *thrown) String() string    { return Describe(t.Value) }
+
+// Raise raises v as an error, as it is. It does not return.
+func (s *State) Raise(v Value) { s.throw(s.newError(v, s.innermostSite())) }
+
+// Errorf raises a message that starts with the position of the running Func's
+// caller. It does not return.
+func (s *State) Errorf(format string, args ...any) {
+	s.raiseText(s.Where(1) + fmt.Sprintf(format, args...))
+}
+
+func (s *State) raiseText(text string) {
+	s.Charge(stringBytes + len(text))
+	s.Raise(String(text))
+}
+
+// Abort ends the run with an error that the script cannot catch. It does not return.
+func (s *State) Abort(cause error) {
+	e := s.newError(String(cause.Error()), s.innermostSite())
+	e.Cause = cause
+	s.aborted = e
+	s.throw(e)
+}
+
+func (s *State) newError(v Value, at place) *Error {
+	if at.site == nil {
+		return &Error{Value: v, Source: "=[C]", Line: -1}
+	}
+	return &Error{Value: v, Source: at.chunk.name, Line: at.line}
+}
+
+// throw goes through the machine, which closes the thread's upvalues and calls unwind.
+func (s *State) throw(e *Error) { s.l.Error((*thrown)(e), 0) }
+
+// unwind is the machine's last step in raising any error. It rewords the few
+// that the machine raises by itself.
+func (s *State) unwind(l *vm.LState) {
+	raised := l.Get(-1)
+	if text, ok := raised.(String); ok {
+		_, message, _ := strings.Cut(string(text), ": ")
+		if message == "registry overflow" {
+			message = "stack overflow"
+		}
+		at := s.innermostSite()
+		raised = (*thrown)(s.newError(String(at.prefix()+message), at))
+	}
+	// Without a trace the machine would make one, in time quadratic in the stack's depth.
+	panic(&vm.ApiError{Type: vm.ApiErrorRun, Object: raised, StackTrace: "none"})
+}
+
+// caught returns the Error inside what the machine recovered.
+func (s *State) caught(err error) *Error {
+	if s.aborted != nil {
+		return s.aborted
+	}
+	raised := err.(*vm.ApiError).Object //nolint:errorlint // the machine returns nothing else
+	if e, ok := raised.(*thrown); ok {
+		return (*Error)(e)
+	}
+	// A Go panic. The script's world may be inconsistent, so the script must not go on.
+	cause := fmt.Errorf("internal error in the script's interpreter: %s", raised)
+	s.aborted = s.newError(String(cause.Error()), place{})
+	s.aborted.Cause = cause
+	s.uninterrupted = false
+	return s.aborted
+}

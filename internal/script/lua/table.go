@@ -1,0 +1,263 @@
+package lua
+
+import (
+	"math"
+
+	vm "github.com/yuin/gopher-lua"
+)
+
+// Table is a Lua table. Its methods are raw: they ignore the metatable, and
+// let the host write to a table that is frozen for scripts.
+//
+// Scripts can see a table's layout, in the order of next and in the length of
+// a table with holes. So it has Lua 5.1's: an array for the keys from 1 up, and
+// a scatter table whose collisions are chained through its own free nodes.
+type Table struct {
+	array  []Value // Go's nil marks a hole
+	nodes  []node  // none, or a power of two
+	meta   *Table
+	state  *State
+	free   int32  // no node from here up is free
+	mark   uint32 // the last census that counted it
+	frozen bool
+}
+
+// NewTable returns a table with room for the keys 1 to items, and for fields others.
+func (s *State) NewTable(items, fields int) *Table {
+	s.Charge(tableBytes + items*slotBytes)
+	t := newTable(items)
+	t.state = s
+	if fields > 0 {
+		t.allocateNodes(fields)
+	}
+	return t
+}
+
+// newTable gives a short array the same allocation as its table.
+func newTable(items int) *Table {
+	switch {
+	case items == 0:
+		return new(Table)
+	case items <= 3:
+		both := new(struct {
+			Table
+			slots [3]Value
+		})
+		both.array = both.slots[:items]
+		return &both.Table
+	}
+	return &Table{array: make([]Value, items)}
+}
+
+// Type makes a Table a Value.
+func (*Table) Type() vm.LValueType { return vm.LTTable }
+
+func (t *Table) String() string { return address(t) }
+
+// Get returns t[key].
+func (t *Table) Get(key Value) Value { return orNil(t.get(key)) }
+
+// At returns t[i].
+func (t *Table) At(i int) Value { return orNil(t.at(i)) }
+
+// Field returns t[name].
+func (t *Table) Field(name string) Value {
+	if len(t.nodes) == 0 {
+		return Nil
+	}
+	return orNil(t.findString(name, hashString(name)).load())
+}
+
+// Set stores t[key]. A key of nil or NaN raises an error.
+func (t *Table) Set(key, v Value) { *t.slot(key) = t.state.stored(v) }
+
+// SetAt stores t[i].
+func (t *Table) SetAt(i int, v Value) {
+	if uint(i-1) < uint(len(t.array)) {
+		t.array[i-1] = holeIfNil(v)
+		return
+	}
+	*t.slot(t.state.NewNumber(float64(i))) = holeIfNil(v)
+}
+
+// SetField stores t[name].
+func (t *Table) SetField(name string, v Value) {
+	if n := t.findString(name, hashString(name)); n != nil {
+		n.value = holeIfNil(v)
+		return
+	}
+	*t.slot(String(name)) = holeIfNil(v)
+}
+
+// Metatable returns t's metatable, or nil.
+func (t *Table) Metatable() *Table { return t.meta }
+
+// SetMetatable replaces t's metatable.
+func (t *Table) SetMetatable(meta *Table) { t.meta = meta }
+
+// Freeze makes t read-only for scripts, with its metatable and every table in it.
+func (t *Table) Freeze() {
+	if t == nil || t.frozen {
+		return
+	}
+	t.frozen = true
+	t.meta.Freeze()
+	for _, v := range t.All {
+		if inner, ok := v.(*Table); ok {
+			inner.Freeze()
+		}
+	}
+}
+
+// Len returns #t.
+func (t *Table) Len() int {
+	low, high := 0, len(t.array)
+	if high == 0 || t.array[high-1] != nil {
+		if len(t.nodes) == 0 {
+			return high
+		}
+		for low, high = high, high+1; t.at(high) != nil; low, high = high, high*2 {
+			if high > math.MaxInt32/2 {
+				return t.firstHole() - 1
+			}
+		}
+	}
+	for high-low > 1 {
+		if middle := (low + high) / 2; t.at(middle) == nil {
+			high = middle
+		} else {
+			low = middle
+		}
+	}
+	return low
+}
+
+func (t *Table) firstHole() int {
+	i := 1
+	for t.at(i) != nil {
+		i++
+	}
+	t.state.Spend(i)
+	return i
+}
+
+// All yields the keys and values in the order of next: for k, v := range t.All.
+func (t *Table) All(yield func(key, v Value) bool) {
+	for position := 0; ; {
+		var key, v Value
+		if key, v, position = t.entryFrom(position); key == nil || !yield(key, v) {
+			return
+		}
+	}
+}
+
+// entryFrom returns the first entry at or after a position, which counts the
+// array and then the nodes, and the position after it. At the end, key is Go's nil.
+func (t *Table) entryFrom(start int) (key, v Value, next int) {
+	i := start
+	for ; i < len(t.array) && key == nil; i++ {
+		if v = t.array[i]; v != nil {
+			key = t.state.NewNumber(float64(i + 1))
+		}
+	}
+	for ; key == nil && i-len(t.array) < len(t.nodes); i++ {
+		if n := &t.nodes[i-len(t.array)]; n.value != nil {
+			key, v = n.key, n.value
+		}
+	}
+	t.state.Spend(i - start)
+	return key, v, i
+}
+
+// positionAfter returns where a traversal goes on after key.
+func (t *Table) positionAfter(key Value) int {
+	if key == Nil {
+		return 0
+	}
+	if i, ok := arrayIndex(key); ok && i <= len(t.array) {
+		return i
+	}
+	i := t.find(key, t.hash(key))
+	if i < 0 {
+		t.state.Raise(String("invalid key to 'next'"))
+	}
+	return len(t.array) + i + 1
+}
+
+// get is Get, with Go's nil for a missing key.
+func (t *Table) get(key Value) Value {
+	if i, ok := arrayIndex(key); ok && i <= len(t.array) {
+		return t.array[i-1]
+	}
+	if len(t.nodes) > 0 {
+		if i := t.find(key, t.hash(key)); i >= 0 {
+			return t.nodes[i].value
+		}
+	}
+	return nil
+}
+
+func (t *Table) at(i int) Value {
+	if uint(i-1) < uint(len(t.array)) {
+		return t.array[i-1]
+	}
+	return t.findNumber(float64(i)).load()
+}
+
+// slot returns the place of key's value, making one if need be.
+func (t *Table) slot(key Value) *Value {
+	if i, ok := arrayIndex(key); ok && i <= len(t.array) {
+		return &t.array[i-1]
+	}
+	hash := t.hash(key)
+	if i := t.find(key, hash); i >= 0 {
+		return &t.nodes[i].value
+	}
+	if problem := keyProblem(key); problem != "" {
+		t.state.Raise(String(problem))
+	}
+	return t.insert(key, hash)
+}
+
+// keyProblem returns why a value cannot be a key, if it cannot.
+func keyProblem(key Value) string {
+	if n, ok := key.(Number); ok && n != n {
+		return "table index is NaN"
+	} else if key == Nil {
+		return "table index is nil"
+	}
+	return ""
+}
+
+// arrayIndex reports whether key is a positive whole number.
+func arrayIndex(key Value) (int, bool) {
+	n, ok := key.(Number)
+	i := int(n)
+	return i, ok && i > 0 && Number(i) == n
+}
+
+func orNil(v Value) Value {
+	if v == nil {
+		return Nil
+	}
+	return v
+}
+
+func holeIfNil(v Value) Value {
+	if _, isNil := v.(*vm.LNilType); isNil {
+		return nil
+	}
+	return v
+}
+
+// stored returns v as a table keeps it. The machine's numbers share blocks of
+// 32, so one that is kept is copied out, or it would pin them all.
+func (s *State) stored(v Value) Value {
+	switch v := v.(type) {
+	case *vm.LNilType:
+		return nil
+	case Number:
+		return s.NewNumber(float64(v))
+	}
+	return v
+}

@@ -1,0 +1,156 @@
+package lua
+
+import (
+	"reflect"
+
+	vm "github.com/yuin/gopher-lua"
+)
+
+const (
+	maxCalls      = 20000   // unfinished calls on a thread
+	maxStackSlots = 1 << 19 // their arguments, locals and temporaries
+	maxNesting    = 200     // calls through Go: pcall, metamethods, callbacks, coroutines
+
+	firstStackSlots = 256
+	stackGrowth     = 4096
+	maxSpareThreads = 4
+)
+
+// A thread is one stack of the virtual machine. A run has one, and so has each
+// coroutine and each protected call: on an error the machine closes all the
+// upvalues of a stack, which is right only if the whole stack is unwound.
+type thread struct {
+	l       *vm.LState
+	caller  *thread       // of a protected call
+	slots   reflect.Value // the machine's slice, of which only the length is read
+	charged int           // slots
+}
+
+func (s *State) newThread(options vm.Options) *thread {
+	options.CallStackSize, options.SkipOpenLibs = maxCalls, true
+	options.RegistrySize, options.RegistryGrowStep, options.RegistryMaxSize = firstStackSlots, stackGrowth, maxStackSlots
+	l := vm.NewState(options)
+	if s.l != nil {
+		l.G = s.l.G
+	}
+	l.SetContext((*ticker)(s))
+	slots := reflect.ValueOf(l).Elem().FieldByName("reg").Elem().FieldByName("array")
+	return &thread{l: l, slots: slots, charged: firstStackSlots}
+}
+
+func (s *State) startMachine() {
+	s.switchTo(s.newThread(vm.Options{}))
+	s.l.G.MainThread, s.l.G.CurrentThread = s.l, s.l
+	unwind := s.unwind
+	s.trampoline = &Function{IsG: true, GFunction: func(l *vm.LState) int {
+		l.Panic = unwind // PCall has just replaced it
+		l.Call(l.GetTop()-1, vm.MultRet)
+		return l.GetTop()
+	}}
+}
+
+func (s *State) switchTo(t *thread) { s.thread, s.l = t, t.l }
+
+// Run calls f and returns its first result. It must not be called from a Func.
+func (s *State) Run(f *Function, args ...Value) (Value, *Error) {
+	s.startRun()
+	main := s.thread
+	main.l.Push(s.trampoline)
+	main.l.Push(f)
+	for _, arg := range args {
+		main.l.Push(arg)
+	}
+	s.running, s.nesting = true, 1
+	err := main.l.PCall(len(args)+1, 1, nil)
+	s.running = false
+	if err != nil {
+		s.switchTo(main)
+		return Nil, s.caught(err)
+	}
+	result := main.l.Get(1)
+	main.l.SetTop(0)
+	return result, nil
+}
+
+// Call calls f from a Func, and returns its first result. An error passes through.
+func (s *State) Call(f Value, args ...Value) Value {
+	s.Push(f)
+	for _, arg := range args {
+		s.Push(arg)
+	}
+	s.callPushed(len(args), 1)
+	result := s.l.Get(-1)
+	s.l.Pop(1)
+	return result
+}
+
+// callPushed calls the function below args values on the stack.
+func (s *State) callPushed(args, results int) {
+	s.enter()
+	s.l.Call(args, results)
+	s.nesting--
+}
+
+func (s *State) enter() {
+	if s.nesting++; s.nesting >= maxNesting {
+		if frame, _ := s.l.GetStack(0); s.runsOperator(frame) {
+			s.Errorf("C stack overflow")
+		}
+		s.Raise(String("C stack overflow"))
+	}
+}
+
+func (s *State) runsOperator(frame *vm.Debug) bool {
+	f, _ := s.l.GetInfo("f", frame, Nil)
+	return isOperator(f.(*Function))
+}
+
+// protect calls the function below args values on the stack, and leaves its
+// results in their place. After an error it leaves nothing.
+func (s *State) protect(args int) *Error {
+	caller, nesting := s.thread, s.nesting
+	s.chargeStack(caller)
+	if nesting+1 >= maxNesting {
+		caller.l.Pop(args + 1)
+		return s.newError(String("C stack overflow"), place{})
+	}
+	t := s.takeThread()
+	t.caller = caller
+	t.l.Push(s.trampoline)
+	caller.l.XMoveTo(t.l, args+1)
+	s.switchTo(t)
+	s.nesting++
+	err := t.l.PCall(args+1, vm.MultRet, nil)
+	s.switchTo(caller)
+	s.nesting, t.caller = nesting, nil
+	var failure *Error
+	if err != nil {
+		if failure = s.caught(err); failure.Cause != nil {
+			s.throw(failure)
+		}
+	}
+	t.l.XMoveTo(caller.l, t.l.GetTop())
+	if len(s.spare) < maxSpareThreads && t.slots.Len() <= 2*stackGrowth {
+		s.spare = append(s.spare, t)
+	}
+	return failure
+}
+
+func (s *State) takeThread() *thread {
+	if last := len(s.spare) - 1; last >= 0 {
+		t := s.spare[last]
+		s.spare = s.spare[:last]
+		return t
+	}
+	s.Charge(threadBytes)
+	return s.newThread(vm.Options{MinimizeStackMemory: true})
+}
+
+// chargeStack charges for the growth of a thread that is about to wait. The
+// running thread needs no account, since one stack is bounded.
+func (s *State) chargeStack(t *thread) {
+	if grown := t.slots.Len() - t.charged; grown > 0 {
+		t.charged += grown
+		s.Charge(grown * stackSlotBytes)
+	}
+}
