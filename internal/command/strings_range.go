@@ -74,7 +74,12 @@ func (c *Call) overwriteAt(e *engine.Entry, offset int64, patch []byte) error {
 	if offset > min(c.Config().ProtoMaxBulkLen, keyspace.MaxLength)-int64(len(patch)) {
 		return errStringTooLong
 	}
-	start, had := int(offset), len(stringOf(e))
+	return c.patchString(e, int(offset), patch)
+}
+
+// patchString is overwriteAt without the limit on the length.
+func (c *Call) patchString(e *engine.Entry, start int, patch []byte) error {
+	had := len(stringOf(e))
 	if end := start + len(patch); end > had {
 		if err := c.Tx.AffordBytes(e.ResizeCost(end) + end - had); err != nil {
 			return err

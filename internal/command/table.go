@@ -17,6 +17,7 @@ func Declarations() []Command {
 		digestCommands(),
 		lcsCommands(),
 		counterCommands(),
+		bitmapCommands(),
 		listCommands(),
 		sortCommands(),
 		setCommands(),

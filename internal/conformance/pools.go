@@ -64,6 +64,9 @@ func (b *builder) value(a argument) string {
 			return pick(b.generator, pool)
 		}
 	}
+	if word, ok := b.analyticsValue(a); ok {
+		return word
+	}
 	isBound := slices.Contains([]string{"min", "max", "start", "stop"}, a.name)
 	switch {
 	case a.kind == "key":

@@ -88,6 +88,8 @@ func dataRules() map[string]rule {
 		// Forms to avoid.
 		"set":      {admit: oneReply, fills: true},
 		"setrange": {admit: modestOffset},
+		"setbit":   {admit: modestBitOffsets, fills: true},
+		"bitfield": {admit: modestBitOffsets, surround: growFirst},
 	}
 }
 

@@ -1,0 +1,64 @@
+package conformance
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+)
+
+var (
+	bitDigits  = []string{"0", "0", "0", "0", "1", "1", "1", "1", "1", "1", "1", "2", "-1", "01", ""}
+	fieldTypes = []string{"u1", "i1", "u2", "i5", "u8", "u8", "i8", "i8", "u13", "i16", "u32", "i33", "u63", "i63", "i64", "i64"}
+	badTypes   = []string{"u64", "i65", "i0", "U8", "8", "u", "i08", ""}
+)
+
+// analyticsValue picks a word for the groups of this file, or returns false to leave that to the general rules.
+func (b *builder) analyticsValue(a argument) (string, bool) {
+	switch b.declaration.group {
+	case "bitmap":
+		return b.bitmapValue(a)
+	}
+	return "", false
+}
+
+func (b *builder) bitmapValue(a argument) (string, bool) {
+	switch {
+	case a.name == "bit", a.name == "value" && b.declaration.name == "setbit":
+		return pick(b.generator, bitDigits), true
+	case a.name == "encoding":
+		return b.mostly(96, b.from(fieldTypes), b.from(badTypes)), true
+	case a.name == "offset" && b.chance(90):
+		if strings.HasPrefix(b.declaration.name, "bitfield") && b.chance(30) {
+			return "#" + strconv.Itoa(b.IntN(6)), true
+		}
+		return strconv.Itoa(b.IntN(pick(b.generator, []int{16, 16, 100, 100, 3000}))), true
+	case (a.name == "value" || a.name == "increment") && b.chance(30):
+		return pick(b.generator, edgeIntegers), true
+	}
+	return "", false
+}
+
+// modestBitOffsets rejects a write at an offset that is large but not refused.
+func modestBitOffsets(w words) bool {
+	offsets := []int{2}
+	for _, i := range append(w.following("SET"), w.following("INCRBY")...) {
+		offsets = append(offsets, i+1)
+	}
+	return !slices.ContainsFunc(offsets, func(i int) bool {
+		offset, ok := w.integer(i)
+		return ok && offset > 50_000 && offset < 512<<23
+	})
+}
+
+// growFirst gives a string the length that a BITFIELD needs, if all its writes could fail. Redis would then
+// lengthen it without telling anyone.
+func growFirst(s step, _ protocol) []step {
+	if !s.command.has("FAIL") {
+		return []step{s}
+	}
+	wrapping := slices.Clone(s.command)
+	for _, i := range wrapping.following("FAIL") {
+		wrapping[i-1] = "WRAP"
+	}
+	return []step{stepOf(wrapping...), s}
+}
