@@ -18,6 +18,7 @@ func Declarations() []Command {
 		lcsCommands(),
 		counterCommands(),
 		bitmapCommands(),
+		hyperLogLogCommands(),
 		listCommands(),
 		sortCommands(),
 		setCommands(),

@@ -48,7 +48,6 @@ const (
 	clustering    feature = "cluster mode"
 	collation     feature = "collation by locale"
 	debugCommand  feature = "the DEBUG command"
-	hyperLogLog   feature = "HyperLogLog"
 	latency       feature = "the LATENCY command"
 	memoryLimits  feature = "memory limits"
 	modules       feature = "modules"

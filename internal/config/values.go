@@ -54,6 +54,7 @@ type Values struct {
 	ZsetMaxListpackEntries int
 	ZsetMaxListpackValue   int
 	ListMaxListpackSize    int
+	HLLSparseMaxBytes      int
 
 	text map[string]string // by setting name, as CONFIG GET prints it
 }

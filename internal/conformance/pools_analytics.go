@@ -17,6 +17,8 @@ func (b *builder) analyticsValue(a argument) (string, bool) {
 	switch b.declaration.group {
 	case "bitmap":
 		return b.bitmapValue(a)
+	case "hyperloglog":
+		return b.sketchValue(a)
 	}
 	return "", false
 }
@@ -62,3 +64,15 @@ func growFirst(s step, _ protocol) []step {
 	}
 	return []step{stepOf(wrapping...), s}
 }
+
+func (b *builder) sketchValue(a argument) (string, bool) {
+	switch {
+	case a.name == "subcommand":
+		return pick(b.generator, []string{"ENCODING", "ENCODING", "decode", "DECODE", "DECODE", "TODENSE", "GETREG", "nosuch"}), true
+	case a.name == "element" && b.chance(70):
+		return strconv.Itoa(b.IntN(1_000_000)), true
+	}
+	return "", false
+}
+
+func notSIMD(w words) bool { return !w.has("SIMD") }

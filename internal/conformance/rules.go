@@ -89,6 +89,8 @@ func dataRules() map[string]rule {
 		"set":      {admit: oneReply, fills: true},
 		"setrange": {admit: modestOffset},
 		"setbit":   {admit: modestBitOffsets, fills: true},
+		"pfadd":    {fills: true},
+		"pfdebug":  {admit: notSIMD, rarity: 3},
 		"bitfield": {admit: modestBitOffsets, surround: growFirst},
 	}
 }
@@ -118,6 +120,8 @@ func serverRules() map[string]rule {
 		"memory|malloc-stats memory|help module|help": {comparison: anyValue, rarity: veryRare},
 		"object|help client|help config|help":         {comparison: anyValue, rarity: veryRare},
 		"command|help slowlog|help":                   {comparison: anyValue, rarity: veryRare},
+
+		"pfselftest": {rarity: veryRare, forms: []string{"extra"}}, // or Redis takes seconds
 
 		"role":   {rarity: rare},
 		"lolwut": {comparison: anyValue, rarity: veryRare, forms: []string{"", "VERSION 1", "VERSION x"}},
