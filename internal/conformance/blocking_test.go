@@ -34,8 +34,10 @@ func (s *stage) expect(command, want string) {
 	}
 }
 
-func (s *stage) blocked() int {
-	_, rest, _ := strings.Cut(s.admin.Do("INFO", "clients").Text, "blocked_clients:")
+func (s *stage) blocked() int { return s.info("blocked_clients") }
+
+func (s *stage) info(field string) int {
+	_, rest, _ := strings.Cut(s.admin.Do("INFO", "clients").Text, "\n"+field+":")
 	line, _, _ := strings.Cut(rest, "\r")
 	n, err := strconv.Atoi(line)
 	if err != nil {

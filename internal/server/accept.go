@@ -52,7 +52,7 @@ func (s *Server) admit(socket net.Conn) {
 		// This fails only if the connection already has, which its first read reports.
 		_ = tcp.SetKeepAliveConfig(net.KeepAliveConfig{Enable: idle > 0, Idle: idle, Interval: max(idle/3, time.Second), Count: 3})
 	}
-	c := &conn{server: s, lastActive: s.instance.Uptime()}
+	c := &conn{server: s, lastActive: s.instance.Uptime(), holds: holds{losses: len(s.room.knownLosses())}}
 	// Others can see the client, and kill it, before its driver has it.
 	started := make(chan struct{})
 	defer close(started)
@@ -62,8 +62,17 @@ func (s *Server) admit(socket net.Conn) {
 			c.home.post(c, func(t *turn) { t.failed(c) })
 		}()
 	}
-	// Nothing is pushed to a client before it has run a command, so by then it has a home.
-	peer.Wake = func() { c.home.wake(c) }
+	peer.Wake = func() {
+		select {
+		case <-started:
+			c.home.wake(c)
+		default:
+			go func() {
+				<-started
+				c.home.wake(c)
+			}()
+		}
+	}
 	loop, fd := s.loops.take(socket)
 	peer.FD = fd
 	var err error

@@ -41,8 +41,9 @@ type conn struct {
 	sending     queue
 	reply       resp.Writer
 	replyBuffer *buffer
-	// awaits is the highest journal position that a push in the output waits for.
+	// awaits is the highest journal position that any of the output waits for.
 	awaits        int64
+	holds holds
 	heldPushBytes int
 	soft          softLimit
 
@@ -80,10 +81,10 @@ func (c *conn) hasInput() bool  { return c.unparsed || c.backlog.len > 0 }
 // runnable reports whether the connection needs another turn, even if nothing happens to its socket.
 func (c *conn) runnable() bool { return c.hasInput() && !c.paused() }
 
-// wantsInput reports whether the socket should be read. A throttled client is, because many write a whole
+// wantsInput reports whether the socket should be read. One that is throttled for not reading is, because many write a whole
 // pipeline before they read. A blocked one is, in order to see it leave.
 func (c *conn) wantsInput() bool {
-	return !c.closing() && !c.inputEnded && (c.backlog.len < maxBacklogBytes || c.blocked || c.throttled())
+	return !c.closing() && !c.inputEnded && (c.backlog.len < maxBacklogBytes || c.blocked || c.unsent()-c.holds.bytes >= highWaterBytes)
 }
 
 // done reports whether the driver should close the socket and call release.
@@ -102,6 +103,7 @@ func (c *conn) release() {
 	c.abort()
 	c.client.Release()
 	c.soft.clear()
+	c.holds = holds{}
 	c.held.keep(&c.server.buffers, 0)
 	c.backlog, c.sending, c.reply, c.unparsed = queue{}, queue{}, resp.Writer{}, false
 }
@@ -143,10 +145,12 @@ func (c *conn) addReply(reply []byte) {
 
 // output returns the bytes to send next, between turns. They stay in place until turn.sent.
 func (c *conn) output() []byte {
-	if c.sending.len == 0 || c.aborted {
+	free := c.holds.sorted - c.holds.bytes
+	if free == 0 || c.aborted {
 		return nil
 	}
-	return c.sending.front()
+	front := c.sending.front()
+	return front[:min(len(front), free)]
 }
 
 func (c *conn) activity() command.Activity {

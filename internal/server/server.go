@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"runtime"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/sorreldb/sorrel/internal/command"
@@ -32,6 +33,9 @@ type Server struct {
 	logger   *slog.Logger
 	instance *command.Instance
 	buffers  bufferPool
+	room waitingRoom
+	// draining means that no more commands are to be run.
+	draining atomic.Bool
 
 	driver    string
 	loops     loops
@@ -98,17 +102,33 @@ func (s *Server) Engine() *engine.Engine { return s.instance.Engine() }
 // ShutdownRequested is closed when a client sends SHUTDOWN.
 func (s *Server) ShutdownRequested() <-chan struct{} { return s.shutdown }
 
-// Close stops listening, waits for running commands, closes every connection and releases all data.
+// Close stops listening, waits for running commands, sends their replies, closes every connection and releases all data.
 func (s *Server) Close() error { return s.close() }
 
 func (s *Server) stop() error {
-	s.listeners.closeAll()
-	for _, client := range s.instance.Clients() {
-		client.Kill()
-	}
-	s.conns.Wait()
+	s.drain()
 	s.loops.stop()
 	return s.instance.Close()
+}
+
+// drainPatience is how long a stop waits for a client to take its replies.
+const drainPatience = 2 * time.Second
+
+// drain returns once every connection is closed. The journal must go on settling until then.
+func (s *Server) drain() {
+	s.listeners.closeAll()
+	s.draining.Store(true)
+	for _, client := range s.instance.Clients() {
+		client.Leave()
+		client.Wake()
+	}
+	impatience := time.AfterFunc(drainPatience, func() {
+		for _, client := range s.instance.Clients() {
+			client.Kill()
+		}
+	})
+	defer impatience.Stop()
+	s.conns.Wait()
 }
 
 // host is a Server as its commands see it.

@@ -71,6 +71,7 @@ func (t *turn) runOffLoop(c *conn, input []byte, size int, retry *engine.Retry) 
 
 func (c *conn) suspend() {
 	c.suspended = true
+	c.noteAwaits()
 	c.client.ShowSession()
 }
 

@@ -68,6 +68,7 @@ func (t *turn) received(c *conn, data []byte) {
 func (t *turn) sent(c *conn, n int) {
 	t.count(c, command.Traffic{BytesOut: int64(n), Writes: 1})
 	c.sending.drop(&t.server.buffers, n)
+	c.holds.sorted -= n
 }
 
 func (t *turn) count(c *conn, traffic command.Traffic) {
@@ -97,9 +98,14 @@ func (t *turn) failed(c *conn) {
 func (t *turn) finish(spare []*conn) []*conn {
 	t.runBatch()
 	for _, c := range t.touched {
+		if !c.closing() && t.server.draining.Load() {
+			c.takePushes()
+			c.hangUp()
+		}
 		t.catchUp(c)
 		c.takePushes()
 		c.sealReply()
+		c.sortOutput()
 		t.enforceOutputLimit(c)
 		c.touched = false
 		c.client.Show(c.activity())

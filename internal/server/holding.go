@@ -1,0 +1,118 @@
+package server
+
+import (
+	"slices"
+	"sync"
+	"sync/atomic"
+)
+
+// holds is the end of a connection's output that may not leave until the journal has caught up.
+type holds struct {
+	stretches []hold
+	bytes     int // in all of them
+	// sorted is how much of the output has been either held or let go.
+	sorted int
+	// listed is the position for which the connection is in the waiting room, or 0.
+	listed int64
+	// losses is how many of the server's it has heard of.
+	losses int
+}
+
+type hold struct {
+	bytes    int
+	position int64
+}
+
+// waitingRoom knows how far the journal has come, and which connections wait for it to come further.
+type waitingRoom struct {
+	settled atomic.Int64
+	// losses has, for each time that the journal has lost writes, the position that they followed.
+	losses atomic.Pointer[[]int64]
+
+	mu      sync.Mutex
+	waiting []waitingConn
+}
+
+type waitingConn struct {
+	conn     *conn
+	position int64
+}
+
+// Settle lets go of the output that waits for the journal to reach a position. It does not wait.
+func (s *Server) Settle(position int64) {
+	r := &s.room
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.settled.Store(max(position, r.settled.Load()))
+	r.waiting = slices.DeleteFunc(r.waiting, func(w waitingConn) bool {
+		if w.position <= position {
+			w.conn.home.wake(w.conn)
+		}
+		return w.position <= position
+	})
+}
+
+// DropWaiting closes every connection that has seen, or may have seen, a write that is not settled. Call it once the
+// keyspace no longer has those writes, and before any later position is settled.
+func (s *Server) DropWaiting() {
+	r := &s.room
+	r.mu.Lock()
+	r.losses.Store(new(append(slices.Clone(r.knownLosses()), r.settled.Load())))
+	r.waiting = nil
+	r.mu.Unlock()
+	for _, client := range s.instance.Clients() {
+		client.Wake()
+	}
+}
+
+func (r *waitingRoom) knownLosses() []int64 {
+	if losses := r.losses.Load(); losses != nil {
+		return *losses
+	}
+	return nil
+}
+
+func (r *waitingRoom) enter(c *conn, position int64) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if position <= r.settled.Load() {
+		c.home.wake(c)
+	} else {
+		r.waiting = append(r.waiting, waitingConn{c, position})
+	}
+}
+
+// noteAwaits takes over what the client's commands wait for. None may be running.
+func (c *conn) noteAwaits() { c.awaits = max(c.awaits, c.client.Awaits) }
+
+// sortOutput holds back the turn's output if it could reveal a write that is not settled, and lets go of what no
+// longer could. The reply must have been sealed.
+func (c *conn) sortOutput() {
+	h, room := &c.holds, &c.server.room
+	if !c.suspended {
+		c.noteAwaits()
+	}
+	// In this order, a position that was settled after a loss is never taken for one before it.
+	settled, losses := room.settled.Load(), room.knownLosses()
+	if h.losses < len(losses) {
+		if c.suspended || c.awaits > losses[h.losses] {
+			c.abort()
+		}
+		h.losses = len(losses)
+	}
+	if c.awaits <= settled || c.aborted {
+		h.stretches, h.bytes, h.sorted = h.stretches[:0], 0, c.sending.len
+		return
+	}
+	if fresh := c.sending.len - h.sorted; fresh > 0 {
+		h.stretches, h.bytes, h.sorted = append(h.stretches, hold{fresh, c.awaits}), h.bytes+fresh, c.sending.len
+	}
+	over := 0
+	for ; over < len(h.stretches) && h.stretches[over].position <= settled; over++ {
+		h.bytes -= h.stretches[over].bytes
+	}
+	if h.stretches = slices.Delete(h.stretches, 0, over); len(h.stretches) > 0 && h.listed != h.stretches[0].position {
+		h.listed = h.stretches[0].position
+		room.enter(c, h.listed)
+	}
+}
