@@ -19,6 +19,7 @@ func Declarations() []Command {
 		counterCommands(),
 		bitmapCommands(),
 		hyperLogLogCommands(),
+		geoCommands(),
 		listCommands(),
 		sortCommands(),
 		setCommands(),
@@ -65,7 +66,7 @@ func (t *table) add(commands []Command) *index {
 		c.id, t.all = len(t.all), append(t.all, c)
 		c.word = c.Name[strings.IndexByte(c.Name, '|')+1:]
 		c.needsTx = c.WholeKeyspace || c.HasKeys()
-		c.onCollection = slices.Contains([]spec.Group{spec.Hash, spec.List, spec.Set, spec.SortedSet}, c.Group)
+		c.onCollection = slices.Contains([]spec.Group{spec.Hash, spec.List, spec.Set, spec.SortedSet, spec.Geo}, c.Group)
 		c.constant = c.Flags&spec.Fast != 0 || c.Complexity == "O(1)" || c.Name == "exec" // whose commands are timed themselves
 		if len(c.Keys) == 1 && c.HasKeys() && c.Keys[0].Form == spec.Range && c.Keys[0].Keyword == "" {
 			c.keyRun = &c.Keys[0]

@@ -77,6 +77,11 @@ func addScores(c *Call, rule zset.Rule) error {
 		}
 		scores = append(scores, score)
 	}
+	return r.run(c, scores)
+}
+
+// run gives each pair's member its score, and replies.
+func (r *zaddRequest) run(c *Call, scores []float64) error {
 	e, err := c.Write(0, keyspace.SortedSet)
 	if err != nil {
 		return err

@@ -40,8 +40,12 @@ func knownUser(w words) bool {
 	return !slices.ContainsFunc(w.following("AUTH"), func(i int) bool { return i+1 < len(w) && w[i] != "default" })
 }
 
-// plainKeys also rejects a destination that is named STORE, for which Redis reports the word after it.
+// plainKeys also rejects a destination that is named STORE, for which Redis reports the word after it, and a
+// GEORADIUS with several, of which Redis reports the first and writes the last.
 func plainKeys(w words) bool {
+	if strings.HasPrefix(strings.ToLower(w.at(2)), "georadius") && len(w.following("STORE"))+len(w.following("STOREDIST")) > 1 {
+		return false
+	}
 	return plainKeyCount(w) && !slices.ContainsFunc(w.following("STORE"), func(i int) bool { return strings.EqualFold(w.at(i), "STORE") })
 }
 

@@ -19,6 +19,8 @@ func (b *builder) analyticsValue(a argument) (string, bool) {
 		return b.bitmapValue(a)
 	case "hyperloglog":
 		return b.sketchValue(a)
+	case "geo":
+		return b.geoValue(a)
 	}
 	return "", false
 }
@@ -76,3 +78,39 @@ func (b *builder) sketchValue(a argument) (string, bool) {
 }
 
 func notSIMD(w words) bool { return !w.has("SIMD") }
+
+// geoValue keeps places away from the edges of the map, where Redis misses some, and seldom repeats one, since
+// members at one distance may come in another order.
+func (b *builder) geoValue(a argument) (string, bool) {
+	between := func(least, most float64) (string, bool) {
+		return strconv.FormatFloat(least+b.Float64()*(most-least), 'f', 3+b.IntN(8), 64), true
+	}
+	switch isLength := a.name == "radius" || a.name == "width" || a.name == "height"; {
+	case a.kind == "double" && !b.wide && b.chance(2):
+		return pick(b.generator, []string{"x", "", "nan", "-181", "-1e30", "-inf", "1e400"}), true
+	case a.name == "longitude":
+		return between(-2, 3)
+	case a.name == "latitude":
+		return between(49, 53)
+	case isLength && b.chance(5):
+		return "0", true
+	case isLength:
+		return between(0, pick(b.generator, []float64{100, 400, 400}))
+	case a.name == "count":
+		return b.mostly(70, b.from([]string{"1", "2", "3", "10"}), b.integer), true
+	}
+	return "", false
+}
+
+// dropStoredDistances deletes a set of distances, whose last bits may differ.
+func dropStoredDistances(s step, _ protocol) []step {
+	steps, destinations := []step{s}, s.command.following("STOREDIST")
+	if s.command.name() == "geosearchstore" && len(destinations) > 0 {
+		destinations = []int{1}
+	}
+	for _, i := range destinations {
+		key := s.command.at(i)
+		steps = append(steps, stepOf(encodingOf(words{"", key})...), stepOf("ZCARD", key), stepOf("DEL", key))
+	}
+	return steps
+}

@@ -76,6 +76,8 @@ func dataRules() map[string]rule {
 		"zlexcount zrangebylex zrevrangebylex zremrangebylex zrange": {surround: levelScores(1)},
 		"zrangestore": {surround: levelScores(2)},
 
+		"georadius georadiusbymember geosearchstore": {surround: dropStoredDistances},
+
 		// Chance.
 		"randomkey":   {comparison: ofKeys.drawn()},
 		"hrandfield":  {comparison: ofHash.drawn(), admit: modestDraw},
@@ -90,6 +92,7 @@ func dataRules() map[string]rule {
 		"setrange": {admit: modestOffset},
 		"setbit":   {admit: modestBitOffsets, fills: true},
 		"pfadd":    {fills: true},
+		"geoadd":   {fills: true},
 		"pfdebug":  {admit: notSIMD, rarity: 3},
 		"bitfield": {admit: modestBitOffsets, surround: growFirst},
 	}
