@@ -20,6 +20,8 @@ type Command struct {
 	// AnyKey marks a command that may call Tx.RunAlone though it is not WholeKeyspace. A transaction that has
 	// either kind runs alone.
 	AnyKey bool
+	// Script marks a command that always runs alone, and calls Breathe. It implies WholeKeyspace.
+	Script bool
 	// Unqueued marks a command that runs at once between MULTI and EXEC.
 	Unqueued bool
 	// Element is the position of the field or member that the command looks up, to prefetch it; a negative

@@ -33,6 +33,7 @@ type Executor struct {
 	call    Call
 	nested  [maxNesting]nestedCall
 	mode    engine.Mode // for the transaction of the call
+	between betweenTurns
 	charged int
 	meter   meter
 }

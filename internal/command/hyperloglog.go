@@ -128,8 +128,10 @@ func countOneSketch(c *Call) error {
 		if count, err = s.Count(); err != nil {
 			return err
 		}
-		s.CacheCount(count)
-		e.Changed("")
+		if c.Tx.MayWrite() {
+			s.CacheCount(count)
+			e.Changed("")
+		}
 	}
 	c.Reply.Int(count)
 	return nil

@@ -2,7 +2,6 @@ package command
 
 import (
 	"errors"
-	"math"
 
 	"github.com/sorreldb/sorrel/internal/command/spec"
 	"github.com/sorreldb/sorrel/internal/engine"
@@ -79,8 +78,13 @@ func (x *Executor) run(i int) (work int, err error) {
 	}
 	var tx *engine.Tx
 	if command.needsTx {
-		var retry *engine.Retry
-		if tx, retry = x.worker.Begin(x.mode, c.Client.DB, c.Keys); retry != nil {
+		mode, retry := x.mode, (*engine.Retry)(nil)
+		if command.Script || x.between.takeTurn != nil {
+			if mode, retry = x.modeFor(command); retry != nil {
+				return 0, retry
+			}
+		}
+		if tx, retry = x.worker.Begin(mode, c.Client.DB, c.Keys); retry != nil {
 			return 0, retry
 		}
 		c.Tx, tx.Origin = tx, c.Client.ID
@@ -106,7 +110,9 @@ func (x *Executor) run(i int) (work int, err error) {
 		c.Client.Awaits = max(c.Client.Awaits, tx.Position())
 	}
 	c.Client.commands++
-	x.after(c, i)
+	if x.after(c, i); command.Script {
+		x.afterScript()
+	}
 	return work, err
 }
 
@@ -158,55 +164,4 @@ func (x *Executor) reject(c *Call, command *Command) error {
 		x.refuse(c, nil, x.instance.table.errUnknown(c.Args))
 	}
 	return nil
-}
-
-// maxGateTries is how often a command tries to slip through the gate between those that run alone.
-const maxGateTries = 3
-
-// RunOffLoop runs one whole request, waiting as long as that takes. retry is what Run returned for it, or nil
-// if it was too large to try. It returns what Run does, but never a Retry; or a resp.ProtocolError.
-func (in *Instance) RunOffLoop(client *Client, reply *resp.Writer, request []byte, retry *engine.Retry) error {
-	if retry == nil {
-		retry = &engine.Retry{Mode: engine.Long}
-	}
-	for need, tries := *retry, 0; ; tries++ {
-		retry.Wait()
-		need.Mode, need.WriteAll = max(need.Mode, retry.Mode), need.WriteAll || retry.WriteAll
-		attempt := need
-		switch {
-		case retry.Parked:
-			attempt.Mode = engine.Short // it has been admitted
-		case retry.GateClosed && tries >= maxGateTries:
-			attempt.Mode = engine.Alone // a place in the queue, so that scripts cannot keep it out for ever
-		}
-		release, admitted := in.engine.AdmitUnlessStuck(attempt.Mode)
-		if !admitted {
-			attempt.Mode, release = engine.Short, func() {} // to be refused
-		}
-		x := in.Borrow()
-		err := x.attempt(client, reply, request, attempt)
-		in.Return(x)
-		release()
-		var again bool
-		if retry, again = errors.AsType[*engine.Retry](err); !again {
-			return err
-		}
-	}
-}
-
-func (x *Executor) attempt(client *Client, reply *resp.Writer, request []byte, need engine.Retry) error {
-	args, err := resp.Parse(request, x.args)
-	if err != nil {
-		return err
-	}
-	x.queue(client.DB, args, 0, math.MaxInt)
-	for i := range x.keys {
-		x.keys[i].Write = x.keys[i].Write || need.WriteAll
-	}
-	x.Start()
-	defer x.Finish()
-	x.call, reply.RESP3 = Call{Client: client, Reply: reply, executor: x, offLoop: true}, client.RESP3
-	x.mode, x.charged = need.Mode, 0
-	_, err = x.run(0)
-	return err
 }

@@ -64,7 +64,7 @@ func (e *Entry) purge(t value.Perishable) error {
 
 // maySweep is false while data loads, or the journal has no room for what a sweep would add.
 func (tx *Tx) maySweep() bool {
-	return !tx.engine.expiryPaused.Load() && (!tx.Journalled() || tx.AdmitWrite(nil) == nil)
+	return !tx.engine.expiryPaused.Load() && tx.MayWrite()
 }
 
 // sweep removes some of what has expired in one part, and reports whether anything was due, and still is.

@@ -16,6 +16,9 @@ type gate struct {
 	longSlots chan struct{}
 	// closing tells workers not to take their share again.
 	closing atomic.Bool
+	// brief is set while a loop has seized the gate, and patient counts the workers that spin for it.
+	brief   atomic.Bool
+	patient atomic.Int32
 	long    atomic.Int32 // transactions in Long mode, or parked
 
 	mu             sync.Mutex
@@ -29,14 +32,11 @@ func (g *gate) init(maxLong int) {
 }
 
 // enter takes the worker's share of the gate, unless that would mean waiting.
-func (w *Worker) enter() bool {
-	for range gateSpins {
-		if !w.engine.gate.closing.Load() && w.share.TryLock() {
-			w.entered = true
-			return true
-		}
-	}
-	return false
+func (w *Worker) enter() bool { return w.tryEnter() || w.engine.gate.waitOut(w.tryEnter) }
+
+func (w *Worker) tryEnter() bool {
+	w.entered = !w.engine.gate.closing.Load() && w.share.TryLock()
+	return w.entered
 }
 
 // Admit waits until a transaction in this mode may begin, and returns the function to call after it.

@@ -55,6 +55,9 @@ func (tx *Tx) AdmitWrite(keys []Key) error {
 	return nil
 }
 
+// MayWrite reports whether a change that could also be left out would be admitted now.
+func (tx *Tx) MayWrite() bool { return !tx.Journalled() || tx.AdmitWrite(nil) == nil }
+
 // claimExpiredSources returns a *Retry if a key that the command only reads has expired but may be hidden rather than
 // deleted. A replay, in which nothing expires, would see that key.
 func (tx *Tx) claimExpiredSources(keys []Key) error {

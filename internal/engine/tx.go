@@ -31,6 +31,8 @@ type Retry struct {
 	WriteAll bool
 	// GateClosed means that a transaction was running alone.
 	GateClosed bool
+	// BetweenTurns means that the next attempt may seize the gate, once its loop is free to take turns meanwhile.
+	BetweenTurns bool
 	// Parked means that the next attempt resumes a Parked transaction.
 	Parked bool
 
@@ -107,8 +109,10 @@ func (w *Worker) Begin(mode Mode, db int, keys []Key) (*Tx, *Retry) {
 		}
 		tx.now = w.engine.clock().UnixMilli()
 	case Alone:
-		for w.Leave(); !w.engine.shut(); {
-			w.engine.gate.awaitNoLong()
+		if !w.seized {
+			for w.Leave(); !w.engine.shut(); {
+				w.engine.gate.awaitNoLong()
+			}
 		}
 		tx.now, tx.position = w.engine.clock().UnixMilli(), w.engine.floor
 	}
@@ -161,8 +165,9 @@ func (tx *Tx) end() {
 		tx.unmarkKeys()
 		tx.worker.setLong(false)
 	} else {
-		tx.changedAll, tx.replaying = false, false
-		tx.engine.open()
+		if tx.changedAll, tx.replaying = false, false; !tx.worker.seized {
+			tx.engine.open()
+		}
 	}
 	if cap(tx.entries) > ShortElements || cap(tx.names.data) > ShortBytes {
 		tx.entries, tx.names = nil, nameList{}

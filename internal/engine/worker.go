@@ -15,6 +15,7 @@ type Worker struct {
 
 	share   sync.Mutex // this worker's share of the gate
 	entered bool
+	seized  bool
 	probed  bool  // the share has been held since the batch's keys were prepared, so their probes are good
 	long    bool  // in Long mode, when env is in use without the share; set under the share
 	now     int64 // 0 until the clock has been read for this batch

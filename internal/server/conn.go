@@ -43,7 +43,7 @@ type conn struct {
 	replyBuffer *buffer
 	// awaits is the highest journal position that any of the output waits for.
 	awaits        int64
-	holds holds
+	holds         holds
 	heldPushBytes int
 	soft          softLimit
 

@@ -40,12 +40,14 @@ func (n *netConn) takeTurn(event func(*turn)) {
 		return
 	}
 	c, t := n.conn, &n.turn
-	for first := true; first || c.runnable(); first = false {
+	for first := true; first || c.runnable() || len(t.scripts) > 0; first = false {
 		t.executor = c.server.instance.Borrow()
 		t.begin()
 		if t.touch(c); first {
 			event(t)
 		}
+		t.runBatch()
+		t.runScripts(func() {}) // other connections have their own goroutines
 		t.finish(t.touched)
 		c.server.instance.Return(t.executor)
 	}

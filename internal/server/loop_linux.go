@@ -98,6 +98,7 @@ func (l *loop) run(open func(*loop) (poller, error), opened chan<- error) {
 	for yielded := time.Duration(0); !l.stopping; {
 		l.poll()
 		l.takePosts()
+		l.turn.runScripts(l.turnDuringScript)
 		l.flush()
 		if l.turn.now-yielded > yieldInterval {
 			yielded = l.turn.now
@@ -106,8 +107,15 @@ func (l *loop) run(open func(*loop) (poller, error), opened chan<- error) {
 	}
 }
 
+func (l *loop) turnDuringScript() {
+	l.poller.poll(false)
+	l.takePosts()
+	l.flush()
+	runtime.Gosched()
+}
+
 func (l *loop) poll() {
-	sleep := len(l.turn.touched) == 0
+	sleep := len(l.turn.touched) == 0 && len(l.turn.scripts) == 0
 	if sleep {
 		l.inbox.sleeping.Store(true)
 	}

@@ -33,7 +33,7 @@ type Server struct {
 	logger   *slog.Logger
 	instance *command.Instance
 	buffers  bufferPool
-	room waitingRoom
+	room     waitingRoom
 	// draining means that no more commands are to be run.
 	draining atomic.Bool
 

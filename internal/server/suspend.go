@@ -48,25 +48,36 @@ func (t *turn) postpone(c *conn, input []byte) bool {
 	return t.holdRest(c, input)
 }
 
-// runOffLoop gives the request at the start of input a goroutine of its own, and suspends its connection meanwhile.
+// runOffLoop suspends a connection, and has the request at the start of input run outside the turn.
 func (t *turn) runOffLoop(c *conn, input []byte, size int, retry *engine.Retry) {
 	if !t.postpone(c, input) {
 		return
 	}
 	c.takePushes()
 	c.client.Pushes.Hold()
-	c.suspend()
+	if c.suspend(); retry != nil && retry.BetweenTurns {
+		t.scripts = append(t.scripts, pendingScript{c, size})
+	} else {
+		t.sendOff(c, size, retry)
+	}
+}
+
+// sendOff gives the first held request of a suspended connection a goroutine of its own.
+func (t *turn) sendOff(c *conn, size int, retry *engine.Retry) {
 	request := c.held.bytes[:size]
 	go func() {
 		var reply resp.Writer
 		err := c.server.instance.RunOffLoop(c.client, &reply, request, retry)
-		c.home.post(c, func(t *turn) {
-			c.held.keep(&t.server.buffers, len(c.held.bytes)-len(request))
-			c.unparsed = len(c.held.bytes) > 0
-			c.client.Pushes.Release()
-			t.resume(c, reply.Buf, err)
-		})
+		c.home.post(c, func(t *turn) { t.takeBack(c, size, reply.Buf, err) })
 	}()
+}
+
+// takeBack resumes a connection some of whose held input has been run outside a turn.
+func (t *turn) takeBack(c *conn, size int, reply []byte, err error) {
+	c.held.keep(&t.server.buffers, len(c.held.bytes)-size)
+	c.unparsed = len(c.held.bytes) > 0
+	c.client.Pushes.Release()
+	t.resume(c, reply, err)
 }
 
 func (c *conn) suspend() {

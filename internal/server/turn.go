@@ -5,6 +5,7 @@ import (
 
 	"github.com/sorreldb/sorrel/internal/command"
 	"github.com/sorreldb/sorrel/internal/keyspace"
+	"github.com/sorreldb/sorrel/internal/resp"
 )
 
 // turnWork is a connection's command.Allowance in each turn, so that it cannot keep the others waiting. It is
@@ -22,6 +23,12 @@ type turn struct {
 	touched       []*conn
 	traffic       command.Traffic
 	now           time.Duration
+
+	// scripts from nextScript on are pending.
+	scripts         []pendingScript
+	nextScript      int
+	scriptReply     resp.Writer
+	scriptAllowance command.Allowance
 }
 
 // span is a run of one connection's requests in the executor's batch.

@@ -1,0 +1,69 @@
+package command
+
+import (
+	"time"
+
+	"github.com/sorreldb/sorrel/internal/engine"
+	"github.com/sorreldb/sorrel/internal/resp"
+)
+
+const (
+	// A script that runs on a loop lets it take a turn this often.
+	breathInterval = time.Millisecond
+	// workPerNanosecond converts a script's time into the units of an Allowance.
+	workPerNanosecond = 4
+)
+
+// betweenTurns is an executor's state while its loop is not in the middle of a turn, and so could take one.
+type betweenTurns struct {
+	// takeTurn is nil at other times. It must use another executor.
+	takeTurn   func()
+	lastBreath time.Duration
+}
+
+// RunBetweenTurns runs requests from the start of a client's input, for as long as the allowance lasts, and returns the
+// size of those that it finished. It is for input whose first request got a Retry that is BetweenTurns. An error is as
+// from Run, and concerns the request after those, whose size is next.
+func (x *Executor) RunBetweenTurns(client *Client, reply *resp.Writer, input []byte, allowance *Allowance, takeTurn func()) (done, next int, err error) {
+	x.QueueArrays(client, input)
+	x.Start()
+	x.between = betweenTurns{takeTurn, x.meter.since}
+	end, err := x.Run(client, reply, 0, x.queued, allowance)
+	if done = x.Bytes(0, end); err != nil {
+		next = x.Bytes(end, end+1)
+	}
+	x.worker.Yield()
+	x.between = betweenTurns{}
+	x.Finish()
+	return done, next, err
+}
+
+// modeFor returns the mode to begin a command's transaction in, or the Retry that leads to a place where it can be.
+func (x *Executor) modeFor(command *Command) (engine.Mode, *engine.Retry) {
+	switch {
+	case !command.Script:
+		x.worker.Yield()
+		return x.mode, nil
+	case x.mode == engine.Alone || x.between.takeTurn != nil && x.worker.Seize():
+		return engine.Alone, nil
+	default:
+		return 0, &engine.Retry{Mode: engine.Alone, BetweenTurns: x.between.takeTurn == nil}
+	}
+}
+
+// afterScript times a script by itself, since it can take any time, and charges that to its client.
+func (x *Executor) afterScript() {
+	start := x.meter.since
+	x.endStretch()
+	x.charged += int(min(x.meter.since-start, time.Millisecond)) * workPerNanosecond
+}
+
+// Breathe must be called often by a script that runs long, so that the other connections of its loop are served.
+func (c *Call) Breathe() {
+	x := c.executor
+	if x.between.takeTurn != nil && x.instance.Uptime()-x.between.lastBreath >= breathInterval {
+		x.worker.Linger()
+		x.between.takeTurn()
+		x.between.lastBreath = x.instance.Uptime()
+	}
+}

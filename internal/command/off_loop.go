@@ -1,0 +1,60 @@
+package command
+
+import (
+	"errors"
+	"math"
+
+	"github.com/sorreldb/sorrel/internal/engine"
+	"github.com/sorreldb/sorrel/internal/resp"
+)
+
+// maxGateTries is how often a command tries to slip through the gate between those that run alone.
+const maxGateTries = 3
+
+// RunOffLoop runs one whole request, waiting as long as that takes. retry is what Run returned for it, or nil
+// if it was too large to try. It returns what Run does, but never a Retry; or a resp.ProtocolError.
+func (in *Instance) RunOffLoop(client *Client, reply *resp.Writer, request []byte, retry *engine.Retry) error {
+	if retry == nil {
+		retry = &engine.Retry{Mode: engine.Long}
+	}
+	for need, tries := *retry, 0; ; tries++ {
+		retry.Wait()
+		need.Mode, need.WriteAll = max(need.Mode, retry.Mode), need.WriteAll || retry.WriteAll
+		attempt, admission := need, need.Mode
+		switch {
+		case retry.Parked:
+			admission = engine.Short // it has been admitted
+		case retry.GateClosed && tries >= maxGateTries:
+			admission = max(admission, engine.Long) // a place in the queue, so that scripts cannot keep it out for ever
+		}
+		release, admitted := in.engine.AdmitUnlessStuck(admission)
+		if !admitted {
+			attempt.Mode, release = engine.Short, func() {} // to be refused
+		}
+		x := in.Borrow()
+		err := x.attempt(client, reply, request, attempt)
+		in.Return(x)
+		release()
+		var again bool
+		if retry, again = errors.AsType[*engine.Retry](err); !again {
+			return err
+		}
+	}
+}
+
+func (x *Executor) attempt(client *Client, reply *resp.Writer, request []byte, need engine.Retry) error {
+	args, err := resp.Parse(request, x.args)
+	if err != nil {
+		return err
+	}
+	x.queue(client.DB, args, 0, math.MaxInt)
+	for i := range x.keys {
+		x.keys[i].Write = x.keys[i].Write || need.WriteAll
+	}
+	x.Start()
+	defer x.Finish()
+	x.call, reply.RESP3 = Call{Client: client, Reply: reply, executor: x, offLoop: true}, client.RESP3
+	x.mode, x.charged = need.Mode, 0
+	_, err = x.run(0)
+	return err
+}
