@@ -105,5 +105,7 @@ func speedGroups() []group {
 		speedGroup("strings/unpipelined", stringWorkloads(unpipelined)),
 		speedGroup("shapes", shapeWorkloads),
 		speedGroup("collections", collectionWorkloads),
+		speedGroup("analytics", analyticsWorkloads),
+		bandwidthGroup(),
 	}
 }

@@ -11,6 +11,7 @@
 //	{n} {n+9}   the element's number within its key, plus an offset
 //	{data:N}    N random bytes
 //	{digits:N}  a random number of N digits
+//	{below:N}   a random number from 0 to N-1
 //	{pad:N}     N fixed bytes
 //
 // Rendering is deterministic, so every server receives the same bytes.

@@ -58,6 +58,8 @@ func placeholder(name string) part {
 		return randomBytes(n)
 	case "digits:":
 		return randomDigits(n)
+	case "below:":
+		return number(func(r *request) int { return r.rng.IntN(n) })
 	case "pad:":
 		return literal(strings.Repeat("x", n))
 	}
