@@ -27,6 +27,8 @@ type Command struct {
 	// Element is the position of the field or member that the command looks up, to prefetch it; a negative
 	// one counts from the end.
 	Element int
+	// Offset finds, in a request with three words or more, the byte of a string that it will touch, to prefetch it.
+	Offset func(args [][]byte) int
 
 	// The rest is derived by newTable.
 	id           int

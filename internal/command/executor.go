@@ -119,6 +119,8 @@ func (x *Executor) findKeys(command *Command, db int, args [][]byte) {
 	}
 	if command.onCollection {
 		x.expectElement(command, args, first)
+	} else if command.Offset != nil && len(args) > 2 {
+		x.worker.ExpectByte(&x.keys[first], command.Offset(args))
 	}
 }
 

@@ -17,6 +17,7 @@ const (
 type expectedElement struct {
 	probe int // the key's
 	name  []byte
+	offset int // in a string, if it is positive
 }
 
 // ExpectElement notes that a prepared key holds a collection, and that a name is about to be looked up there,
@@ -29,6 +30,14 @@ func (w *Worker) ExpectElement(key *Key, name []byte) {
 	}
 }
 
+// ExpectByte notes that a prepared key holds a string, which is about to be read at its start and at an offset.
+func (w *Worker) ExpectByte(key *Key, offset int) {
+	if p := &w.prefetcher; key.probe != 0 {
+		w.ExpectElement(key, nil)
+		p.elements[len(p.elements)-1].offset = offset
+	}
+}
+
 // prefetchElements goes on from the records into their values: the body of a compact one, and the bucket and
 // entry of a large one.
 func (w *Worker) prefetchElements() {
@@ -37,7 +46,9 @@ func (w *Worker) prefetchElements() {
 	for i := range p.elements {
 		e := &p.elements[i]
 		kind, body, size := keyspace.GuessBody(heap, p.probes[e.probe].Ref)
-		if index := kind.Index(heap.Bytes(body, size)); index == nil {
+		if 0 < e.offset && e.offset < size && len(lines)+2 <= cap(lines) {
+			lines = append(lines, body, body+mem.Ref(e.offset))
+		} else if index := kind.Index(heap.Bytes(body, size)); index == nil {
 			end := body + mem.Ref(min(size, bodyPrefetchBytes))
 			for at := body &^ (lineBytes - 1); at < end && len(lines) < cap(lines); at += lineBytes {
 				lines = append(lines, at)
