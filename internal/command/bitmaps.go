@@ -12,11 +12,11 @@ const errBitOffset replyError = "ERR bit offset is not an integer or out of rang
 
 func bitmapCommands() []Command {
 	return []Command{
-		{Run: setbit, Spec: spec.Spec{Name: "setbit", Arity: 4, Flags: spec.Write | spec.DenyOOM, Group: spec.Bitmap, Since: "2.2.0",
+		{Run: setbit, Offset: byteOfBit, Spec: spec.Spec{Name: "setbit", Arity: 4, Flags: spec.Write | spec.DenyOOM, Group: spec.Bitmap, Since: "2.2.0",
 			Keys:    []spec.KeySpec{spec.Key(1, spec.RW|spec.Access|spec.Update)},
 			Syntax:  "key offset:int value:int",
 			Summary: "Change one bit of a string, which grows as needed, and get what it was.", Complexity: "O(1)"}},
-		{Run: getbit, Spec: spec.Spec{Name: "getbit", Arity: 3, Flags: spec.ReadOnly | spec.Fast, Group: spec.Bitmap, Since: "2.2.0",
+		{Run: getbit, Offset: byteOfBit, Spec: spec.Spec{Name: "getbit", Arity: 3, Flags: spec.ReadOnly | spec.Fast, Group: spec.Bitmap, Since: "2.2.0",
 			Keys:    []spec.KeySpec{spec.Key(1, spec.RO|spec.Access)},
 			Syntax:  "key offset:int",
 			Summary: "Get one bit of a string.", Complexity: "O(1)"}},
@@ -41,6 +41,11 @@ func bitmapCommands() []Command {
 			Syntax:  "key [(GET get-block=(encoding offset:int))...]",
 			Summary: "Get integers of any width from inside a string.", Complexity: "O(N) in the operations"}},
 	}
+}
+
+func byteOfBit(args [][]byte) int {
+	at, _ := number.ParseInt(args[2])
+	return int(at >> 3)
 }
 
 // bitOffset parses a position that is counted in units of some bits. As in Redis, the product may wrap.

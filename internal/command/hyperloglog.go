@@ -11,7 +11,7 @@ const errNotSketch replyError = "WRONGTYPE Key is not a valid HyperLogLog string
 
 func hyperLogLogCommands() []Command {
 	return []Command{
-		{Run: pfadd, Spec: spec.Spec{Name: "pfadd", Arity: -2, Flags: spec.Write | spec.DenyOOM | spec.Fast, Group: spec.HyperLogLog, Since: "2.8.9",
+		{Run: pfadd, Offset: byteOfRegister, Spec: spec.Spec{Name: "pfadd", Arity: -2, Flags: spec.Write | spec.DenyOOM | spec.Fast, Group: spec.HyperLogLog, Since: "2.8.9",
 			Keys:    []spec.KeySpec{spec.Key(1, spec.RW|spec.Insert)},
 			Syntax:  "key [element...]",
 			Summary: "Add elements to a HyperLogLog, and tell whether it changed.", Complexity: "O(N) in the elements"}},
@@ -58,16 +58,27 @@ func writeSketch(e *engine.Entry) (hll.Sketch, error) {
 	return s, err
 }
 
-// affordSparseAdds announces the search and the shifting that each element costs, unless the sketch is dense.
-func (c *Call) affordSparseAdds(e *engine.Entry, elements int) error {
-	const growthBytes = 3 // at most, for an element
-	size := len(stringOf(e))
-	if size == hll.DenseBytes {
+func byteOfRegister(args [][]byte) int {
+	const longestHashedTwice = 128
+	if len(args[2]) > longestHashedTwice {
+		return 0
+	}
+	return hll.DenseOffset(args[2])
+}
+
+// sketchForAdding is writeSketch that first announces the search and the shifting that each element costs in the
+// sparse form.
+func (c *Call) sketchForAdding(e *engine.Entry, elements int) (hll.Sketch, error) {
+	if e.Exists() && e.Kind() == keyspace.EditedString {
 		if s, ok := hll.Open(e); ok && s.IsDense() {
-			return nil
+			return s, nil
 		}
 	}
-	return c.Tx.AffordBytes(elements * (size + elements*growthBytes/2))
+	const meanGrowthBytes = 2
+	if err := c.Tx.AffordBytes(elements * (len(stringOf(e)) + elements*meanGrowthBytes)); err != nil {
+		return hll.Sketch{}, err
+	}
+	return writeSketch(e)
 }
 
 func pfadd(c *Call) error {
@@ -76,10 +87,7 @@ func pfadd(c *Call) error {
 		return err
 	}
 	changed, elements := !e.Exists(), c.Args[2:]
-	if err := c.affordSparseAdds(e, len(elements)); err != nil {
-		return err
-	}
-	s, err := writeSketch(e)
+	s, err := c.sketchForAdding(e, len(elements))
 	if err != nil {
 		return err
 	}

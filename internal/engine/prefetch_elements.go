@@ -15,8 +15,8 @@ const (
 )
 
 type expectedElement struct {
-	probe int // the key's
-	name  []byte
+	probe  int // the key's
+	name   []byte
 	offset int // in a string, if it is positive
 }
 

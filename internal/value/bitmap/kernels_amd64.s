@@ -1,10 +1,9 @@
 #include "textflag.h"
 
-// The processor's own prefetching stops at the end of each page, so the kernels ask for what is this far ahead.
-#define AHEAD 2048
-#define PREFETCH(base) \
-	PREFETCHT0 AHEAD(base); \
-	PREFETCHT0 (AHEAD+64)(base)
+// The processor's own prefetching stops at the end of each page, so the kernels ask for what is some way ahead.
+#define PREFETCH(base, ahead) \
+	PREFETCHT0 ahead(base); \
+	PREFETCHT0 (ahead+64)(base)
 
 // The number of bits in each of the 16 nibbles.
 DATA nibbleCounts<>+0(SB)/8, $0x0302020102010100
@@ -27,7 +26,7 @@ TEXT ·countAVX512(SB), NOSPLIT, $0-24
 	VPXORQ Z0, Z0, Z0
 
 loop:
-	PREFETCH(SI)
+	PREFETCH(SI, 8192)
 	VPOPCNTQ (SI), Z1
 	VPOPCNTQ 64(SI), Z2
 	VPADDQ   Z1, Z2, Z1
@@ -64,7 +63,7 @@ TEXT ·countAVX2(SB), NOSPLIT, $0-24
 	VPXOR          Y8, Y8, Y8
 
 loop:
-	PREFETCH(SI)
+	PREFETCH(SI, 8192)
 	COUNT_BYTES(0, Y1)
 	COUNT_BYTES(32, Y2)
 	COUNT_BYTES(64, Y3)
@@ -90,9 +89,9 @@ loop:
 // APPLY combines CX bytes at SI and DX into DI.
 #define APPLY(OP) \
 loop: \
-	PREFETCH(SI); \
-	PREFETCH(DX); \
-	PREFETCH(DI); \
+	PREFETCH(SI, 2048); \
+	PREFETCH(DX, 2048); \
+	PREFETCH(DI, 2048); \
 	APPLY_VECTOR(OP, 0); \
 	APPLY_VECTOR(OP, 32); \
 	APPLY_VECTOR(OP, 64); \

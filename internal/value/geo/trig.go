@@ -2,8 +2,8 @@ package geo
 
 import "math"
 
-// The functions here round correctly in all but about one case in ten thousand. So does the C library, nearly, and
-// they therefore agree with it far more often than package math does, which is off by a bit in one case in five.
+// The functions here nearly always round correctly. So does the C library, and they therefore nearly always agree
+// with it to the last bit, which package math makes no attempt to.
 
 // wide is a number with twice the precision of a float64: the sum of two, of which lo is the rounding error of hi.
 type wide struct{ hi, lo float64 }

@@ -5,6 +5,12 @@ import "encoding/binary"
 // dense is what follows the header in the dense form.
 type dense [DenseBytes - headerBytes]byte
 
+// DenseOffset returns where an element's register is in a dense sketch.
+func DenseOffset(element []byte) int {
+	index, _ := locate(element)
+	return headerBytes + index*registerBits/8
+}
+
 // raise sets a register unless it is already as high, and reports whether it did.
 func (d *dense) raise(index int, rank uint8) bool {
 	bit := uint(index) * registerBits

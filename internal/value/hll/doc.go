@@ -15,5 +15,5 @@
 // One set of registers has many sparse spellings. Edits here choose the one that Redis does.
 //
 // Unions and counts go through Registers, which has a byte for each, so that vector kernels can work on them.
-// The kernels are for amd64 with AVX2, and each has a portable twin.
+// The kernels are for amd64 with AVX2 or AVX-512, and each has a portable twin.
 package hll

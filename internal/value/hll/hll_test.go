@@ -84,7 +84,7 @@ func FuzzDamagedSketches(f *testing.F) {
 		}
 		if !s.IsDense() {
 			s.Describe()
-			checkApproach(t, s.sparse(), index)
+			checkApproach(t, &s, index)
 		}
 		changed, err := s.Add(element, 40)
 		if !changed && !slices.Equal(s.bytes, text) {
@@ -97,13 +97,33 @@ func FuzzDamagedSketches(f *testing.F) {
 	})
 }
 
-func checkApproach(t *testing.T, s sparse, index int) {
-	got, want := s.approach(place{}, index), place{}
-	for want.at < got.at {
-		r := s.runAt(want.at)
-		want = place{want.at + r.size, want.index + r.length}
+// checkApproach compares both quick searches with single steps.
+func checkApproach(t *testing.T, s *Sketch, index int) {
+	for _, got := range []place{s.sparse().approach(place{}, index), leap(s.bytes, place{}, index)} {
+		var want place
+		for want.at < got.at {
+			r := s.sparse().runAt(want.at)
+			want = place{want.at + r.size, want.index + r.length}
+		}
+		if got != want || got.index > index {
+			t.Fatalf("the approach to %d ends at %v, and single steps at %v", index, got, want)
+		}
 	}
-	if got != want || got.index > index {
-		t.Fatalf("the approach to %d ends at %v, and single steps at %v", index, got, want)
+}
+
+func TestApproachOverAnyBytes(t *testing.T) {
+	random := rand.New(rand.NewPCG(5, 6))
+	for round := range 5000 {
+		text := []byte(Empty)[:headerBytes]
+		text[staleAt] = byte(round)
+		for range random.IntN(300) {
+			c := byte(random.Uint32())
+			if c>>6 == 1 { // or the registers would end at once
+				c &= []byte{0x41, 0x07, 0x07}[random.IntN(3)]
+			}
+			text = append(text, c)
+		}
+		s := newLoose(text)
+		checkApproach(t, &s, random.IntN(RegisterCount))
 	}
 }

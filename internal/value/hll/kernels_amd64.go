@@ -5,10 +5,15 @@ import "golang.org/x/sys/cpu"
 // Vectorised reports whether vector kernels are in use.
 func Vectorised() bool { return cpu.X86.HasAVX2 }
 
+func hasAVX512() bool { return cpu.X86.HasAVX512BW && cpu.X86.HasAVX512VBMI }
+
 func mergeDense(r *Registers, d *dense) {
-	if Vectorised() {
+	switch {
+	case hasAVX512():
+		mergeDenseAVX512(r, d)
+	case Vectorised():
 		mergeDenseAVX2(r, d)
-	} else {
+	default:
 		mergeDensePortable(r, d)
 	}
 }
@@ -34,7 +39,7 @@ func tally(h *histogram, r *Registers) {
 	for at := 0; at < len(r); at += len(tallyBlock{}) {
 		block := (*tallyBlock)(r[at:])
 		for rank, left := 0, len(block); left > 0; {
-			counts := countFourAVX2(block, rank)
+			counts := countFour(block, rank)
 			for range 4 {
 				n := int(uint16(counts))
 				h[rank] += n
@@ -44,13 +49,48 @@ func tally(h *histogram, r *Registers) {
 	}
 }
 
+// countFour counts the registers that hold first and each of the next three values, in 16 bits each.
+func countFour(block *tallyBlock, first int) uint64 {
+	if hasAVX512() {
+		return countFourAVX512(block, first)
+	}
+	return countFourAVX2(block, first)
+}
+
+// leap is sparse.approach in longer steps, which that then finishes. It is given a whole sketch, because it tells
+// a run's second byte by the two bytes before it.
+func leap(sketch []byte, from place, index int) place {
+	const stepBytes = 32
+	isTagged := func(at int) bool { return sketch[headerBytes+at]&^63 == longZerosTag }
+	steps := (len(sketch) - headerBytes - from.at - 1) / stepBytes
+	if steps < 2 || !Vectorised() || isTagged(-1) {
+		return from
+	}
+	skipped, registers := skipRunsAVX2(&sketch[headerBytes+from.at], steps, index-from.index)
+	to := place{from.at + skipped, from.index + registers}
+	if isTagged(to.at-1) && !isTagged(to.at-2) {
+		to.at++
+	}
+	return to
+}
+
+// skipRunsAVX2 takes up to some steps, for as long as the runs that start in them have at most limit registers. It
+// returns the bytes and registers of all but the last step that it takes.
+//
+//go:noescape
+func skipRunsAVX2(runs *byte, steps, limit int) (bytes, registers int)
+
+//go:noescape
+func mergeDenseAVX512(r *Registers, d *dense)
+
 //go:noescape
 func mergeDenseAVX2(r *Registers, d *dense)
 
 //go:noescape
 func packDenseAVX2(d *dense, r *Registers)
 
-// countFourAVX2 counts the registers that hold first and each of the next three values, in 16 bits each.
-//
+//go:noescape
+func countFourAVX512(block *tallyBlock, first int) uint64
+
 //go:noescape
 func countFourAVX2(block *tallyBlock, first int) uint64

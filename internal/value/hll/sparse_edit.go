@@ -9,7 +9,7 @@ func (s *Sketch) raiseSparse(from *place, index int, rank uint8, maxBytes int) (
 		return s.raiseAsDense(index, rank)
 	}
 	runs := s.sparse()
-	*from = runs.approach(*from, index)
+	*from = runs.approach(leap(s.bytes, *from, index), index)
 	p, previous, old := *from, from.at, run{}
 	for p.at < len(runs) {
 		if old = runs.runAt(p.at); index < p.index+old.length {

@@ -1,4 +1,5 @@
 #include "textflag.h"
+#include "kernels_amd64.h"
 
 // Three bytes hold four registers. spread gives each three a 32-bit word, as bytes 0, 1, 1, 2, so that each half
 // of the word has two whole registers. The upper lane's twelve bytes are the last of its sixteen.
@@ -12,11 +13,6 @@ GLOBL spread<>(SB), RODATA|NOPTR, $32
 DATA gather<>+0(SB)/8, $0x0908060504020100
 DATA gather<>+8(SB)/8, $0x808080800e0d0c0a
 GLOBL gather<>(SB), RODATA|NOPTR, $16
-
-#define BROADCAST(word, X, Y) \
-	MOVL         $word, AX; \
-	VMOVD        AX, X; \
-	VPBROADCASTD X, Y
 
 // func mergeDenseAVX2(r *Registers, d *dense)
 TEXT ·mergeDenseAVX2(SB), NOSPLIT, $0-16
@@ -119,11 +115,68 @@ loop:
 	FOLD(Y1, 16)
 	FOLD(Y2, 32)
 	FOLD(Y3, 48)
-	VEXTRACTI128 $1, Y0, X1
-	VPADDQ       X1, X0, X0
-	VPSRLDQ      $8, X0, X1
-	VPADDQ       X1, X0, X0
-	VMOVQ        X0, AX
+	SUM_Y0
 	VZEROUPPER
 	MOVQ         AX, ret+16(FP)
+	RET
+
+// func skipRunsAVX2(runs *byte, steps, limit int) (bytes, registers int)
+TEXT ·skipRunsAVX2(SB), NOSPLIT, $0-40
+	MOVQ  runs+0(FP), SI
+	MOVQ  steps+8(FP), CX
+	MOVQ  limit+16(FP), DX
+	BROADCAST(0x3f3f3f3f, X8, Y8)
+	BROADCAST(0x3c3c3c3c, X9, Y9)
+	BROADCAST(0x01010101, X10, Y10)
+	VPXOR Y11, Y11, Y11
+	XORL  R8, R8                    // bytes passed
+	XORL  R9, R9                    // registers passed
+	XORL  R10, R10                  // the same two, a step before
+	XORL  R11, R11
+
+loop:
+	// A byte with the tag of a long run is above 63 as a signed number.
+	VMOVDQU  (SI)(R8*1), Y0
+	VMOVDQU  -1(SI)(R8*1), Y2
+	VMOVDQU  -2(SI)(R8*1), Y3
+	VPCMPGTB Y8, Y0, Y1
+	VPCMPGTB Y8, Y2, Y2
+	VPCMPGTB Y8, Y3, Y3
+	VPAND    Y1, Y2, Y4
+	VPTEST   Y3, Y4
+	JNZ      done                   // three in a row, which edits never leave
+	VPANDN   Y1, Y2, Y1             // the first bytes of long runs
+	VPANDN   Y2, Y3, Y2             // their second bytes
+
+	VPCMPGTB Y0, Y11, Y3
+	VPAND    Y9, Y3, Y3
+	VPAND    Y8, Y0, Y0
+	VPANDN   Y0, Y3, Y0             // the bits of length in each first byte
+	VPAND    Y0, Y1, Y4             // which for a long run are the high ones
+	VPANDN   Y0, Y1, Y0
+	VPADDB   Y10, Y0, Y0
+	VPANDN   Y0, Y2, Y0
+	VPAND    1(SI)(R8*1), Y1, Y1
+
+	VPSADBW Y11, Y0, Y0
+	VPSADBW Y11, Y1, Y1
+	VPSADBW Y11, Y4, Y4
+	VPSLLQ  $8, Y4, Y4
+	VPADDQ  Y1, Y0, Y0
+	VPADDQ  Y4, Y0, Y0
+	SUM_Y0
+	ADDQ    R9, AX
+	CMPQ    AX, DX
+	JGT     done
+	MOVQ    R8, R10
+	MOVQ    R9, R11
+	MOVQ    AX, R9
+	ADDQ    $32, R8
+	DECQ    CX
+	JNZ     loop
+
+done:
+	VZEROUPPER
+	MOVQ R10, bytes+24(FP)
+	MOVQ R11, registers+32(FP)
 	RET
