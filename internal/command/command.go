@@ -22,6 +22,8 @@ type Command struct {
 	AnyKey bool
 	// Script marks a command that always runs alone, and calls Breathe. It implies WholeKeyspace.
 	Script bool
+	// WritesKeys marks a command that changes keys which Redis declares as read-only.
+	WritesKeys bool
 	// Unqueued marks a command that runs at once between MULTI and EXEC.
 	Unqueued bool
 	// Element is the position of the field or member that the command looks up, to prefetch it; a negative

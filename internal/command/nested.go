@@ -66,7 +66,7 @@ func (c *Call) nestedKeys(command *Command, args [][]byte) []engine.Key {
 		x.uses = command.AppendKeyUses(x.uses[:0], args)
 		for _, use := range x.uses {
 			name := args[use.Index]
-			n.keys = append(n.keys, engine.Key{Name: name, Hash: x.instance.engine.Hash(name), Write: use.Flags&spec.RO == 0})
+			n.keys = append(n.keys, engine.Key{Name: name, Hash: x.instance.engine.Hash(name), Write: use.Flags&spec.RO == 0 || command.WritesKeys})
 		}
 	}
 	return n.keys

@@ -30,6 +30,7 @@ func Declarations() []Command {
 		hashElementCommands(),
 		hashExpiryCommands(),
 		sortedSetCommands(),
+		streamCommands(),
 		keyCommands(),
 		expiryCommands(),
 		scanCommands(),

@@ -57,7 +57,6 @@ const (
 	scripting     feature = "scripting"
 	sentinel      feature = "Sentinel"
 	socketMarks   feature = "socket marks"
-	streams       feature = "streams"
 	syslog        feature = "syslog"
 	tls           feature = "TLS"
 	tracking      feature = "client tracking"

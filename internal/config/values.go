@@ -56,6 +56,11 @@ type Values struct {
 	ListMaxListpackSize    int
 	HLLSparseMaxBytes      int
 
+	StreamNodeMaxBytes   int64
+	StreamNodeMaxEntries int64
+	StreamIdmpDuration   int // seconds
+	StreamIdmpMaxsize    int
+
 	text map[string]string // by setting name, as CONFIG GET prints it
 }
 

@@ -85,9 +85,12 @@ func (w waiter) isHungUpOn() {
 }
 
 // TestBlocking holds for Redis too, which -subject redis shows.
-func TestBlocking(t *testing.T) {
+func TestBlocking(t *testing.T)          { playScenarios(t, blockingScenarios) }
+func TestBlockingOnStreams(t *testing.T) { playScenarios(t, streamScenarios) }
+
+func playScenarios(t *testing.T, scenarios map[string]func(*stage)) {
 	eachDriver(t, func(t *testing.T, _, addr string) {
-		for name, scenario := range blockingScenarios {
+		for name, scenario := range scenarios {
 			t.Run(name, func(t *testing.T) {
 				s := &stage{t, addr, dialEmptied(t, addr, resp2)}
 				s.awaitBlocked(0)

@@ -27,6 +27,8 @@ var thresholds = []struct {
 	{"set-max-intset-entries", "512", []string{"8", "12"}},
 	{"set-max-listpack-entries", "128", []string{"0", "4", "8"}},
 	{"set-max-listpack-value", "64", []string{"32", "64"}},
+	{"stream-node-max-bytes", "4096", []string{"20000", "60", "200"}},
+	{"stream-node-max-entries", "100", []string{"0", "2", "3", "5"}},
 	{"zset-max-listpack-entries", "128", []string{"0", "4", "8"}},
 	{"zset-max-listpack-value", "64", []string{"8", "32", "64"}},
 }

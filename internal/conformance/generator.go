@@ -18,6 +18,7 @@ type generator struct {
 	closers   []*declaration
 	watch     *declaration
 	lifetimes lifetimes
+	streamIDs int // how many have been made up for new entries
 }
 
 func newGenerator(seed uint64, p protocol, all declarations) *generator {

@@ -8,7 +8,7 @@ const databaseCount = 16
 var readWhole = map[string]func(key string) words{
 	"string": func(key string) words { return words{"GET", key} },
 	"list":   func(key string) words { return words{"LRANGE", key, "0", "-1"} },
-	"stream": func(key string) words { return words{"XRANGE", key, "-", "+"} },
+	"stream": func(key string) words { return words{"XINFO", "STREAM", key, "FULL", "COUNT", "0"} },
 	"hash":   ofHash.read,
 	"set":    ofSet.read,
 	"zset":   ofZset.read,

@@ -1,6 +1,7 @@
 package conformance
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -94,25 +95,39 @@ func replayEpisode(t *testing.T, seed uint64) {
 	start := time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)
 	sourceClock, replicaClock, heard := clockAt(start), clockAt(start), new(recorder)
 	source := heard.start(t, server.Options{Now: sourceClock.now})
-	replica := servertest.Start(t, "auto", server.Options{Now: replicaClock.now})
+	replayed := servertest.New(t, "auto", server.Options{Now: replicaClock.now})
+	replica := servertest.Serve(t, replayed)
 	g := newGenerator(seed, resp2, declarationsOf(t, source))
-	client, replayer := testkit.Dial(t, source), testkit.Dial(t, replica)
+	client := testkit.Dial(t, source)
 	inspector := &pair{redis: testkit.Dial(t, source), subject: testkit.Dial(t, replica)}
 	for range episodeCommands / batchCommands {
 		runThroughTime(g, client, sourceClock)
 		_, journal := heard.take()
-		for i, reply := range pipeline(replayer, journal) {
-			if reply.IsError() {
-				t.Fatalf("replaying %v: %v", journal[i], reply)
-			}
-		}
+		replay(t, replayed, journal)
 		// The source hides what has expired even before it has swept it, so the replica must too.
 		replicaClock.millis.Store(sourceClock.millis.Load())
-		if x := firstDifference(t, inspector, isEncoding); x != nil {
+		if x := cmp.Or(firstDifference(t, inspector, isEncoding, isStream), firstStreamDifference(t, inspector)); x != nil {
 			journal = slices.DeleteFunc(journal, func(w words) bool { return !slices.ContainsFunc(w, x.isAbout) })
 			t.Fatalf("the replica, shown as Sorrel, differs from its source: %v\nreplayed on this key: %.3000s", x, fmt.Sprint(journal))
 		}
 		replicaClock.millis.Store(start.UnixMilli())
+	}
+}
+
+// replay runs a recorder's journal as recovery does.
+func replay(t *testing.T, srv *server.Server, journal []words) {
+	t.Helper()
+	r := srv.Instance().NewReplayer()
+	defer r.Pause()
+	for pair := range slices.Chunk(journal, 2) {
+		db, _ := pair[0].integer(1)
+		var args [][]byte
+		for _, word := range pair[1] {
+			args = append(args, []byte(word))
+		}
+		if err := r.Command(int(db), args); err != nil {
+			t.Fatalf("replaying %v: %v", pair[1], err)
+		}
 	}
 }
 

@@ -67,6 +67,9 @@ func (b *builder) value(a argument) string {
 	if word, ok := b.analyticsValue(a); ok {
 		return word
 	}
+	if word, ok := b.streamValue(a); ok {
+		return word
+	}
 	isBound := slices.Contains([]string{"min", "max", "start", "stop"}, a.name)
 	switch {
 	case a.kind == "key":

@@ -14,6 +14,9 @@ type Waiter struct {
 	Keys []Key
 	// Destination is another key that Serve writes, or nil.
 	Destination *Key
+	// ReadyAt, if set, decides in place of Kind. It is given Keys[i], whatever that holds, and returns the time from
+	// which it can serve the waiter, or Never. It runs with the shard locked.
+	ReadyAt func(e *Entry, i int) int64
 	// Serve takes from Keys[i], which has such a value, within the transaction that made it so.
 	// It must state its Effect.
 	Serve func(tx *Tx, i int)
@@ -37,12 +40,10 @@ type queue struct {
 	places list.List
 	// destinations counts the waiters by the hash of their Destination.
 	destinations map[uint64]int
-	next         *queue // of another key with the same hash: the same name in another database
-}
-
-type readyKey struct {
-	db  int
-	key Key
+	readers      int     // waiters that have a ReadyAt
+	ready        bool    // it is in a transaction's list
+	alarms       *alarms // if it has one there
+	next         *queue  // of another key with the same hash: the same name in another database
 }
 
 func (s *shard) queueOf(db int, key *Key) *queue {
@@ -62,6 +63,10 @@ func (tx *Tx) Block(w *Waiter) {
 	w.places = make([]place, len(w.Keys))
 	tx.engine.blocked.Add(1)
 	for i, key := range w.Keys {
+		readyAt := int64(Never)
+		if w.ReadyAt != nil {
+			readyAt = w.ReadyAt(tx.Peek(&w.Keys[i]), i)
+		}
 		guard := tx.guard(key.Hash)
 		s := tx.engine.shardOf(key.Hash)
 		q := s.queueOf(tx.db, &key)
@@ -77,6 +82,10 @@ func (tx *Tx) Block(w *Waiter) {
 				q.destinations = map[uint64]int{}
 			}
 			q.destinations[w.Destination.Hash]++
+		}
+		if w.ReadyAt != nil {
+			q.readers++
+			tx.engine.alarms.set(q, readyAt)
 		}
 		w.places[i] = place{waiter: w, key: i, queue: q, element: q.places.PushBack(&w.places[i])}
 		unguard(guard)
@@ -117,9 +126,13 @@ func (s *shard) leave(p *place) {
 			delete(q.destinations, to.Hash)
 		}
 	}
+	if p.waiter.ReadyAt != nil {
+		q.readers--
+	}
 	if q.places.Len() > 0 {
 		return
 	}
+	q.cancelAlarm()
 	switch before := s.queues[q.key.Hash]; {
 	case before != q:
 		for before.next != q {

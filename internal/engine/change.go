@@ -10,7 +10,7 @@ func (e *Entry) Changed(event string) {
 }
 
 // ChangedAside is Changed for what Redis does not count as modifying the key, such as a stream's pending list.
-// It trips no watch, and leaves clients' caches valid.
+// It trips no watch, wakes no one, and leaves clients' caches valid.
 func (e *Entry) ChangedAside(event string) {
 	e.tx.changed = true
 	e.report(event, aside)
@@ -49,9 +49,6 @@ func (e *Entry) report(event string, why cause) {
 	if t := e.Kind().Perishable(); t != nil {
 		e.part().MarkDue(e.key.Hash, e.record, t.Due(e.Bytes()))
 	}
-	if why != byExpiry && tx.engine.shardOf(e.key.Hash).queueOf(e.db, e.key) != nil {
-		tx.ready = append(tx.ready, readyKey{e.db, *e.key})
-	}
 	unguard(guard)
 }
 
@@ -61,8 +58,12 @@ func (tx *Tx) announce(db int, hash uint64, key []byte, event string, why cause)
 	if tx.only == nil {
 		tx.noteChangedShard(hash)
 	}
-	if s := tx.engine.shardOf(hash); s.watches != nil && why != aside {
+	s := tx.engine.shardOf(hash)
+	if s.watches != nil && why != aside {
 		s.tripWatches(db, hash, key, why)
+	}
+	if s.queues != nil {
+		tx.noteWaiters(s, db, &Key{Name: key, Hash: hash}, why)
 	}
 	if tx.engine.listener.Load() != nil {
 		tx.news.add(Event{DB: db, Key: key, Name: event, Aside: why == aside})
@@ -78,6 +79,7 @@ func (tx *Tx) noteChangedShard(hash uint64) {
 // announceDatabase is announce for all the keys of a database at once. The transaction must run alone.
 func (tx *Tx) announceDatabase(db int, event string) {
 	tx.changed, tx.changedAll = true, true
+	tx.readyAllIn(db)
 	if tx.engine.listener.Load() != nil {
 		tx.news.add(Event{DB: db, Name: event})
 	}

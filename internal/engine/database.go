@@ -135,5 +135,4 @@ func (tx *Tx) Swap(a, b int) {
 		tx.tripWatchesIn(b, a)
 	}
 	tx.engine.space.Swap(a, b)
-	tx.readyAllIn(a, b)
 }

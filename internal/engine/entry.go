@@ -163,7 +163,7 @@ func (e *Entry) Delete() { e.overwrite(keyspace.Record{}) }
 // MoveTo gives an existing key's value and expiry to another key, in constant time, and removes the first.
 // It may return a *Retry.
 func (e *Entry) MoveTo(to *Entry) error {
-	if err := to.affordServing(e); err != nil {
+	if err := to.AffordServing(e); err != nil {
 		return err
 	}
 	s := e.record.Shape()

@@ -48,6 +48,7 @@ func (j *janitor) start(e *Engine, w *Worker, hz func() int) {
 	j.running.Go(func() {
 		for j.sleep(time.Second / time.Duration(hz())) {
 			j.expireKeys()
+			j.ringAlarms()
 		}
 	})
 	j.running.Go(j.tendMemory)

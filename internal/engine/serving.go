@@ -2,6 +2,8 @@ package engine
 
 import (
 	"slices"
+
+	"github.com/sorreldb/sorrel/internal/keyspace"
 )
 
 // withDestinations adds the keys that clients blocked on the written keys would write when served.
@@ -38,70 +40,133 @@ func writtenHashes(keys []Key) map[uint64]bool {
 	return written
 }
 
-// readyAllIn notes that any key of two databases may have a new value. The transaction must run alone.
-func (tx *Tx) readyAllIn(a, b int) {
+// noteWaiters has the clients that are blocked on a changed key looked at. The shard must be locked.
+func (tx *Tx) noteWaiters(s *shard, db int, key *Key, why cause) {
+	switch q := s.queueOf(db, key); {
+	case q == nil:
+	case why == byCommand:
+		tx.markReady(q)
+	case why == byExpiry && q.readers > 0:
+		tx.engine.alarms.set(q, 0)
+	}
+}
+
+// markReady needs the queue's shard locked.
+func (tx *Tx) markReady(q *queue) {
+	if !q.ready {
+		q.ready, tx.ready = true, append(tx.ready, q)
+	}
+}
+
+// Wake follows a ChangedAside that may end a blocked client's wait. Changed does that by itself.
+func (e *Entry) Wake() {
+	defer unguard(e.tx.guard(e.key.Hash))
+	e.tx.noteWaiters(e.tx.engine.shardOf(e.key.Hash), e.db, e.key, byCommand)
+}
+
+// readyAllIn notes that any key of a database, or of all if db is negative, may have changed. The transaction must
+// run alone.
+func (tx *Tx) readyAllIn(db int) {
 	for i := range tx.engine.shards {
 		s := &tx.engine.shards[i]
-		s.mu.Lock()
+		held := tx.held.has(keyspace.Shard(i))
+		if !held {
+			s.mu.Lock()
+		}
 		for _, q := range s.queues {
 			for ; q != nil; q = q.next {
-				if q.db == a || q.db == b {
-					tx.ready = append(tx.ready, readyKey{q.db, q.key})
+				if q.db == db || db < 0 {
+					tx.markReady(q)
 				}
 			}
 		}
-		s.mu.Unlock()
+		if !held {
+			s.mu.Unlock()
+		}
 	}
+}
+
+// IsReady reports, to a waiter's Serve, whether another of its keys has changed and has yet to serve its queue.
+func (tx *Tx) IsReady(key *Key) bool {
+	if !tx.mayWrite(key.Hash) {
+		return false
+	}
+	defer unguard(tx.guard(key.Hash))
+	q := tx.engine.shardOf(key.Hash).queueOf(tx.db, key)
+	return q != nil && q.ready
 }
 
 // serveReady serves the clients that are blocked on changed keys. Serving one can make more keys ready.
 func (tx *Tx) serveReady() {
+	tx.serving = true
 	for i := 0; i < len(tx.ready); i++ {
-		ready := tx.ready[i]
-		tx.db = ready.db
-		for {
-			tx.entries = tx.entries[:0]
-			p := tx.claimNext(&ready.key)
-			if p == nil {
-				break
-			}
+		walk := queueWalk{queue: tx.ready[i]}
+		tx.db = walk.db
+		for p := tx.claimNext(&walk); p != nil; p = tx.claimNext(&walk) {
 			p.waiter.Serve(tx, tx.preferredKey(p))
 			tx.hits, tx.misses = 0, 0
 			tx.EndCommand(nil)
 		}
 	}
 	clear(tx.ready)
-	tx.ready = tx.ready[:0]
+	tx.ready, tx.serving = tx.ready[:0], false
 }
 
-// claimNext claims the first client that a key can serve, if there is one.
-func (tx *Tx) claimNext(key *Key) *place {
-	e := tx.Peek(key)
-	if !e.Exists() {
+// queueWalk is one pass over a queue.
+type queueWalk struct {
+	*queue
+	begun  bool
+	passed *place // the last that could not be served
+}
+
+// claimNext claims the next client that a key can serve, if there is one.
+func (tx *Tx) claimNext(walk *queueWalk) *place {
+	tx.entries = tx.entries[:0]
+	e := tx.Peek(&walk.key)
+	defer unguard(tx.guard(walk.key.Hash))
+	if !walk.begun {
+		walk.begun, walk.ready = true, false
+		walk.cancelAlarm()
+	}
+	if !e.Exists() && walk.readers == 0 {
 		return nil
 	}
-	defer unguard(tx.guard(key.Hash))
-	s := tx.engine.shardOf(key.Hash)
-	q := s.queueOf(tx.db, key)
-	if q == nil {
-		return nil
+	element := walk.places.Front()
+	if walk.passed != nil && walk.passed.queue != nil {
+		element = walk.passed.element.Next()
 	}
-	for element := q.places.Front(); element != nil; {
+	for element != nil {
 		p := element.Value.(*place)
-		if element = element.Next(); p.waiter.Kind == e.Kind() {
-			s.leave(p)
-			if tx.engine.Claim(p.waiter) {
-				return p
-			}
+		if element = element.Next(); !tx.canServe(p, e) {
+			walk.passed = p
+			continue
+		}
+		if tx.engine.shardOf(walk.key.Hash).leave(p); tx.engine.Claim(p.waiter) {
+			return p
 		}
 	}
 	return nil
 }
 
+// canServe sets an alarm if the answer is not yet.
+func (tx *Tx) canServe(p *place, e *Entry) bool {
+	if p.waiter.ReadyAt == nil {
+		return e.Exists() && e.Kind() == p.waiter.Kind
+	}
+	at := p.waiter.ReadyAt(e, p.key)
+	if at > tx.now {
+		tx.engine.alarms.set(p.queue, at)
+	}
+	return at <= tx.now
+}
+
 // preferredKey returns the first of a waiter's keys that can serve it. That is not the one at its place
-// if the transaction has filled several.
+// if the transaction has filled several. A waiter with a ReadyAt asks IsReady for itself.
 func (tx *Tx) preferredKey(p *place) int {
 	w := p.waiter
+	if w.ReadyAt != nil {
+		return p.key
+	}
 	for i := range w.Keys[:p.key] {
 		if key := &w.Keys[i]; tx.mayWrite(key.Hash) {
 			if e := tx.Peek(key); e.Exists() && e.Kind() == w.Kind {
@@ -123,9 +188,9 @@ func (tx *Tx) mayWrite(hash uint64) bool {
 	}
 }
 
-// affordServing announces the work of serving the key's blocked clients from a value that it is about to
+// AffordServing announces the work of serving the key's blocked clients from a value that it is about to
 // be given. They are served after the first change, when it is too late to leave the loop.
-func (e *Entry) affordServing(value *Entry) error {
+func (e *Entry) AffordServing(value *Entry) error {
 	if e.tx.mode != Short || e.tx.engine.shardOf(e.key.Hash).queueOf(e.db, e.key) == nil {
 		return nil
 	}

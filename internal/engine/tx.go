@@ -65,6 +65,7 @@ type Tx struct {
 	changed, dirty bool
 	changedAll     bool // in Alone mode: more than some keys
 	replaying      bool
+	serving        bool // blocked clients, when it is too late to leave the loop
 	position       int64
 
 	hits, misses int64
@@ -75,7 +76,7 @@ type Tx struct {
 
 	marked   []Key    // in Long mode: the keys that are marked busy, in shard order
 	reshaped shardSet // in Long mode: where keys have been added or removed
-	ready    []readyKey
+	ready    []*queue
 	// frame has the effects so far, and stated those that the present command has stated.
 	frame, stated Frame
 	changedShards shardSet // unless there is only one
@@ -185,6 +186,9 @@ func (tx *Tx) ExpiryNow() int64 {
 	return tx.now
 }
 
+// Replaying reports whether the command comes from a log, and so is to be taken at its word.
+func (tx *Tx) Replaying() bool { return tx.replaying }
+
 // Replay keeps anything from expiring in a transaction that runs alone.
 func (tx *Tx) Replay() { tx.replaying = true }
 
@@ -211,7 +215,7 @@ func (tx *Tx) Afford(elements int) error {
 
 // AffordBytes is Afford for bytes that are copied or compared.
 func (tx *Tx) AffordBytes(n int) error {
-	if tx.spent += n; tx.spent > ShortBytes && tx.mode == Short && !tx.changed {
+	if tx.spent += n; tx.spent > ShortBytes && tx.mode == Short && !tx.changed && !tx.serving {
 		return &Retry{Mode: Long}
 	}
 	return nil

@@ -99,6 +99,9 @@ func New(o Options) (*Server, error) {
 // Engine returns the server's keyspace.
 func (s *Server) Engine() *engine.Engine { return s.instance.Engine() }
 
+// Instance returns what runs the commands.
+func (s *Server) Instance() *command.Instance { return s.instance }
+
 // ShutdownRequested is closed when a client sends SHUTDOWN.
 func (s *Server) ShutdownRequested() <-chan struct{} { return s.shutdown }
 

@@ -30,10 +30,10 @@ func within(limit int64, most int) int {
 // Append adds an entry whose ID is greater than every other's. fields holds names and values in turn, of at most
 // MaxEntryBytes.
 func (s Stream) Append(id ID, fields [][]byte, limits Limits) {
-	slot := s.floor(&s.blocks, id)
+	slot := s.lastBlockBefore(id)
 	if slot == 0 {
 		slot = s.addBlock(id, fields, 0)
-	} else if b := s.blockAt(slot); b.cutAt(id).isFull(fields, limits) {
+	} else if b := s.blockAt(slot); b.isFull(fields, limits) {
 		// The next block will probably fill up as this one did, and then never has to move.
 		filled := b.filled()
 		if mem.Fit(filled) < len(b.data) {
@@ -50,12 +50,23 @@ func (s Stream) Append(id ID, fields [][]byte, limits Limits) {
 	s.EntriesAdded++
 }
 
-// cutAt removes the deleted entries from an ID on. There can be some if LastID was set back.
-func (b block) cutAt(id ID) block {
-	for last := int(b.total) - 1; b.live < b.total && !b.id(last).Less(id); last-- {
-		b.used, b.total = uint32(b.start(last)), b.total-1
+// lastBlockBefore first removes the deleted entries from an ID on. There can be some if LastID was set back.
+func (s Stream) lastBlockBefore(id ID) mem.Ref {
+	for {
+		slot := s.floor(&s.blocks, MaxID())
+		if slot == 0 {
+			return 0
+		}
+		b := s.blockAt(slot)
+		if !b.base.Less(id) {
+			s.dropBlock(b)
+			continue
+		}
+		for last := int(b.total) - 1; b.live < b.total && !b.id(last).Less(id); last-- {
+			b.used, b.total = uint32(b.start(last)), b.total-1
+		}
+		return slot
 	}
-	return b
 }
 
 func (b block) isFull(fields [][]byte, limits Limits) bool {
@@ -137,6 +148,9 @@ func (s Stream) appendTo(slot mem.Ref, id ID, fields [][]byte) {
 	at, offset := int(b.used), uint16(0)
 	if at <= math.MaxUint16 {
 		offset = uint16(at)
+	}
+	if b.live == 0 {
+		b.firstLive = b.total
 	}
 	b.total++
 	b.live++

@@ -38,7 +38,7 @@ type blockHeader struct {
 	firstLive     uint16
 }
 
-// block is a handle on a block. It has at least one live entry.
+// block is a handle on a block. It has at least one entry, which may be deleted.
 type block struct {
 	*blockHeader
 	data []byte

@@ -84,7 +84,7 @@ func (s Stream) DropReferences(id ID) (dropped bool) {
 func (g Group) Advance(id ID) {
 	if s := g.stream; g.countIsCurrent() && !g.LastID.Less(s.firstID) {
 		g.EntriesRead++
-	} else if s.EntriesAdded > 0 {
+	} else if s.EntriesAdded != 0 {
 		g.EntriesRead = s.addedUpTo(id)
 	}
 	g.LastID = id

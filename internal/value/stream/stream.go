@@ -14,7 +14,7 @@ type State struct {
 	LastID ID
 	// MaxDeletedID is the greatest ID that Delete has removed. Trimming does not count.
 	MaxDeletedID ID
-	// EntriesAdded counts every Append.
+	// EntriesAdded counts every Append. It wraps around.
 	EntriesAdded int64
 	Idempotency  Idempotency
 }

@@ -123,6 +123,12 @@ func (x *subject) someID() ID {
 }
 
 func (x *subject) append() {
+	if x.random.IntN(10) == 0 { // as XSETID may
+		x.s.LastID = ID{}
+		if len(x.ids) > 0 {
+			x.s.LastID = x.ids[len(x.ids)-1]
+		}
+	}
 	id, _ := x.s.LastID.Next()
 	if x.random.IntN(3) == 0 {
 		id = ID{id.Ms + 1 + x.random.Uint64()>>(14+x.random.IntN(50)), x.random.Uint64() >> x.random.IntN(80)}
@@ -283,7 +289,7 @@ func TestAgainstModel(t *testing.T) {
 			case n < 41:
 				x.trim()
 			case n < 50:
-				id := x.someID()
+				id := []ID{x.someID(), x.ids[len(x.ids)-1]}[n%2]
 				i, found := slices.BinarySearchFunc(x.ids, id, compareIDs)
 				if x.s.Has(id) != found || x.s.Delete(id) != found {
 					t.Fatalf("Delete(%v) is not %v", id, found)

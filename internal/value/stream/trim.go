@@ -19,7 +19,10 @@ func (s Stream) Delete(id ID) bool {
 	if !ok {
 		return false
 	}
-	if s.markDeleted(b, i); id == s.firstID {
+	if s.markDeleted(b, i); b.live == 0 {
+		s.dropBlock(b)
+	}
+	if id == s.firstID {
 		s.findFirstID()
 	}
 	if s.MaxDeletedID.Less(id) {
@@ -28,19 +31,13 @@ func (s Stream) Delete(id ID) bool {
 	return true
 }
 
-// markDeleted reports whether that was the end of the block.
-func (s Stream) markDeleted(b block, i int) bool {
-	if b.live == 1 {
-		s.dropBlock(b)
-		return true
-	}
+func (s Stream) markDeleted(b block, i int) {
 	b.data[b.start(i)] |= deleted
 	b.live--
 	s.length--
-	for !b.isLive(int(b.firstLive)) {
+	for b.live > 0 && !b.isLive(int(b.firstLive)) {
 		b.firstLive++
 	}
-	return false
 }
 
 func (s Stream) dropBlock(b block) {
@@ -51,9 +48,12 @@ func (s Stream) dropBlock(b block) {
 }
 
 func (s Stream) findFirstID() {
-	if s.firstID = (ID{}); s.length > 0 {
-		b := s.blockAt(s.ceiling(&s.blocks, ID{}))
-		s.firstID = b.id(int(b.firstLive))
+	s.firstID = ID{}
+	for slot := range s.slots(&s.blocks, ID{}) {
+		if b := s.blockAt(slot); b.live > 0 {
+			s.firstID = b.id(int(b.firstLive))
+			return
+		}
 	}
 }
 
@@ -88,9 +88,6 @@ func (t *Trim) covers(b block, length int) bool {
 // Trim removes entries, and returns how many, and an ID that divides them from all that it did not come to.
 func (s Stream) Trim(t *Trim) (removed int, last ID) {
 	before := s.length
-	if before == 0 || t.spares(s.firstID, before) {
-		return 0, last
-	}
 	for slot := range s.slots(&s.blocks, ID{}) {
 		b := s.blockAt(slot)
 		if t.spares(b.base, s.length) || t.Limit > 0 && int64(before-s.length+int(b.live)) > t.Limit {
@@ -105,8 +102,12 @@ func (s Stream) Trim(t *Trim) (removed int, last ID) {
 		if !whole && t.Approximate && t.Policy == KeepReferences {
 			break
 		}
+		// Redis keeps a node that ends in a deleted entry above MinID, even if nothing is left in it.
 		if s.trimBlock(b, t, &last); !whole {
 			break
+		}
+		if b.live == 0 {
+			s.dropBlock(b)
 		}
 	}
 	if s.length < before {
@@ -127,9 +128,8 @@ func (s Stream) trimBlock(b block, t *Trim, last *ID) {
 		if t.Policy == DeleteReferences {
 			s.DropReferences(id)
 		}
-		if *last = id; s.markDeleted(b, i) {
-			return
-		}
+		*last = id
+		s.markDeleted(b, i)
 	}
 }
 

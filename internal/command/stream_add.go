@@ -1,0 +1,206 @@
+package command
+
+import (
+	"bytes"
+
+	"github.com/sorreldb/sorrel/internal/engine"
+	"github.com/sorreldb/sorrel/internal/keyspace"
+	"github.com/sorreldb/sorrel/internal/value/stream"
+)
+
+const (
+	errStreamIDZero     replyError = "ERR The ID specified in XADD must be greater than 0-0"
+	errStreamIDTooSmall replyError = "ERR The ID specified in XADD is equal or smaller than the target stream top item"
+	errStreamExhausted  replyError = "ERR The stream has exhausted the last possible ID, unable to add more items"
+	errStreamEntrySize  replyError = "ERR Elements are too large to be stored"
+	errIdempotentWithID replyError = "ERR syntax error, IDMP/IDMPAUTO can be used only with auto-generated IDs"
+)
+
+// addition is the request of an XADD.
+type addition struct {
+	trimOptions
+	origin
+	onlyIfExists bool
+	// id holds as much as is given.
+	id              stream.ID
+	autoMs, autoSeq bool
+	fields          [][]byte
+}
+
+func (a *addition) parse(c *Call) error {
+	args := c.Args[2:]
+	for a.autoMs = true; len(args) > 0 && string(args[0]) != "*"; {
+		used, err := a.parseOption(args)
+		if err == nil && used == 0 {
+			a.autoMs, err = false, a.parseID(c, args[0])
+		}
+		if err != nil {
+			return err
+		}
+		if args = args[used:]; used == 0 {
+			break
+		}
+	}
+	if err := a.settle(c); err != nil {
+		return err
+	}
+	if len(args) < 3 || len(args)%2 == 0 {
+		return errArity("xadd")
+	}
+	if a.fields = args[1:]; !a.autoMs && !a.autoSeq && a.id.IsZero() {
+		return errStreamIDZero
+	}
+	size := 0
+	for _, f := range a.fields {
+		size += len(f)
+	}
+	if size > stream.MaxEntryBytes {
+		return errStreamEntrySize
+	}
+	return nil
+}
+
+// parseOption returns how many arguments the option at the start of args has, or 0 if there is none.
+func (a *addition) parseOption(args [][]byte) (int, error) {
+	switch word := args[0]; {
+	case len(word) == 0 || word[0] <= '9':
+		return 0, nil
+	case is(word, "nomkstream"):
+		a.onlyIfExists = true
+		return 1, nil
+	case is(word, "idmpauto") && len(args) > 1:
+		return 2, a.origin.set("IDMPAUTO", args[1], nil)
+	case is(word, "idmp") && len(args) > 2:
+		return 3, a.origin.set("IDMP", args[1], args[2])
+	}
+	return a.trimOptions.parseOption(args)
+}
+
+func (a *addition) parseID(c *Call, arg []byte) (err error) {
+	if arg, a.autoSeq = bytes.CutSuffix(arg, []byte("-*")); a.autoSeq && bytes.IndexByte(arg, '-') >= 0 {
+		return errStreamID
+	}
+	if a.id, err = parseID(arg); err == nil && a.producer != nil && !c.Tx.Replaying() {
+		return errIdempotentWithID
+	}
+	return err
+}
+
+// idAfter returns the ID that the entry gets in a stream whose last is given.
+func (a *addition) idAfter(last stream.ID, now int64) (stream.ID, error) {
+	id := a.id
+	next, ok := last.Next()
+	switch {
+	case !ok:
+		return id, errStreamExhausted
+	case a.autoMs:
+		if id.Ms = uint64(now); id.Ms <= last.Ms {
+			id = next
+		}
+	case a.autoSeq && id.Ms == last.Ms:
+		id.Seq = next.Seq
+	}
+	if !last.Less(id) {
+		return id, errStreamIDTooSmall
+	}
+	return id, nil
+}
+
+func xadd(c *Call) error {
+	var a addition
+	if err := a.parse(c); err != nil {
+		return err
+	}
+	e, err := c.Write(0, keyspace.Stream)
+	if err != nil {
+		return err
+	}
+	if !e.Exists() && a.onlyIfExists {
+		c.Reply.Null()
+		return nil
+	}
+	if a.producer != nil && a.message == nil {
+		a.message = contentDigest(a.fields)
+	}
+	var s stream.Stream
+	var last stream.ID
+	if e.Exists() {
+		if s = openStream(e); a.producer != nil && c.answerDuplicate(e, &a) {
+			return nil
+		}
+		if err := a.afford(c, s); err != nil {
+			return err
+		}
+		last = s.LastID
+	}
+	id, err := a.idAfter(last, c.Tx.Now())
+	if err != nil {
+		return err
+	}
+	if !e.Exists() {
+		s = c.createStream(e)
+	}
+	c.appendEntry(e, s, id, &a)
+	a.apply(c, e, s)
+	return nil
+}
+
+func (c *Call) appendEntry(e *engine.Entry, s stream.Stream, id stream.ID, a *addition) {
+	var room idText
+	text, settings := id.AppendTo(room[:0]), c.Config()
+	s.Append(id, a.fields, stream.Limits{Bytes: settings.StreamNodeMaxBytes, Entries: settings.StreamNodeMaxEntries})
+	e.Changed("xadd")
+	c.Tx.Effect("XADD").Arg(e.Name()).Arg(text).Args(a.fields)
+	// A replay is later than the entry's ID says, and must not sweep more for that.
+	if s.Sweep(min(uint64(c.Tx.Now()), id.Ms)); a.producer != nil {
+		c.recordOrigin(e, a.origin, id)
+	}
+	c.Reply.Bulk(text)
+}
+
+func xsetid(c *Call) error {
+	id, err := parseID(c.Args[2])
+	if err != nil {
+		return err
+	}
+	added, maxDeleted := int64(-1), stream.ID{}
+	for i := 3; i < len(c.Args) && err == nil; i += 2 {
+		switch more := i+1 < len(c.Args); {
+		case more && is(c.Args[i], "entriesadded"):
+			if added, err = c.Int(i + 1); added < 0 {
+				err = replyError("ERR entries_added must be positive")
+			}
+		case more && is(c.Args[i], "maxdeletedid"):
+			if maxDeleted, err = parseID(c.Args[i+1]); id.Less(maxDeleted) {
+				err = replyError("ERR The ID specified in XSETID is smaller than the provided max_deleted_entry_id")
+			}
+		default:
+			err = errSyntax
+		}
+	}
+	if err != nil {
+		return err
+	}
+	e, err := c.Write(0, keyspace.Stream)
+	s, err := existingStream(e, err)
+	if err != nil {
+		return err
+	}
+	switch later := s.After(id); {
+	case id.Less(s.MaxDeletedID):
+		return replyError("ERR The ID specified in XSETID is smaller than current max_deleted_entry_id")
+	case later.Next():
+		return replyError("ERR The ID specified in XSETID is smaller than the target stream top item")
+	case added >= 0 && added < int64(s.Len()):
+		return replyError("ERR The entries_added specified in XSETID is smaller than the target stream length")
+	}
+	if s.LastID = id; added >= 0 {
+		s.EntriesAdded = added
+	}
+	if !maxDeleted.IsZero() {
+		s.MaxDeletedID = maxDeleted
+	}
+	e.ChangedAside("xsetid")
+	c.Reply.OK()
+	return nil
+}
