@@ -54,16 +54,11 @@ func addCompact(b value.Body, s Set, member []byte, l Limits) bool {
 		}
 		if len(member) <= l.MemberBytes && s.canPack(1, l) {
 			toPacked(b)
-			s = view(b)
 		}
 	} else if packed.Find(s.data, member, 1) >= 0 {
 		return false
 	}
-	if s.form == packedForm && l.holdsPacked(s.Len()+1) && len(member) <= min(l.MemberBytes, maxCompactBytes-len(s.data)) {
-		end := headerBytes + len(s.data)
-		body := b.Resize(end + packed.Size(member))
-		packed.Put(body[end:], member)
-		setHeader(body, packedHeader+int(s.param)+1)
+	if AppendPacked(b, member, l) {
 		return true
 	}
 	toTable(b)

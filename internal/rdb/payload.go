@@ -1,0 +1,112 @@
+package rdb
+
+import (
+	"encoding/binary"
+	"errors"
+
+	"github.com/sorreldb/sorrel/internal/piecewise"
+	"github.com/sorreldb/sorrel/internal/value"
+)
+
+const footerBytes = 2 + ChecksumBytes
+
+var (
+	// ErrFooter means that a payload's version is too new, or that its checksum is wrong.
+	ErrFooter = errors.New("the payload's version or checksum is wrong")
+	// ErrNotLibrary means that a payload holds something other than libraries of functions.
+	ErrNotLibrary = errors.New("the payload holds something other than functions")
+	// ErrOldLibrary means that it holds functions in the form of Redis 7.0's release candidates.
+	ErrOldLibrary = errors.New("the payload holds functions in a form that is no longer read")
+)
+
+// Payload writes a value as DUMP gives it.
+func (e *Encoder) Payload(env *value.Env, v Value) {
+	start, sum, spill := len(e.Buf), uint64(0), e.Spill
+	if spill != nil {
+		e.Spill = func(piece []byte) {
+			sum, start = Checksum(sum, piece[start:]), 0
+			spill(piece)
+		}
+	}
+	e.version = 0
+	e.value(env, v, heading{})
+	e.Spill = spill
+	e.footer(start, sum)
+}
+
+// footer ends a payload, of which sum covers all but what Buf has from start on.
+func (e *Encoder) footer(start int, sum uint64) {
+	e.Buf = binary.LittleEndian.AppendUint16(e.Buf, uint16(e.Version()))
+	e.fixed(int64(longChecksum(sum, e.Buf[start:])))
+}
+
+// longChecksum is Checksum in pieces, between which the goroutine can be paused.
+func longChecksum(sum uint64, data []byte) uint64 {
+	for ; len(data) > piecewise.PieceBytes; data = data[piecewise.PieceBytes:] {
+		sum = Checksum(sum, data[:piecewise.PieceBytes])
+	}
+	return Checksum(sum, data)
+}
+
+// openPayload checks a payload's footer, and returns its version.
+func openPayload(payload []byte) (Version, error) {
+	if len(payload) < footerBytes {
+		return 0, ErrFooter
+	}
+	footer := payload[len(payload)-footerBytes:]
+	v, sum := Version(binary.LittleEndian.Uint16(footer)), binary.LittleEndian.Uint64(footer[2:])
+	if v > LatestVersion && v != ValkeyVersion || sum != 0 && sum != longChecksum(0, payload[:len(payload)-ChecksumBytes]) {
+		return 0, ErrFooter
+	}
+	return v, nil
+}
+
+// ParsePayload builds the value that a DUMP payload holds. afford, unless it is nil, is told beforehand of work that
+// the payload's size does not show, in bytes, and any error that it returns is returned as it is.
+func ParsePayload(payload []byte, env *value.Env, limits Limits, afford func(bytes int) error) (Value, error) {
+	version, err := openPayload(payload)
+	if err != nil {
+		return Value{}, err
+	}
+	d := &decoder{input: input{window: payload[:len(payload)-footerBytes], afford: afford}, version: version, limits: limits}
+	typ := d.byte()
+	if typ != typeString {
+		d.body = value.NewLoose(env)
+	}
+	if what := d.skipForeign(typ); what != "" {
+		return Value{}, what
+	}
+	v := d.value(typ)
+	d.require(!v.isEmpty(), "collection: it is empty")
+	return v, d.err
+}
+
+// AppendFunctions appends the payload that FUNCTION DUMP gives for the sources of some libraries.
+func AppendFunctions(dst []byte, sources []string) []byte {
+	e := Encoder{Buf: dst, Compress: true}
+	for _, source := range sources {
+		e.Library(source)
+	}
+	e.footer(len(dst), 0)
+	return e.Buf
+}
+
+// ParseFunctions is the reverse of AppendFunctions.
+func ParseFunctions(payload []byte) (sources []string, err error) {
+	if _, err := openPayload(payload); err != nil {
+		return nil, err
+	}
+	for in := (input{window: payload[:len(payload)-footerBytes]}); in.left() > 0; in.forget() {
+		switch in.byte() {
+		case opLibrary:
+			if sources = append(sources, string(in.text())); in.err != nil {
+				return nil, in.err
+			}
+		case opOldLibrary:
+			return nil, ErrOldLibrary
+		default:
+			return nil, ErrNotLibrary
+		}
+	}
+	return sources, nil
+}
