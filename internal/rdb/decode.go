@@ -10,6 +10,7 @@ import (
 	"github.com/sorreldb/sorrel/internal/value/list"
 	"github.com/sorreldb/sorrel/internal/value/members"
 	"github.com/sorreldb/sorrel/internal/value/set"
+	"github.com/sorreldb/sorrel/internal/value/stream"
 	"github.com/sorreldb/sorrel/internal/value/zset"
 )
 
@@ -19,6 +20,9 @@ type Limits struct {
 	List      list.Limit
 	Set       set.Limits
 	SortedSet zset.Limits
+	Stream    stream.Limits
+	// Records has the settings for a stream whose type has none. If it is zero, they are Redis's defaults.
+	Records stream.Idempotency
 }
 
 // LimitsOf returns the limits that some settings give.
@@ -28,6 +32,7 @@ func LimitsOf(v *config.Values) Limits {
 		List:      list.Limit(v.ListMaxListpackSize),
 		Set:       set.Limits{Integers: v.SetMaxIntsetEntries, Packed: v.SetMaxListpackEntries, MemberBytes: v.SetMaxListpackValue},
 		SortedSet: zset.Limits{Members: v.ZsetMaxListpackEntries, MemberBytes: v.ZsetMaxListpackValue},
+		Stream:    stream.Limits{Bytes: nodeBytes, Entries: nodeEntries},
 	}
 }
 
@@ -65,9 +70,10 @@ type decoder struct {
 	kept       int // how much of scratch the packed form takes
 	repacker   packer
 
-	names [batchSize][]byte
-	seen  sieve
-	last  []byte // a sorted set's last member
+	names  [batchSize][]byte
+	seen   sieve
+	last   []byte   // a sorted set's last member
+	fields [][]byte // of a stream's node, and then of its entry
 }
 
 // value reads a value of a type. It has no Body if it is an empty collection, or after an error.
@@ -106,6 +112,9 @@ func (d *decoder) collection(typ byte) keyspace.Kind {
 		typeEarlyTimedHash, typeEarlyTimedListpack, typeTimedHash, typeTimedListpack:
 		d.hash(typ)
 		return keyspace.Hash
+	case typeStream1, typeStream2, typeStream3, typeStream4, typeStream5:
+		d.stream(typ)
+		return keyspace.Stream
 	}
 	d.fail(errUnknownType(typ))
 	return keyspace.String

@@ -40,6 +40,8 @@ func (e *Encoder) value(env *value.Env, v Value, h heading) {
 		e.sortedSet(h)
 	case keyspace.Hash:
 		e.hash(h)
+	case keyspace.Stream:
+		e.stream(h)
 	default:
 		panic("rdb: no type for a " + v.Kind.String())
 	}

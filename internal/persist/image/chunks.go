@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/sorreldb/sorrel/internal/rdb"
+	"github.com/sorreldb/sorrel/internal/value/stream"
 )
 
 // maxHeldChunkBytes is the largest chunk that is read into memory whole. A larger one is read twice.
@@ -136,6 +137,7 @@ func (q *chunkQueue) fail(err error) {
 
 // readChunks reads a snapshot, with a destination for each goroutine.
 func (p *pass) readChunks(l *layout) error {
+	p.Limits.Records = stream.Idempotency{} // it was written for Redis's defaults, whatever the settings
 	first := p.newDestination()
 	if err := errors.Join(p.readLast(l, first), first.Close()); err != nil {
 		return err
