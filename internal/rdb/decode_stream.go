@@ -85,7 +85,8 @@ func (d *decoder) node(s stream.Stream) {
 	names := len(d.fields)
 	d.require(d.packedInteger() == 0, errStream)
 	for d.kept = len(d.scratch); d.packed.count > 0 && d.err == nil; d.scratch = d.scratch[:d.kept] {
-		before, flags := d.packed.count, d.packedInteger()
+		before := d.packed.count
+		flags := d.packedInteger()
 		id := stream.ID{Ms: base.Ms + uint64(d.packedInteger()), Seq: base.Seq + uint64(d.packedInteger())}
 		fields, size := d.entryFields(names, flags&entrySameNames != 0)
 		elements := int64(before - d.packed.count)

@@ -3,6 +3,7 @@ package rdb
 import (
 	"encoding/binary"
 	"math"
+	"math/bits"
 
 	"github.com/sorreldb/sorrel/internal/number"
 )
@@ -51,20 +52,19 @@ func splitElement(b []byte) (head, text int) {
 	return 0, 0
 }
 
-// backBytes returns the room that an element's size takes after it. The bounds past the first are one short of
-// what the bytes could hold.
-func backBytes(size int) int {
-	switch {
-	case size < 1<<7:
-		return 1
-	case size < 1<<14-1:
-		return 2
-	case size < 1<<21-1:
-		return 3
-	case size < 1<<28-1:
-		return 4
+// backBytes returns the room that an element's size takes after it.
+func backBytes(size int) int { return (bits.Len(uint(size)) + 6) / 7 }
+
+// stepOver returns where the next element starts, given the size of the one that b starts with, which is less than
+// len(b). Redis 7.2 put a zero before a size that was all ones.
+func stepOver(b []byte, size int) int {
+	if size < 1<<7 {
+		return size + 1
 	}
-	return 5
+	if b[size] == 0 {
+		return size + 1 + backBytes(size)
+	}
+	return size + backBytes(size)
 }
 
 // listpack is the elements of one that are yet to be read, all known to be whole.
@@ -80,11 +80,10 @@ func openListpack(b []byte) (l listpack, ok bool) {
 	l.rest = b[listpackHeadBytes : len(b)-1]
 	for rest := l.rest; len(rest) > 0; l.count++ {
 		head, text := splitElement(rest)
-		size := head + text + backBytes(head+text)
-		if head == 0 || text < 0 || size > len(rest) {
+		if head == 0 || uint(text) >= uint(len(rest)) || head+text >= len(rest) || stepOver(rest, head+text) > len(rest) {
 			return listpack{}, false
 		}
-		rest = rest[size:]
+		rest = rest[stepOver(rest, head+text):]
 	}
 	if declared := int(binary.LittleEndian.Uint16(b[4:])); declared != l.count && declared != uncounted {
 		return listpack{}, false
@@ -96,7 +95,7 @@ func openListpack(b []byte) (l listpack, ok bool) {
 func (l *listpack) next() element {
 	b := l.rest
 	head, text := splitElement(b)
-	l.rest, l.count = b[head+text+backBytes(head+text):], l.count-1
+	l.rest, l.count = b[stepOver(b, head+text):], l.count-1
 	switch first := b[0]; {
 	case first < 0x80:
 		return element{n: int64(first)}

@@ -19,13 +19,30 @@ const redisVersion = "8.8"
 // Without Redis 8.8 on PATH the test is skipped, or fails under CI.
 func StartRedis(t testing.TB, args ...string) (addr string) {
 	t.Helper()
-	program := Program(t, "redis-server")
+	return StartPeer(t, Redis, args...)
+}
+
+// Peer is a server that Sorrel exchanges data with: a program on PATH, and the release that it must be.
+type Peer string
+
+// The peers.
+const (
+	Redis    Peer = "redis-server " + redisVersion
+	OldRedis Peer = "redis-server-7.2 7.2"
+	Valkey   Peer = "valkey-server 9.1"
+)
+
+// StartPeer is StartRedis for any peer.
+func StartPeer(t testing.TB, peer Peer, args ...string) (addr string) {
+	t.Helper()
+	name, release, _ := strings.Cut(string(peer), " ")
+	program := Program(t, name)
 	version, err := exec.Command(program, "--version").Output()
 	if err != nil {
 		t.Fatalf("running %s --version: %v", program, err)
 	}
-	if !bytes.Contains(version, []byte(" v="+redisVersion+".")) {
-		Missing(t, "need Redis %s, but %s is %s", redisVersion, program, bytes.TrimSpace(version))
+	if !bytes.Contains(version, []byte(" v="+release+".")) {
+		Missing(t, "need %s, but %s is %s", peer, program, bytes.TrimSpace(version))
 	}
 	// Another process may take the port between our choice and Redis's bind.
 	for range 3 {
