@@ -108,6 +108,7 @@ linters:
             - "!**/bench/**"
             - "**/internal/engine/**"
             - "**/internal/pubsub/**"
+            - "**/internal/tracking/**"
             - "**/internal/acl/**"
             - "**/internal/config/**"
           deny:

@@ -7,4 +7,7 @@
 //
 // The owner takes pushes between replies, never inside one. While a reply is being made elsewhere the queue is
 // held, because a push may be about that reply and must not pass it.
+//
+// A sender finds its receivers in a Roster, which it reads without a lock. If they are too many for a loop or for
+// the locks that it holds, it leaves the pushing to a Courier.
 package push

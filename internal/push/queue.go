@@ -9,6 +9,15 @@ import (
 // change once it has been pushed.
 const SharedBytes = 16 << 10
 
+// Work returns the cost of pushing a frame to some queues. Its unit is the time that copying a byte takes.
+func Work(frameBytes, queues int) int {
+	const perQueue = 64
+	if frameBytes >= SharedBytes {
+		frameBytes = perQueue
+	}
+	return queues * (perQueue + frameBytes)
+}
+
 type chunk struct {
 	bytes  []byte
 	shared bool
@@ -45,17 +54,23 @@ func (q *Queue) Open(pool *Pool, wake func()) { q.pool, q.wake = pool, wake }
 
 // Push adds a whole frame, which may leave the server once the journal is durable up to after. A frame that
 // starts as a RESP3 push reaches a RESP2 client as an array, so one encoding serves both.
-func (q *Queue) Push(frame []byte, after int64) { q.PushIf(frame, after, nil) }
+func (q *Queue) Push(frame []byte, after int64) { q.PushIf(frame, nil, after, nil) }
 
-// PushIf is Push, unless wanted says no. That runs under the queue's lock, so whoever changes its answer and
-// then calls Flush knows that nothing is still on its way. PushIf reports whether the frame was added.
-func (q *Queue) PushIf(frame []byte, after int64, wanted func(resp3 bool) bool) bool {
+// PushIf is Push for a frame in two parts, unless wanted says no. That runs under the queue's lock, so whoever
+// changes its answer and then calls Flush knows that nothing is still on its way.
+// It reports whether the frame was added.
+func (q *Queue) PushIf(head, rest []byte, after int64, wanted func(resp3 bool) bool) bool {
 	q.mu.Lock()
 	if q.closed || wanted != nil && !wanted(q.resp3) {
 		q.mu.Unlock()
 		return false
 	}
-	q.add(frame)
+	if first := q.add(head); *first == '>' && !q.resp3 {
+		*first = '*'
+	}
+	if len(rest) > 0 {
+		q.add(rest)
+	}
 	q.after = max(q.after, after)
 	first := !q.pending.Load()
 	if first {
@@ -67,7 +82,8 @@ func (q *Queue) PushIf(frame []byte, after int64, wanted func(resp3 bool) bool) 
 	return true
 }
 
-func (q *Queue) add(frame []byte) {
+// add returns the queue's own copy of the first byte.
+func (q *Queue) add(frame []byte) *byte {
 	q.bytes += len(frame)
 	if q.tail == nil || len(q.tail.bytes) >= SharedBytes || q.tail.shared {
 		q.link(q.pool.get())
@@ -79,9 +95,7 @@ func (q *Queue) add(frame []byte) {
 		tail.bytes = append(tail.bytes, frame[0])
 		q.link(&chunk{bytes: frame[1:len(frame):len(frame)], shared: true})
 	}
-	if frame[0] == '>' && !q.resp3 {
-		tail.bytes[start] = '*'
-	}
+	return &tail.bytes[start]
 }
 
 func (q *Queue) link(c *chunk) {
@@ -154,6 +168,13 @@ func (q *Queue) Release() {
 	q.holds--
 	q.pending.Store(q.bytes > 0)
 	q.mu.Unlock()
+}
+
+// Closed reports whether the client has gone.
+func (q *Queue) Closed() bool {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	return q.closed
 }
 
 // Close drops what is queued, and all later pushes. Any goroutine may call it, more than once.

@@ -248,6 +248,15 @@ func (w *Writer) null(inRESP2 string) {
 // Array starts an array. Its n elements follow.
 func (w *Writer) Array(n int) { w.header('*', int64(n)) }
 
+// Push starts a frame that is not a reply, which RESP2 has as an array. Its n elements follow.
+func (w *Writer) Push(n int) {
+	if w.RESP3 {
+		w.header('>', int64(n))
+	} else {
+		w.Array(n)
+	}
+}
+
 // Set starts a set, which RESP2 has as an array. Its n elements follow.
 func (w *Writer) Set(n int) {
 	if w.RESP3 {
