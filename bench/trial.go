@@ -47,10 +47,11 @@ func (b *bench) newTrial(w workload) (*trial, error) {
 
 	err = all(t.servers, func(s *server.Server) error {
 		g, err := load.Connect(s.Addr, w.clients.conns, stream)
-		if err == nil {
-			t.generators[s] = g
+		if err != nil {
+			return err
 		}
-		return err
+		t.generators[s] = g
+		return g.Subscribe(s.Addr, w.clients.subscribers, publishChannel, publishPayloadBytes)
 	})
 	if err != nil {
 		t.close()

@@ -13,7 +13,10 @@ type workload struct {
 	want    expectation
 }
 
-type clients struct{ conns, pipeline int }
+type clients struct {
+	conns, pipeline int
+	subscribers     int // of publishChannel
+}
 
 var (
 	pipelined   = clients{conns: 50, pipeline: 32}
@@ -107,5 +110,6 @@ func speedGroups() []group {
 		speedGroup("collections", collectionWorkloads),
 		speedGroup("analytics", analyticsWorkloads),
 		bandwidthGroup(),
+		speedGroup("pubsub", publishWorkloads()),
 	}
 }

@@ -18,6 +18,8 @@ type Generator struct {
 	events []unix.EpollEvent
 	buf    []byte
 
+	audience audience
+
 	stream []template.Batch
 	next   int // carries over between runs, so that short ones cover the stream too
 }
@@ -57,6 +59,9 @@ func (g *Generator) add(addr netip.AddrPort) error {
 func (g *Generator) Close() {
 	for _, c := range g.conns {
 		_ = unix.Close(c.fd)
+	}
+	for _, fd := range g.audience.fds {
+		_ = unix.Close(fd)
 	}
 	_ = unix.Close(g.epoll)
 }

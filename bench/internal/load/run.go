@@ -63,7 +63,7 @@ func (g *Generator) Run(plan Plan) (Result, error) {
 
 	r.began = time.Now()
 	var now, lastWork time.Duration
-	for !r.ended || len(r.idle) < len(g.conns) {
+	for !r.ended || len(r.idle) < len(g.conns) || g.audience.lagsBy(0) {
 		worked, err := r.turn(now)
 		if err != nil {
 			return Result{}, err
@@ -92,6 +92,12 @@ func (r *run) turn(now time.Duration) (worked bool, err error) {
 		return false, err
 	}
 	for _, event := range events {
+		if event.Fd < 0 {
+			if err := r.audience.serve(event.Fd, r.buf); err != nil {
+				return false, err
+			}
+			continue
+		}
 		c := r.conns[event.Fd]
 		done, err := c.serve(event.Events, r.buf)
 		if done {
@@ -118,7 +124,8 @@ func (r *run) finish(c *conn) error {
 
 // dispatch hands the batches that are due to idle connections.
 func (r *run) dispatch(now time.Duration) error {
-	for len(r.idle) > 0 {
+	// Publishers that ran far ahead would have the subscribers dropped.
+	for len(r.idle) > 0 && !r.audience.lagsBy(2*len(r.conns)*r.stream[0].Commands) {
 		due := now
 		if r.interval > 0 {
 			due = time.Duration(float64(r.sent) * r.interval)
@@ -128,7 +135,9 @@ func (r *run) dispatch(now time.Duration) error {
 			break
 		}
 		r.sent++
-		if err := (<-r.idle).start(r.nextBatch(), due); err != nil {
+		batch := r.nextBatch()
+		r.audience.expect(batch.Commands)
+		if err := (<-r.idle).start(batch, due); err != nil {
 			return err
 		}
 	}
