@@ -63,6 +63,7 @@ func (c *Call) makeRoomForBitop(e *engine.Entry, size int, sources [][]byte) []b
 		return e.Resize(size)
 	}
 	had := len(e.Bytes())
+	e.NoteOverwrite(keyspace.EditedString)
 	e.SetExpireAt(keyspace.NoExpiry)
 	e.MarkEdited()
 	bits := e.Resize(size)

@@ -24,6 +24,8 @@ type Blocked struct {
 	aborted bool
 	// served means that the reply has data, so that pushes are held until it has its place.
 	served bool
+	// muted means that CLIENT REPLY has turned the reply off.
+	muted bool
 
 	// The wait can end before Notify is called. Whichever of the two comes second calls notify.
 	notify   func()
@@ -65,12 +67,16 @@ func (c *Call) block(w wait) error {
 	if w.sources < len(later.Keys) {
 		b.waiter.Destination = &later.Keys[w.sources]
 	}
+	tracked := c.isTracked()
 	b.waiter.Serve = func(tx *engine.Tx, i int) {
 		later.Tx, b.served = tx, true
 		b.client.Pushes.Hold()
 		if err := w.take(&later, i); err != nil {
 			b.reply.Rewind(0)
 			b.client.instance.ReplyError(&b.reply, err)
+		}
+		if tracked {
+			later.trackKeys()
 		}
 		tx.AfterCommit(func(position int64) {
 			b.position = position
@@ -138,6 +144,9 @@ func (b *Blocked) Finish() ([]byte, error) {
 	}
 	if b.aborted {
 		return nil, ErrHangUp
+	}
+	if b.muted {
+		return nil, nil
 	}
 	return b.reply.Buf, nil
 }

@@ -6,10 +6,11 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/sorreldb/sorrel/internal/engine"
-
 	"github.com/sorreldb/sorrel/internal/config"
+	"github.com/sorreldb/sorrel/internal/engine"
+	"github.com/sorreldb/sorrel/internal/pubsub"
 	"github.com/sorreldb/sorrel/internal/push"
+	"github.com/sorreldb/sorrel/internal/tracking"
 )
 
 // Peer describes a connection.
@@ -45,7 +46,10 @@ type Client struct {
 
 	// Pushes is open to any goroutine.
 	Pushes     push.Queue
-	subscribed atomic.Bool
+	subscriber pubsub.Subscriber
+	tracker    *tracking.Tracker
+	monitor    atomic.Pointer[monitorPlace]
+	sender     push.Sender
 
 	blocked  atomic.Pointer[Blocked]
 	gone     atomic.Bool
@@ -54,6 +58,14 @@ type Client struct {
 	// mu guards what other clients may see.
 	mu    sync.Mutex
 	shown shownClient
+}
+
+func (in *Instance) newClient(id int64, peer Peer) *Client {
+	c := &Client{ID: id, Peer: peer, instance: in, connected: in.Uptime(), tracker: new(tracking.Tracker)}
+	c.Pushes.Open(&in.pushChunks, peer.Wake)
+	c.subscriber.Open(&in.broker, &c.Pushes)
+	c.shown.LastActive, c.shown.queued = c.connected, -1
+	return c
 }
 
 // Activity is the state of a connection's input and output.
@@ -127,10 +139,13 @@ func (c *Client) showSession() {
 	}
 }
 
+func (c *Client) isSubscriber() bool { return c.subscriber.Total() > 0 }
+
 // OutputLimit returns the part of client-output-buffer-limit for the client's class.
 func (c *Client) OutputLimit() config.OutputLimit {
 	limits := &c.instance.config.Current().OutputLimits
-	if c.subscribed.Load() {
+	// A monitor that stops reading would otherwise, by default, take all memory.
+	if c.isSubscriber() || c.isMonitor() && limits.Normal == (config.OutputLimit{}) {
 		return limits.PubSub
 	}
 	return limits.Normal

@@ -38,10 +38,19 @@ func clientCommands() []Command {
 			{Run: clientUnblock, Spec: spec.Spec{Name: "client|unblock", Arity: -3, Flags: spec.Admin | spec.NoScript | spec.Loading | spec.Stale, Group: spec.Connection, Since: "5.0.0",
 				Syntax:  "client-id:int [unblock-type=(TIMEOUT | ERROR)]",
 				Summary: "End another client's wait in a blocking command.", Complexity: "O(1)"}},
+			{Run: clientReply, Spec: spec.Spec{Name: "client|reply", Arity: 3, Flags: spec.NoScript | spec.Loading | spec.Stale, Group: spec.Connection, Since: "3.2.0",
+				Syntax:  "action=(ON | OFF | SKIP)",
+				Summary: "Turn replies on or off, or skip the next.", Complexity: "O(1)"}},
+			{Run: clientTracking, Spec: spec.Spec{Name: "client|tracking", Arity: -3, Flags: spec.NoScript | spec.Loading | spec.Stale, Group: spec.Connection, Since: "6.0.0",
+				Syntax:  "status=(ON | OFF) [REDIRECT client-id:int] [(PREFIX prefix)...] [BCAST] [OPTIN] [OPTOUT] [NOLOOP]",
+				Summary: "Ask to be told when keys that the client may have cached change.", Complexity: "O(N^2) in the prefixes"}},
+			{Run: clientCaching, Spec: spec.Spec{Name: "client|caching", Arity: 3, Flags: spec.NoScript | spec.Loading | spec.Stale, Group: spec.Connection, Since: "6.0.0",
+				Syntax:  "mode=(YES | NO)",
+				Summary: "Say whether the next command's keys are to be tracked.", Complexity: "O(1)"}},
 			{Run: clientGetRedir, Spec: spec.Spec{Name: "client|getredir", Arity: 2, Flags: spec.NoScript | spec.Loading | spec.Stale, Group: spec.Connection, Since: "6.0.0",
 				Summary: "Get the client that receives this one's invalidations.", Complexity: "O(1)"}},
 			{Run: clientTrackingInfo, Spec: spec.Spec{Name: "client|trackinginfo", Arity: 2, Flags: spec.NoScript | spec.Loading | spec.Stale, Group: spec.Connection, Since: "6.2.0",
-				Summary: "Describe the connection's key tracking.", Complexity: "O(1)"}},
+				Summary: "Describe the connection's key tracking.", Complexity: "O(N log N) in the prefixes"}},
 			{Run: listSubcommands, Spec: spec.Spec{Name: "client|help", Arity: 2, Flags: spec.Loading | spec.Stale, Group: spec.Connection, Since: "5.0.0",
 				Summary: "List the subcommands of CLIENT.", Complexity: "O(1)"}},
 		}},
@@ -117,24 +126,5 @@ func clientUnblock(c *Call) error {
 		blocked = target.blocked.Load()
 	}
 	c.Reply.Flag(blocked != nil && blocked.interrupt(reason))
-	return nil
-}
-
-// noRedirect is the redirection of a client that tracks no keys, as all are.
-const noRedirect = -1
-
-func clientGetRedir(c *Call) error {
-	c.Reply.Int(noRedirect)
-	return nil
-}
-
-func clientTrackingInfo(c *Call) error {
-	c.Reply.Map(3)
-	c.Reply.BulkString("flags")
-	c.Reply.Set(1)
-	c.Reply.BulkString("off")
-	c.replyIntField("redirect", noRedirect)
-	c.Reply.BulkString("prefixes")
-	c.Reply.Array(0)
 	return nil
 }

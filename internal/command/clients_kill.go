@@ -18,12 +18,12 @@ type killFilter struct {
 	id              int64
 	addr, localAddr *[]byte
 	minAgeSeconds   int64
-	otherType       bool // a type that no client has
+	hasType         func(*Client) bool
 	spared          *Client
 }
 
 func (f *killFilter) selects(c *Client, now time.Duration) bool {
-	return c != f.spared && !f.otherType && (f.id == 0 || f.id == c.ID) &&
+	return c != f.spared && (f.hasType == nil || f.hasType(c)) && (f.id == 0 || f.id == c.ID) &&
 		(f.addr == nil || string(*f.addr) == c.Addr) && (f.localAddr == nil || string(*f.localAddr) == c.LocalAddr) &&
 		wholeSeconds(now-c.connected) >= f.minAgeSeconds
 }
@@ -59,8 +59,8 @@ func (f *killFilter) add(caller *Client, option, arg []byte) error {
 			return errMaxAgeTooLow
 		}
 	case is(option, "type"):
-		normal, err := parseClientType(arg)
-		f.otherType = !normal
+		var err error
+		f.hasType, err = parseClientType(arg)
 		return err
 	case is(option, "user"):
 		if string(arg) != defaultUser {

@@ -2,10 +2,12 @@ package command
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/sorreldb/sorrel/internal/number"
+	"github.com/sorreldb/sorrel/internal/pubsub"
 )
 
 const errInvalidClientID replyError = "ERR Invalid client ID"
@@ -23,15 +25,17 @@ func (c *Call) allClients() ([]*Client, error) {
 	return c.Instance().Clients(), nil
 }
 
-// parseClientType reports whether a type is "normal", which every client is.
-func parseClientType(arg []byte) (normal bool, err error) {
-	if is(arg, "master") || is(arg, "replica") || is(arg, "slave") || is(arg, "pubsub") {
-		return false, nil
+// parseClientType returns a test of whether a client has a type.
+func parseClientType(arg []byte) (func(*Client) bool, error) {
+	switch {
+	case is(arg, "normal"):
+		return func(c *Client) bool { return !c.isSubscriber() }, nil
+	case is(arg, "pubsub"):
+		return (*Client).isSubscriber, nil
+	case is(arg, "master") || is(arg, "replica") || is(arg, "slave"):
+		return func(*Client) bool { return false }, nil
 	}
-	if !is(arg, "normal") {
-		return false, errorf("ERR Unknown client type '%s'", excerpt(arg, len(arg)))
-	}
-	return true, nil
+	return nil, errorf("ERR Unknown client type '%s'", excerpt(arg, len(arg)))
 }
 
 func clientInfo(c *Call) error { return c.replyClients([]*Client{c.Client}) }
@@ -49,10 +53,12 @@ func clientsToList(c *Call) ([]*Client, error) {
 	case len(c.Args) == 2:
 		return c.allClients()
 	case len(c.Args) == 4 && is(c.Args[2], "type"):
-		if normal, err := parseClientType(c.Args[3]); !normal {
+		hasType, err := parseClientType(c.Args[3])
+		if err != nil {
 			return nil, err
 		}
-		return c.allClients()
+		clients, err := c.allClients()
+		return slices.DeleteFunc(clients, func(client *Client) bool { return !hasType(client) }), err
 	case len(c.Args) < 4 || !is(c.Args[2], "id"):
 		return nil, errSyntax
 	}
@@ -107,11 +113,13 @@ func (c *Client) describe(text *strings.Builder, seen *shownClient, now time.Dur
 	fmt.Fprintf(text, "id=%d addr=%s laddr=%s fd=%d name=%s age=%d idle=%d flags=%s db=%d",
 		c.ID, c.Addr, c.LocalAddr, c.FD, shownLabel(seen.name), wholeSeconds(now-c.connected), wholeSeconds(now-seen.LastActive),
 		c.flagLetters(seen), seen.db)
-	fmt.Fprintf(text, " sub=0 psub=0 ssub=0 multi=%d watch=%d qbuf=%d qbuf-free=0 argv-mem=0 multi-mem=%d",
+	fmt.Fprintf(text, " sub=%d psub=%d ssub=%d",
+		c.subscriber.Count(pubsub.Channel), c.subscriber.Count(pubsub.Pattern), c.subscriber.Count(pubsub.Shard))
+	fmt.Fprintf(text, " multi=%d watch=%d qbuf=%d qbuf-free=0 argv-mem=0 multi-mem=%d",
 		seen.queued, seen.watched, seen.InputBytes, seen.queuedBytes)
 	fmt.Fprintf(text, " rbs=0 rbp=0 obl=%d oll=0 omem=%[1]d tot-mem=%d events=%s", seen.OutputBytes, seen.BufferBytes, events)
 	fmt.Fprintf(text, " cmd=%s user=%s redir=%d resp=%d lib-name=%s lib-ver=%s",
-		command, defaultUser, noRedirect, protocolVersion(seen.resp3), shownLabel(seen.libName), shownLabel(seen.libVersion))
+		command, defaultUser, redirection(c.tracker.Options()), protocolVersion(seen.resp3), shownLabel(seen.libName), shownLabel(seen.libVersion))
 	fmt.Fprintf(text, " tot-net-in=%d tot-net-out=%d tot-cmds=%d\n", seen.BytesIn, seen.BytesOut, seen.commands)
 }
 
@@ -121,22 +129,12 @@ func shownLabel(label string) string {
 }
 
 func (c *Client) flagLetters(seen *shownClient) string {
-	var letters string
-	if seen.queued >= 0 {
-		letters += "x"
-	}
-	if c.blocked.Load() != nil {
-		letters += "b"
-	}
-	if c.watch.Tripped() {
-		letters += "d"
-	}
-	if c.Unix {
-		letters += "U"
-	}
-	if seen.noEvict {
-		letters += "e"
-	}
+	tracking := c.tracker.Options()
+	letters := strings.Join(namesOfSet([]namedFlag{
+		{"O", c.isMonitor()}, {"P", c.isSubscriber()}, {"x", seen.queued >= 0}, {"b", c.blocked.Load() != nil},
+		{"t", tracking != nil}, {"R", c.tracker.Broken()}, {"B", tracking != nil && tracking.Broadcast},
+		{"d", c.watch.Tripped()}, {"U", c.Unix}, {"e", seen.noEvict},
+	}), "")
 	if letters == "" {
 		return "N"
 	}

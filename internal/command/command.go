@@ -56,7 +56,8 @@ type Call struct {
 	command  *Command // nil if there is no such command
 	executor *Executor
 	offLoop  bool
-	depth    int // of nesting
+	shown    bool // to the monitors
+	depth    int  // of nesting
 }
 
 // Instance returns the server that runs the command.

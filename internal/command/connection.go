@@ -1,6 +1,8 @@
 package command
 
 import (
+	"bytes"
+
 	"github.com/sorreldb/sorrel/internal/command/spec"
 	"github.com/sorreldb/sorrel/internal/number"
 	"github.com/sorreldb/sorrel/internal/version"
@@ -42,13 +44,17 @@ func connectionCommands() []Command {
 }
 
 func ping(c *Call) error {
-	switch len(c.Args) {
-	case 1:
-		c.Reply.Status("PONG")
-	case 2:
+	switch {
+	case len(c.Args) > 2:
+		return errArity(c.Name())
+	case c.Client.special&subscribed != 0 && !c.Client.RESP3:
+		c.Reply.Array(2)
+		c.Reply.BulkString("pong")
+		c.Reply.Bulk(bytes.Join(c.Args[1:], nil))
+	case len(c.Args) == 2:
 		c.Reply.Bulk(c.Args[1])
 	default:
-		return errArity(c.Name())
+		c.Reply.Status("PONG")
 	}
 	return nil
 }
@@ -73,6 +79,7 @@ func hello(c *Call) error {
 		return err
 	}
 	c.Client.RESP3, c.Reply.RESP3 = protocol == 3, protocol == 3
+	c.flushPushes()
 	c.Reply.Map(7)
 	c.replyField("server", "redis")
 	c.replyField("version", version.Redis)
@@ -133,10 +140,20 @@ func reset(c *Call) error {
 	if err := c.leaveLoopToUnwatch(); err != nil {
 		return err
 	}
+	if c.Client.subscriber.Total() > maxSubscriptionsOnLoop || c.Client.tracker.PrefixCount() > maxPrefixesOnLoop {
+		if err := c.LeaveLoop(); err != nil {
+			return err
+		}
+	}
 	c.Client.endTransaction()
+	c.Client.subscriber.Clear()
+	c.Client.stopTracking()
+	c.Client.stopMonitoring()
+	c.Client.setSpecial(subscribed|monitoring|repliesOff|skipsNextReply, false)
 	c.Client.DB, c.Client.RESP3, c.Reply.RESP3 = 0, false, false
 	// The library's name and version stay: the same library still holds the connection.
 	c.Client.relabel(func(l *labels) { l.name, l.noEvict = "", false })
+	c.flushPushes()
 	c.Reply.Status("RESET")
 	return nil
 }

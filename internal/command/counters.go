@@ -79,7 +79,7 @@ func addToCounter(c *Call, by int64) error {
 	}
 	var digits [number.MaxIntLen]byte
 	text := number.AppendInt(digits[:0], sum)
-	e.Set(keyspace.String, text, e.ExpireAt())
+	e.Update(keyspace.String, text, e.ExpireAt())
 	e.Changed("incrby")
 	c.Reply.IntText(text)
 	return nil
@@ -126,7 +126,7 @@ func incrbyfloat(c *Call) error {
 	}
 	var digits [usualFloatLen]byte
 	text := sum.Append(digits[:0])
-	e.Set(keyspace.FloatString, text, e.ExpireAt())
+	e.Update(keyspace.FloatString, text, e.ExpireAt())
 	e.Changed("incrbyfloat")
 	c.Tx.Effect("SET").Arg(e.Name()).Arg(text).Word("KEEPTTL")
 	c.Reply.Bulk(text)

@@ -195,7 +195,7 @@ func (o *increxOptions) store(c *Call, e *engine.Entry, kind keyspace.Kind, text
 		c.dropKey(e)
 		return
 	}
-	if e.Set(kind, text, e.ExpireAt()); o.isFloat {
+	if e.Update(kind, text, e.ExpireAt()); o.isFloat {
 		e.Changed("incrbyfloat")
 	} else {
 		e.Changed("incrby")

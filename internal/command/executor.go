@@ -30,12 +30,15 @@ type Executor struct {
 	keys     []engine.Key
 	uses     []spec.KeyUse
 
-	call    Call
-	nested  [maxNesting]nestedCall
-	mode    engine.Mode // for the transaction of the call
-	between betweenTurns
-	charged int
-	meter   meter
+	between  betweenTurns
+	call     Call
+	nested   [maxNesting]nestedCall
+	mode     engine.Mode // for the transaction of the call
+	charged  int
+	meter    meter
+	reporter reporter
+	// replyStart is where the reply to the present request starts.
+	replyStart resp.Mark
 }
 
 // request has no pointers, so that filling one in needs no write barriers.

@@ -2,6 +2,7 @@ package command
 
 import (
 	"github.com/sorreldb/sorrel/internal/command/spec"
+	"github.com/sorreldb/sorrel/internal/engine"
 )
 
 // special is a set of the states, of a client or of the server, in which a command does not simply run. While both
@@ -11,7 +12,21 @@ type special uint32
 const (
 	// Of a client.
 	queueing special = 1 << iota // between MULTI and EXEC
+	subscribed
+	monitoring
+	tracks
+	cachingChosen // by CLIENT CACHING, for the next command
+	repliesOff
+	skipsReply
+	skipsNextReply
+	behind // a courier has some of what its commands pushed
+
+	// Of the server.
+	monitored
 )
+
+// concernsReply is the states for Call.settleReply.
+const concernsReply = tracks | repliesOff | skipsReply | skipsNextReply
 
 func (c *Call) special() special { return c.Client.special | special(c.Client.instance.special.Load()) }
 
@@ -20,6 +35,12 @@ func (c *Call) refusal(state special) error {
 	if state&queueing != 0 && c.command.Flags&spec.NoMulti != 0 {
 		return errNotInTransaction
 	}
+	if state&subscribed != 0 && !c.maySubscriberRun() {
+		return errorf("ERR Can't execute '%s': only (P|S)SUBSCRIBE / (P|S)UNSUBSCRIBE / PING / QUIT / RESET are allowed in this context", c.Name())
+	}
+	if state&monitoring != 0 && !c.mayMonitorRun() {
+		return errMonitorOnKeys
+	}
 	return nil
 }
 
@@ -27,6 +48,12 @@ func (c *Call) refusal(state special) error {
 func (x *Executor) screen(c *Call, state special) (run bool, err error) {
 	if t := c.Client.transaction; t != nil && t.parked != nil {
 		return true, nil // half of it has been done
+	}
+	if state&behind != 0 {
+		if c.Client.sender.Behind() {
+			return false, &engine.Retry{}
+		}
+		c.Client.setSpecial(behind, false)
 	}
 	if err := c.refusal(state); err != nil {
 		x.refuse(c, c.command, err)

@@ -95,10 +95,12 @@ func (f timeForm) hexpire(c *Call) error {
 			}
 			deletions.Arg(names[i])
 			h.Delete(names[i])
+			c.Tx.Subkey(names[i])
 			c.Reply.Int(fieldDeleted)
 		default:
 			h.SetDeadline(names[i], at)
 			changed = true
+			c.Tx.Subkey(names[i])
 			c.Reply.Int(fieldChanged)
 		}
 	}
@@ -151,6 +153,7 @@ func hpersist(c *Call) error {
 		switch {
 		case persistField(&h, names[i]):
 			changed = true
+			c.Tx.Subkey(names[i])
 			c.Reply.Int(fieldChanged)
 		case h.Has(names[i]):
 			c.Reply.Int(ttlOfLasting)
@@ -237,6 +240,7 @@ func hsetex(c *Call) error {
 		c.setExpiredFields(e, &h, o.fields)
 	default:
 		c.setFields(e, &h, o.fields, o.at)
+		c.Tx.Subkeys(o.fields, 2)
 		e.Changed("hexpire")
 		c.Tx.Effect("HSETEX").Arg(e.Name()).Word("PXAT").Int(o.at).Word("FIELDS").Int(int64(len(o.fields) / 2)).Args(o.fields)
 	}
@@ -252,10 +256,12 @@ func (c *Call) setExpiredFields(e *engine.Entry, h *hash.Hash, pairs [][]byte) {
 	h.AllowDeadlines()
 	for i := 0; i < len(pairs); i += 2 {
 		if h.Set(pairs[i], pairs[i+1], hash.KeepDeadline, limits); i == 0 {
+			c.Tx.Subkeys(pairs, 2)
 			e.Changed("hset") // now, while the hash is sure not to be empty
 		}
 		h.Delete(pairs[i])
 		effect.Arg(pairs[i])
 	}
+	c.Tx.Subkeys(pairs, 2)
 	e.Changed("hdel")
 }

@@ -82,6 +82,7 @@ func (c *Call) setFields(e *engine.Entry, h *hash.Hash, pairs [][]byte, deadline
 			added++
 		}
 	}
+	c.Tx.Subkeys(pairs, 2)
 	e.Changed("hset")
 	return added
 }
@@ -146,6 +147,7 @@ func hincrby(c *Call) error {
 	}
 	ensureHash(e, &h)
 	h.Set(c.Args[2], number.AppendInt(buf[:0], sum), hash.KeepDeadline, c.hashLimits())
+	c.Tx.Subkey(c.Args[2])
 	e.Changed("hincrby")
 	c.Reply.Int(sum)
 	return nil
@@ -180,6 +182,7 @@ func hincrbyfloat(c *Call) error {
 	text := sum.Append(digits[:0])
 	ensureHash(e, &h)
 	h.Set(c.Args[2], text, hash.KeepDeadline, c.hashLimits())
+	c.Tx.Subkey(c.Args[2])
 	e.Changed("hincrbyfloat")
 	c.Tx.Effect("HSETEX").Arg(e.Name()).Word("KEEPTTL").Word("FIELDS").Int(1).Arg(c.Args[2]).Arg(text)
 	c.Reply.Bulk(text)
@@ -193,7 +196,9 @@ func hdel(c *Call) error {
 	}
 	names, had := c.Args[2:], h.Len()
 	for i := range h.Ahead(names, 1) {
-		h.Delete(names[i])
+		if h.Delete(names[i]) {
+			c.Tx.Subkey(names[i])
+		}
 	}
 	removed := had - h.Len()
 	if removed > 0 {
@@ -232,8 +237,10 @@ func (c *Call) getAndChangeFields(h *hash.Hash, names [][]byte, change func(name
 	c.Reply.Array(len(names))
 	for _, name := range names {
 		if text, found := h.Get(name, &buf); found {
-			c.Reply.Bulk(text)
-			changed = change(name) || changed
+			if c.Reply.Bulk(text); change(name) {
+				changed = true
+				c.Tx.Subkey(name)
+			}
 		} else {
 			c.Reply.Null()
 		}

@@ -5,6 +5,8 @@ import (
 	"maps"
 	"slices"
 	"time"
+
+	"github.com/sorreldb/sorrel/internal/pubsub"
 )
 
 func (r *infoReport) threads() {
@@ -38,8 +40,14 @@ func (r *infoReport) stats() {
 	r.zero("evicted_keys", "evicted_clients")
 	r.field("keyspace_hits", keys.Hits)
 	r.field("keyspace_misses", keys.Misses)
-	r.zero("pubsub_channels", "pubsub_patterns", "pubsubshard_channels", "latest_fork_usec", "total_forks",
-		"migrate_cached_sockets", "tracking_total_keys", "tracking_total_items", "tracking_total_prefixes")
+	r.field("pubsub_channels", r.in.broker.Count(pubsub.Channel))
+	r.field("pubsub_patterns", r.in.broker.Count(pubsub.Pattern))
+	r.field("pubsubshard_channels", r.in.broker.Count(pubsub.Shard))
+	r.zero("latest_fork_usec", "total_forks", "migrate_cached_sockets")
+	tracked := r.in.tracking.Census()
+	r.field("tracking_total_keys", tracked.Keys)
+	r.field("tracking_total_items", tracked.Items)
+	r.field("tracking_total_prefixes", tracked.Prefixes)
 	r.field("total_error_replies", errors)
 	r.field("total_reads_processed", done.Reads)
 	r.field("total_writes_processed", done.Writes)

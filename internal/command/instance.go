@@ -10,8 +10,10 @@ import (
 
 	"github.com/sorreldb/sorrel/internal/config"
 	"github.com/sorreldb/sorrel/internal/engine"
+	"github.com/sorreldb/sorrel/internal/pubsub"
 	"github.com/sorreldb/sorrel/internal/push"
 	"github.com/sorreldb/sorrel/internal/resp"
+	"github.com/sorreldb/sorrel/internal/tracking"
 )
 
 // Options configures an Instance.
@@ -63,6 +65,12 @@ type Instance struct {
 	OutputLimitDrops atomic.Int64
 	pushChunks       push.Pool
 
+	broker   pubsub.Broker
+	tracking *tracking.Table
+	monitors monitors
+	audience audience
+
+	spikes        spikeLog
 	errors        errorCounts
 	slow          slowLog
 	watcher       watcher
@@ -94,6 +102,7 @@ func NewInstance(o Options) (*Instance, error) {
 			in.spare <- x
 		}
 	}
+	in.startReporting()
 	in.goHeap.endStartup()
 	in.totalsAtReset.Store(&engineTotals{})
 	in.watcher.start(in)
@@ -109,6 +118,7 @@ func newRunID() string {
 // Close releases all data. No command may be running.
 func (in *Instance) Close() error {
 	in.watcher.stop()
+	defer in.stopReporting() // after the janitor
 	return in.engine.Close()
 }
 

@@ -109,6 +109,9 @@ func (x *Executor) endStretch() {
 		m.stats[t.command.id].record(t.calls, (now-m.since)/time.Duration(totalCalls(m.inner)), tracked)
 	}
 	m.mu.Unlock()
+	if each >= time.Millisecond {
+		m.instance.noteCommandLatency(m.stretch[0].command, each)
+	}
 	if t := &m.stretch[0]; calls == 1 && m.slowMicros >= 0 && each.Microseconds() >= m.slowMicros {
 		c := Call{Client: t.client, command: t.command, Args: t.args}
 		if t.args == nil {

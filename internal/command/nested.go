@@ -39,6 +39,9 @@ func (c *Call) runNested(command *Command, args [][]byte, keys []engine.Key, rep
 		}
 		x.meter.countFailure(command)
 	}
+	if state := c.special(); state != 0 && c.command != nil { // a replay has no command of its own
+		inner.observe(state, c)
+	}
 	tx.EndCommand(args)
 	c.Client.commands++
 	return err

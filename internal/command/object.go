@@ -63,7 +63,7 @@ func memorySubcommands() []Command {
 // describeKey makes a handler that replies with null if there is no such key.
 func describeKey(describe func(*Call, *engine.Entry) error) func(*Call) error {
 	return func(c *Call) error {
-		if e := c.Tx.Inspect(&c.Keys[0]); e.Exists() {
+		if e := c.Tx.InspectQuietly(&c.Keys[0]); e.Exists() {
 			return describe(c, e)
 		}
 		c.Reply.Null()

@@ -18,7 +18,9 @@ func (in *Instance) RunOffLoop(client *Client, reply *resp.Writer, request []byt
 		retry = &engine.Retry{Mode: engine.Long}
 	}
 	for need, tries := *retry, 0; ; tries++ {
-		retry.Wait()
+		if retry.Wait(); client.special&behind != 0 && !retry.Parked {
+			client.awaitCouriers(&reply.Buf)
+		}
 		need.Mode, need.WriteAll = max(need.Mode, retry.Mode), need.WriteAll || retry.WriteAll
 		attempt, admission := need, need.Mode
 		switch {
@@ -54,7 +56,9 @@ func (x *Executor) attempt(client *Client, reply *resp.Writer, request []byte, n
 	x.Start()
 	defer x.Finish()
 	x.call, reply.RESP3 = Call{Client: client, Reply: reply, executor: x, offLoop: true}, client.RESP3
-	x.mode, x.charged = need.Mode, 0
-	_, err = x.run(0)
+	x.mode, x.charged, x.replyStart = need.Mode, 0, reply.Mark()
+	if _, err = x.run(0); client.special&concernsReply != 0 {
+		x.call.settleReply(err)
+	}
 	return err
 }

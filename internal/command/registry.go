@@ -46,9 +46,7 @@ func (in *Instance) Connect(peer Peer) (*Client, error) {
 	}
 	r.accepted++
 	r.lastID++
-	c := &Client{ID: r.lastID, Peer: peer, instance: in, connected: in.Uptime()}
-	c.Pushes.Open(&in.pushChunks, peer.Wake)
-	c.shown.LastActive, c.shown.queued = c.connected, -1
+	c := in.newClient(r.lastID, peer)
 	if r.byID == nil {
 		r.byID = map[int64]*Client{}
 	}
@@ -61,7 +59,7 @@ func (in *Instance) Disconnect(c *Client) {
 	in.clients.mu.Lock()
 	delete(in.clients.byID, c.ID)
 	in.clients.mu.Unlock()
-	c.Pushes.Close()
+	c.stopListening()
 	c.Leave()
 }
 

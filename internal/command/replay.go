@@ -23,7 +23,9 @@ type Replayer struct {
 
 // NewReplayer returns a Replayer, for one goroutine.
 func (in *Instance) NewReplayer() *Replayer {
-	return &Replayer{instance: in, call: Call{Client: &Client{instance: in, Peer: Peer{FD: -1}}, offLoop: true}}
+	client := in.newClient(0, Peer{FD: -1})
+	client.stopListening()
+	return &Replayer{instance: in, call: Call{Client: client, offLoop: true}}
 }
 
 // Frame runs the commands of a journal frame, up to the first that fails.
@@ -65,7 +67,6 @@ func (r *Replayer) apply(db int, args [][]byte) error {
 		r.release = in.engine.Admit(engine.Alone)
 		c.executor = in.Borrow()
 		c.Tx, _ = c.executor.worker.Begin(engine.Alone, db, nil)
-		c.Tx.Origin = 0
 		c.Tx.Replay()
 	}
 	c.Client.DB, r.run = db, r.run+1

@@ -31,7 +31,11 @@ const callWork = 512
 func (x *Executor) Run(client *Client, reply *resp.Writer, first, end int, allowance *Allowance) (int, error) {
 	x.call.Client, x.call.Reply, reply.RESP3, x.mode = client, reply, client.RESP3, engine.Short
 	for ; first < end && allowance.Work > 0 && len(reply.Buf) < allowance.ReplyBytes; first++ {
+		x.replyStart = reply.Mark()
 		work, err := x.run(first)
+		if client.special&concernsReply != 0 {
+			x.call.settleReply(err)
+		}
 		if err != nil {
 			return first, err
 		}
@@ -71,7 +75,8 @@ func (x *Executor) run(i int) (work int, err error) {
 		x.before(command)
 		c.command, c.Tx = command, nil
 	}
-	if state := c.special(); state != 0 {
+	state := c.special()
+	if state != 0 {
 		if run, err := x.screen(c, state); !run {
 			return 0, err
 		}
@@ -87,7 +92,7 @@ func (x *Executor) run(i int) (work int, err error) {
 		if tx, retry = x.worker.Begin(mode, c.Client.DB, c.Keys); retry != nil {
 			return 0, retry
 		}
-		c.Tx, tx.Origin = tx, c.Client.ID
+		c.Tx = tx
 		if command.Flags&(spec.Write|spec.MayReplicate) != 0 && tx.Journalled() {
 			if err := admitWrite(tx, c.Keys, command.Flags); err != nil {
 				return 0, x.turnAway(c, err)
@@ -104,6 +109,9 @@ func (x *Executor) run(i int) (work int, err error) {
 			return 0, retry
 		}
 		err = x.conclude(c, start, err)
+	}
+	if state != 0 {
+		c.observe(state, nil)
 	}
 	if tx != nil {
 		work = tx.Commit(c.Args)

@@ -106,7 +106,7 @@ func loggedArgs(c *Call, cfg *config.Values) []string {
 	for i := range logged {
 		arg := c.Args[i]
 		if isSecret(c, i) {
-			arg = []byte("(redacted)")
+			arg = []byte(redacted)
 		}
 		if limit := cfg.SlowlogEntryMaxStringLen; len(arg) > limit {
 			logged[i] = fmt.Sprintf("%s... (%d more bytes)", arg[:limit], len(arg)-limit)
@@ -119,6 +119,8 @@ func loggedArgs(c *Call, cfg *config.Values) []string {
 	}
 	return logged
 }
+
+const redacted = "(redacted)"
 
 // isSecret reports whether Args[i] may be a credential, even in a request that was refused.
 func isSecret(c *Call, i int) bool {

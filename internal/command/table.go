@@ -43,6 +43,10 @@ func Declarations() []Command {
 		infoCommands(),
 		clientCommands(),
 		slowlogCommands(),
+		latencyCommands(),
+		monitorCommands(),
+		publishCommands(),
+		subscribeCommands(),
 		processCommands(),
 	)
 }

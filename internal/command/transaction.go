@@ -142,7 +142,7 @@ func (t *transaction) begin(c *Call) error {
 	if retry != nil {
 		return retry
 	}
-	c.Tx, tx.Origin = tx, c.Client.ID
+	c.Tx = tx
 	if t.flags&(spec.Write|spec.MayReplicate) != 0 && tx.Journalled() {
 		if err := admitWrite(tx, nil, t.flags); err != nil {
 			tx.Abandon()

@@ -119,7 +119,7 @@ func (in *Instance) expelIdle(now time.Duration) {
 		return
 	}
 	for _, c := range in.clients.unordered() {
-		if seen := c.seen(); !seen.Suspended && now-seen.LastActive > limit {
+		if seen := c.seen(); !seen.Suspended && !c.isSubscriber() && !c.isMonitor() && now-seen.LastActive > limit {
 			in.logger.Debug("Closed an idle client", "addr", c.Addr)
 			in.expel(c)
 		}

@@ -159,8 +159,8 @@ func removeSpan(e *engine.Entry, z *zset.Set, span zset.Span, event string) {
 	switch span.Count {
 	case 0:
 	case z.Len():
-		e.Delete()
 		e.Changed(event)
+		e.Delete()
 		e.Changed("del")
 	default:
 		z.RemoveSpan(span)

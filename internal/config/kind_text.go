@@ -71,7 +71,7 @@ var titleTemplate = plainText.then(func(text string) (string, error) {
 var eventClasses = scalar("event class letters", func(arg string) (string, error) {
 	const (
 		inA    = "g$lshzxetda"
-		unlike = "noc" // not part of A, yet Redis does not print them beside it
+		unlike = "noc" // not part of A
 		others = "KEmSTIV"
 	)
 	if !consistsOf(arg, "A"+inA+unlike+others) {
@@ -86,7 +86,15 @@ var eventClasses = scalar("event class letters", func(arg string) (string, error
 		}, order)
 	}
 	if strings.Contains(arg, "A") || given(inA) == inA {
-		return "A" + given(others), nil
+		return "A" + given(unlike+others), nil
 	}
 	return given(inA + unlike + others), nil
 })
+
+// showEventClasses leaves out what Redis does not print beside A, though it is in force.
+func showEventClasses(text string) string {
+	if rest, all := strings.CutPrefix(text, "A"); all {
+		return "A" + strings.TrimLeft(rest, "noc")
+	}
+	return text
+}

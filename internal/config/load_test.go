@@ -137,7 +137,7 @@ func TestMissingFeaturesStopTheStart(t *testing.T) {
 		"requirepass x", "user default off", "aclfile users.acl", `rename-command FLUSHALL ""`, "tls-port 6380",
 		"tls-replication yes", "tls-cluster yes", "appendonly yes", "save 60 1", "shutdown-on-sigterm save now",
 		"replicaof localhost 1", "cluster-enabled yes", "min-replicas-to-write 1", "loadmodule x.so", "maxmemory 1gb",
-		"maxmemory-clients 5%", "notify-keyspace-events KEA", "syslog-enabled yes", "socket-mark-id 1", "sentinel x",
+		"maxmemory-clients 5%", "syslog-enabled yes", "socket-mark-id 1", "sentinel x",
 	} {
 		name, value, _ := strings.Cut(line, " ")
 		file := write(t, t.TempDir(), "a.conf", "\n"+line)

@@ -128,7 +128,7 @@ func TestSetAgreesWithRedis(t *testing.T) {
 
 			st.current.Store(initial)
 			err := st.Set([]Pair{{name, value}})
-			got := st.Current().text[s.name]
+			got := s.shown(st.Current())
 			if _, refused := errors.AsType[feature](err); refused {
 				got, err = s.kind.parse(wordsOf(s, value), s.def)
 			}

@@ -24,6 +24,8 @@ type setting struct {
 
 	// live checks, and may adjust, a value given to CONFIG SET.
 	live func(v *Values, text string) (string, error)
+	// show words the value for CONFIG GET, if that differs from how it is kept.
+	show func(text string) string
 	// hookFailure is what CONFIG SET says when a hook rejects the change.
 	hookFailure string
 }
@@ -48,10 +50,8 @@ const (
 	clustering    feature = "cluster mode"
 	collation     feature = "collation by locale"
 	debugCommand  feature = "the DEBUG command"
-	latency       feature = "the LATENCY command"
 	memoryLimits  feature = "memory limits"
 	modules       feature = "modules"
-	notifications feature = "keyspace notifications"
 	persistence   feature = "persistence"
 	replication   feature = "replication"
 	scripting     feature = "scripting"
@@ -59,7 +59,6 @@ const (
 	socketMarks   feature = "socket marks"
 	syslog        feature = "syslog"
 	tls           feature = "TLS"
-	tracking      feature = "client tracking"
 )
 
 func (f feature) Error() string { return "this version of Sorrel does not support " + string(f) }
@@ -78,6 +77,13 @@ var (
 		return slices.Contains(strings.Fields(text), "save")
 	}}
 )
+
+func (s *setting) shown(v *Values) string {
+	if s.show != nil {
+		return s.show(v.text[s.name])
+	}
+	return v.text[s.name]
+}
 
 func (s *setting) refuses(text string) bool {
 	return s.refuse != nil && s.refuse.matches(s, text)

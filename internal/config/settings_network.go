@@ -45,6 +45,7 @@ var networkSettings = []*setting{
 	{name: "socket-mark-id", kind: integer(0, maxUint32),
 		def: "0", flags: immutable, needs: socketMarks, refuse: unlessDefault,
 		help: "Mark put on listening sockets for firewall and routing rules."},
-	{name: "tracking-table-max-keys", kind: count64, def: "1000000", needs: tracking,
-		help: "Most keys remembered for client-side caches."},
+	{name: "tracking-table-max-keys", kind: count64, def: "1000000",
+		field: func(v *Values) any { return &v.TrackingTableMaxKeys },
+		help:  "Most keys remembered for client-side caches."},
 }

@@ -43,7 +43,7 @@ func (st *Store) Get(patterns ...string) []Pair {
 	add := func(name string, s *setting) {
 		if key := lower(name); !listed[key] {
 			listed[key] = true
-			pairs = append(pairs, Pair{name, v.text[s.name]})
+			pairs = append(pairs, Pair{name, s.shown(v)})
 		}
 	}
 	for _, pattern := range patterns {

@@ -43,8 +43,12 @@ type Values struct {
 	SlowlogEntryMaxArgc      int
 	SlowlogEntryMaxStringLen int
 
-	LatencyTracking    bool
-	LatencyPercentiles []float64
+	NotifyKeyspaceEvents string
+	TrackingTableMaxKeys int64 // 0 means no limit
+
+	LatencyMonitorThreshold int64 // milliseconds; 0 turns the monitor off
+	LatencyTracking         bool
+	LatencyPercentiles      []float64
 
 	HashMaxListpackEntries int
 	HashMaxListpackValue   int

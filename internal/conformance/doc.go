@@ -4,6 +4,8 @@
 //   - TestTranscripts replays testdata/*.txt, and needs no Redis. To add a
 //     case, write "## name" and its commands, then record the replies:
 //     go test ./internal/conformance -run Transcripts/strings -record
+//   - TestConversations is the same for several clients and their pushes, in
+//     testdata/conversations.
 //   - TestGenerated sends the same random commands to both servers, built from
 //     Sorrel's own declarations. -commands and -seed choose the run.
 //   - TestOutsideCases and TestCompatibilitySuite run the cases in the

@@ -53,7 +53,7 @@ func TestExpiredKeyIsAbsentToEveryCommand(t *testing.T) {
 func TestUntouchedKeysExpireInTheBackground(t *testing.T) {
 	const each = 3000
 	now, heard := clockAt(time.UnixMilli(2_000_000_000_000)), new(recorder)
-	c := testkit.Dial(t, heard.start(t, server.Options{Now: now.now}))
+	c := testkit.Dial(t, heard.startHearing(t, server.Options{Now: now.now}))
 	commands := []words{{"SELECT", "1"}}
 	for i := range each {
 		n := strconv.Itoa(i)

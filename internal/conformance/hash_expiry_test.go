@@ -16,7 +16,7 @@ func eachHashForm(t *testing.T, test func(t *testing.T, c *testkit.Client, now *
 	for form, entries := range map[string]string{"packed": "512", "table": "0"} {
 		t.Run(form, func(t *testing.T) {
 			now, heard := clockAt(time.UnixMilli(2_000_000_000_000)), new(recorder)
-			c := testkit.Dial(t, heard.start(t, server.Options{Now: now.now}))
+			c := testkit.Dial(t, heard.startHearing(t, server.Options{Now: now.now}))
 			expectReply(t, c, "CONFIG SET hash-max-listpack-entries "+entries, "+OK")
 			test(t, c, now, heard)
 		})

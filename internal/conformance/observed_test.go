@@ -29,29 +29,25 @@ func clockAt(t time.Time) *clock {
 func (c *clock) now() time.Time          { return time.UnixMilli(c.millis.Load()) }
 func (c *clock) advance(d time.Duration) { c.millis.Add(d.Milliseconds()) }
 
-// A recorder is an engine.Journal and Listener that keeps what it hears.
+// A recorder is an engine.Journal that keeps its frames, and can keep the keyspace events too.
 type recorder struct {
-	mu      sync.Mutex
-	events  []string
-	journal []words
+	mu         sync.Mutex
+	subscriber *testkit.Client
+	journal    []words
 }
-
-func eventText(db, name, key string) string { return fmt.Sprintf("%s %s %q", name, db, key) }
 
 // start returns the address of a new server that the recorder hears.
 func (r *recorder) start(t *testing.T, o server.Options) string {
 	srv := servertest.New(t, "auto", o)
-	srv.Engine().Listen(r)
 	srv.Engine().Alone(func(tx *engine.Tx) { tx.SetJournal(r) })
 	return servertest.Serve(t, srv)
 }
 
-func (r *recorder) Heard(event engine.Event, _, _ int64) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if event.Key != nil && event.Name != "" {
-		r.events = append(r.events, eventText(strconv.Itoa(event.DB), event.Name, string(event.Key)))
-	}
+// startHearing is start that keeps the events too.
+func (r *recorder) startHearing(t *testing.T, o server.Options) string {
+	addr := r.start(t, o)
+	r.subscriber = subscribeToEvents(t, addr, "EA")
+	return addr
 }
 
 func (r *recorder) Admit() (<-chan struct{}, error) { return nil, nil }
@@ -78,9 +74,12 @@ func (r *recorder) Append(frame []byte) int64 {
 
 // take returns what has been heard since the last call.
 func (r *recorder) take() (events []string, journal []words) {
+	if r.subscriber != nil {
+		events = keyEvents(r.subscriber)
+	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	events, journal, r.events, r.journal = r.events, r.journal, nil, nil
+	journal, r.journal = r.journal, nil
 	return events, journal
 }
 
@@ -182,61 +181,3 @@ func firstDifference(t *testing.T, p *pair, excuses ...func([]exchange) bool) *e
 // isEncoding excuses the form of a replayed value. As in Redis, a command that changes no element can change
 // the form, and a float that is replayed as a SET can become an "int".
 func isEncoding(rest []exchange) bool { return rest[0].command.name() == "object" }
-
-// Class A leaves out the events "new", "overwritten", "type_changed" and "keymiss", which no handler names.
-func TestEventsAreRedisNotifications(t *testing.T) {
-	heard := new(recorder)
-	redis, sorrel := startRedis(t), heard.start(t, server.Options{})
-	subscriber := testkit.Dial(t, redis)
-	subscriber.Do("CONFIG", "SET", "notify-keyspace-events", "EA")
-	subscriber.Do("PSUBSCRIBE", "__keyevent@*")
-	all, reported := declarationsOf(t, sorrel), map[string]bool{}
-	// Commands go one at a time here, so there are fewer.
-	for n := range uint64(max(*commandCount/episodeCommands/3, 1)) {
-		g := newGenerator(*firstSeed+n, resp2, all)
-		p := &pair{redis: dialEmptied(t, redis, resp2), subject: dialEmptied(t, sorrel, resp2)}
-		for range episodeCommands {
-			steps := g.next()
-			if _, err := p.run(steps); err != nil {
-				t.Fatal(err)
-			}
-			got, _ := heard.take()
-			want := notifications(subscriber)
-			if name := steps[0].command.name(); !slices.Equal(expiriesLast(want), expiriesLast(got)) && !reported[name] {
-				reported[name] = true
-				t.Errorf("seed %d: %.400v\n  Redis:  %.400s\n  Sorrel: %.400s", *firstSeed+n, commandsOf(steps), want, got)
-			}
-		}
-		p.close()
-	}
-}
-
-func commandsOf(steps []step) (commands []words) {
-	for _, s := range steps {
-		commands = append(commands, s.command)
-	}
-	return commands
-}
-
-// notifications returns the events that Redis has published since the last call.
-func notifications(subscriber *testkit.Client) (events []string) {
-	for m := subscriber.Do("PING"); m.Items[0].Text == "pmessage"; m = subscriber.Receive() {
-		db, name, _ := strings.Cut(strings.TrimPrefix(m.Items[2].Text, "__keyevent@"), "__:")
-		events = append(events, eventText(db, name, m.Items[3].Text))
-	}
-	return events
-}
-
-// expiriesLast puts "expired" events in a fixed order, since each server sweeps when it likes.
-func expiriesLast(events []string) []string {
-	var others, expiries []string
-	for _, event := range events {
-		if strings.HasPrefix(event, "expired ") {
-			expiries = append(expiries, event)
-		} else {
-			others = append(others, event)
-		}
-	}
-	slices.Sort(expiries)
-	return append(others, expiries...)
-}

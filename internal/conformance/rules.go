@@ -135,6 +135,15 @@ func serverRules() map[string]rule {
 			admit:      func(w words) bool { return len(w) > 2 }, // or it lists every command
 		},
 
+		// Subscribing changes what a connection may send, so the conversations test that.
+		"subscribe psubscribe ssubscribe":       {rarity: veryRare, forms: []string{""}},
+		"unsubscribe punsubscribe sunsubscribe": {rarity: veryRare, forms: []string{"", "news"}},
+		"monitor":                               {rarity: veryRare, forms: []string{"extra"}},
+		"publish spublish pubsub pubsub|channels pubsub|shardchannels":       {rarity: rare},
+		"pubsub|numsub pubsub|shardnumsub pubsub|numpat":                     {rarity: rare},
+		"latency latency|latest latency|history latency|graph latency|reset": {rarity: veryRare},
+		"latency|doctor latency|histogram latency|help pubsub|help":          {comparison: anyValue, rarity: veryRare},
+
 		"multi":                {surround: thenExec, rarity: rare},
 		"exec discard unwatch": {rarity: rare},
 		"watch":                {surround: thenUnwatch, rarity: rare},

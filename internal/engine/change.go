@@ -35,7 +35,7 @@ const (
 func (e *Entry) report(event string, why cause) {
 	tx := e.tx
 	guard := tx.guard(e.key.Hash)
-	tx.announce(e.db, e.key.Hash, e.key.Name, event, why)
+	tx.announce(e.db, e.key.Hash, e.key.Name, e.record, event, why)
 	if !e.Exists() || e.Kind().IsString() {
 		unguard(guard)
 		return
@@ -53,7 +53,7 @@ func (e *Entry) report(event string, why cause) {
 }
 
 // announce is the one place that every change to a key passes through. The shard must be locked.
-func (tx *Tx) announce(db int, hash uint64, key []byte, event string, why cause) {
+func (tx *Tx) announce(db int, hash uint64, key []byte, r keyspace.Record, event string, why cause) {
 	tx.worker.counters.Changes++
 	if tx.only == nil {
 		tx.noteChangedShard(hash)
@@ -65,8 +65,8 @@ func (tx *Tx) announce(db int, hash uint64, key []byte, event string, why cause)
 	if s.queues != nil {
 		tx.noteWaiters(s, db, &Key{Name: key, Hash: hash}, why)
 	}
-	if tx.engine.listener.Load() != nil {
-		tx.news.add(Event{DB: db, Key: key, Name: event, Aside: why == aside})
+	if tx.wants(Changes) {
+		tx.noteChange(db, key, r, event, why)
 	}
 }
 
@@ -80,7 +80,7 @@ func (tx *Tx) noteChangedShard(hash uint64) {
 func (tx *Tx) announceDatabase(db int, event string) {
 	tx.changed, tx.changedAll = true, true
 	tx.readyAllIn(db)
-	if tx.engine.listener.Load() != nil {
+	if tx.wants(Changes) {
 		tx.news.add(Event{DB: db, Name: event})
 	}
 }
@@ -95,6 +95,9 @@ func (tx *Tx) EndCommand(request [][]byte) {
 	} else {
 		tx.stated.data = tx.stated.data[:0]
 	}
+	if tx.news.some {
+		tx.news.endCommand()
+	}
 	tx.worker.counters.Hits += tx.hits
 	tx.worker.counters.Misses += tx.misses
 	tx.hits, tx.misses, tx.entries = 0, 0, tx.entries[:0]
@@ -108,7 +111,7 @@ func (tx *Tx) publish() {
 	if len(tx.frame.data) > 0 {
 		tx.appendFrame()
 	}
-	if len(tx.news.items) > 0 {
+	if tx.news.some {
 		tx.tellNews()
 	}
 }

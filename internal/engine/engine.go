@@ -39,7 +39,7 @@ type Engine struct {
 	floor    int64 // the journal position of the last change to more than keys
 	snapshot *snapshot
 
-	listener     atomic.Pointer[Listener]
+	interest     atomic.Uint32 // an Interest
 	expiryPaused atomic.Bool
 	_            [64]byte // what follows is written often
 

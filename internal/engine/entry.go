@@ -71,6 +71,14 @@ func (e *Entry) MemoryBytes() int {
 // Set gives the key a new value and expiry, whatever it had. A collection's blocks now belong to the key.
 // body must not be part of the old value.
 func (e *Entry) Set(kind keyspace.Kind, body []byte, expireAt int64) {
+	if e.tx.wants(Origins) {
+		e.NoteOverwrite(kind)
+	}
+	e.Update(kind, body, expireAt)
+}
+
+// Update is Set where the new value follows from the old one, as a counter's does, so that it overwrites nothing.
+func (e *Entry) Update(kind keyspace.Kind, body []byte, expireAt int64) {
 	if old := e.record; old.Exists() && e.tx.mode != Long && old.Overwrite(kind, body, expireAt != keyspace.NoExpiry) {
 		if expireAt != keyspace.NoExpiry {
 			e.SetExpireAt(expireAt)
@@ -101,6 +109,9 @@ func (e *Entry) link(r keyspace.Record) (old keyspace.Record) {
 	guard := tx.guard(hash)
 	switch {
 	case !old.Exists():
+		if tx.wants(Origins) {
+			tx.news.add(e.remark("new"))
+		}
 		tx.noteReshaping(hash)
 		tx.engine.space.PartForInsert(tx.env.Cache, e.db, keyspace.ShardOf(hash)).Insert(tx.env.Cache, hash, r)
 	case !r.Exists():
@@ -169,6 +180,7 @@ func (e *Entry) MoveTo(to *Entry) error {
 	s := e.record.Shape()
 	s.Key = to.key.Name
 	r := e.record.Reshape(e.tx.env.Cache, s)
+	to.NoteArrival(s.Kind)
 	to.overwrite(r)
 	e.link(keyspace.Record{}).FreeReshaped(e.tx.env.Cache, r)
 	return nil
@@ -187,6 +199,7 @@ func (e *Entry) CopyTo(to *Entry) error {
 		t.Clone(e.tx.env, r.Body())
 	}
 	r.Touch(e.tx.second())
+	to.NoteArrival(s.Kind)
 	to.overwrite(r)
 	return nil
 }

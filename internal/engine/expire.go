@@ -16,7 +16,7 @@ const (
 func (tx *Tx) expire(db int, hash uint64, r keyspace.Record) {
 	tx.engine.space.Part(db, keyspace.ShardOf(hash)).Remove(tx.env.Cache, hash, r)
 	tx.worker.counters.Expired++
-	tx.announce(db, hash, r.Key(), "expired", byExpiry)
+	tx.announce(db, hash, r.Key(), r, "expired", byExpiry)
 	tx.expiryEffect(db, "DEL").Arg(r.Key())
 	tx.discard(r)
 }
@@ -30,6 +30,7 @@ func (e *Entry) expireElements(t value.Perishable) (more bool) {
 			effect = tx.expiryEffect(e.db, "HDEL").Arg(e.key.Name)
 		}
 		effect.Arg(name)
+		tx.Subkey(name)
 	})
 	if removed > 0 {
 		tx.worker.counters.ExpiredElements += removed

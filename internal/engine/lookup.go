@@ -52,6 +52,17 @@ func (tx *Tx) Inspect(key *Key) *Entry {
 	e := tx.PeekIn(tx.db, key)
 	if e.Exists() {
 		tx.hits++
+	} else if tx.misses++; tx.wants(Misses) {
+		tx.news.add(e.remark("keymiss"))
+	}
+	return e
+}
+
+// InspectQuietly is Inspect whose miss is no event, as for OBJECT.
+func (tx *Tx) InspectQuietly(key *Key) *Entry {
+	e := tx.PeekIn(tx.db, key)
+	if e.Exists() {
+		tx.hits++
 	} else {
 		tx.misses++
 	}

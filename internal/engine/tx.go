@@ -54,9 +54,6 @@ type Tx struct {
 	engine *Engine
 	env    *value.Env
 
-	// Origin is the ID of the client that the transaction is for, or 0. It is passed to the Listener.
-	Origin int64
-
 	mode  Mode
 	db    int
 	now   int64
@@ -144,6 +141,7 @@ func (tx *Tx) AbandonCommand() {
 		panic("engine: a handler was abandoned after it changed the keyspace")
 	}
 	tx.hits, tx.misses = 0, 0
+	tx.news.abandonCommand()
 	tx.EndCommand(nil)
 }
 

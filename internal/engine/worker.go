@@ -8,10 +8,11 @@ import (
 
 // Worker runs one transaction at a time, for one goroutine at a time.
 type Worker struct {
-	engine *Engine
-	env    *value.Env
-	index  int
-	tx     Tx
+	engine   *Engine
+	env      *value.Env
+	index    int
+	tx       Tx
+	listener Listener
 
 	share   sync.Mutex // this worker's share of the gate
 	entered bool

@@ -29,8 +29,9 @@ type Options struct {
 
 // Tracker is one client's tracking. The table may keep it after the client has gone, so it holds little then.
 type Tracker struct {
-	options atomic.Pointer[Options] // nil while it is off
-	broken  atomic.Bool
+	options     atomic.Pointer[Options] // nil while it is off
+	broken      atomic.Bool
+	prefixCount atomic.Int32
 
 	mu       sync.Mutex
 	place    *place
@@ -45,16 +46,14 @@ type place struct {
 
 func (p *place) Ended() bool { return p.ended.Load() }
 
-// Options returns nil if tracking is off, as it is for a nil Tracker.
-func (tr *Tracker) Options() *Options {
-	if tr == nil {
-		return nil
-	}
-	return tr.options.Load()
-}
+// Options returns nil if tracking is off.
+func (tr *Tracker) Options() *Options { return tr.options.Load() }
 
 // Broken reports whether an invalidation has found the client that it was redirected to gone.
 func (tr *Tracker) Broken() bool { return tr.broken.Load() }
+
+// PrefixCount returns the number of its prefixes.
+func (tr *Tracker) PrefixCount() int { return int(tr.prefixCount.Load()) }
 
 // Prefixes returns what it has asked to have broadcast, in order.
 func (tr *Tracker) Prefixes() []string {
@@ -80,6 +79,7 @@ func (t *Table) Start(tr *Tracker, own *push.Queue, o Options, prefixes []string
 	for _, prefix := range prefixes {
 		if tr.prefixes[prefix] == nil {
 			tr.prefixes[prefix] = &place{tracker: tr}
+			tr.prefixCount.Add(1)
 			t.addPrefix(prefix, tr.prefixes[prefix])
 		}
 	}
@@ -97,6 +97,7 @@ func (t *Table) Stop(tr *Tracker) {
 	}
 	t.withdraw(tr.place)
 	tr.place, tr.prefixes = nil, nil
+	tr.prefixCount.Store(0)
 	tr.broken.Store(false)
 }
 

@@ -1,0 +1,165 @@
+package command
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/sorreldb/sorrel/internal/command/spec"
+)
+
+func latencyCommands() []Command {
+	const (
+		flags = spec.Admin | spec.NoScript | spec.Loading | spec.Stale
+		tips  = "nondeterministic_output request_policy:all_nodes response_policy:special"
+	)
+	return []Command{
+		{Spec: spec.Spec{Name: "latency", Arity: -2, Group: spec.Server, Since: "2.8.13",
+			Summary: "Read what has taken long."}, Subcommands: []Command{
+			{Run: latencyLatest, Spec: spec.Spec{Name: "latency|latest", Arity: 2, Flags: flags, Group: spec.Server, Since: "2.8.13", Tips: tips,
+				Summary: "Get each event's latest and longest spike.", Complexity: "O(1)"}},
+			{Run: latencyHistory, Spec: spec.Spec{Name: "latency|history", Arity: 3, Flags: flags, Group: spec.Server, Since: "2.8.13", Tips: tips,
+				Syntax:  "event",
+				Summary: "Get the times and lengths of an event's spikes.", Complexity: "O(1)"}},
+			{Run: latencyGraph, Spec: spec.Spec{Name: "latency|graph", Arity: 3, Flags: flags, Group: spec.Server, Since: "2.8.13", Tips: tips,
+				Syntax:  "event",
+				Summary: "Draw an event's spikes as text.", Complexity: "O(1)"}},
+			{Run: latencyDoctor, Spec: spec.Spec{Name: "latency|doctor", Arity: 2, Flags: flags, Group: spec.Server, Since: "2.8.13", Tips: tips,
+				Summary: "Sum up the spikes in words, with advice.", Complexity: "O(1)"}},
+			{Run: latencyReset, Spec: spec.Spec{Name: "latency|reset", Arity: -2, Flags: flags, Group: spec.Server, Since: "2.8.13",
+				Tips:    "request_policy:all_nodes response_policy:agg_sum",
+				Syntax:  "[event...]",
+				Summary: "Forget the spikes of some events, or of all.", Complexity: "O(1)"}},
+			{Run: latencyHistogram, Spec: spec.Spec{Name: "latency|histogram", Arity: -2, Flags: flags, Group: spec.Server, Since: "7.0.0", Tips: tips,
+				Syntax:  "[command...]",
+				Summary: "Count the calls of some commands, or of all, by how long they took.", Complexity: "O(N) in the commands"}},
+			{Run: listSubcommands, Spec: spec.Spec{Name: "latency|help", Arity: 2, Flags: spec.Loading | spec.Stale, Group: spec.Server, Since: "2.8.13",
+				Summary: "List the subcommands of LATENCY.", Complexity: "O(1)"}},
+		}},
+	}
+}
+
+func latencyLatest(c *Call) error {
+	all := c.Instance().spikes.all()
+	c.Reply.Array(len(all))
+	for _, s := range all {
+		latest := s.spikes[len(s.spikes)-1]
+		c.Reply.Array(4)
+		c.Reply.BulkString(s.event)
+		c.Reply.Int(latest.unixSeconds)
+		c.Reply.Int(latest.millis)
+		c.Reply.Int(s.longestMillis)
+	}
+	return nil
+}
+
+func latencyHistory(c *Call) error {
+	spikes := c.Instance().spikes.of(string(c.Args[2])).spikes
+	c.Reply.Array(len(spikes))
+	for _, s := range spikes {
+		c.Reply.Array(2)
+		c.Reply.Int(s.unixSeconds)
+		c.Reply.Int(s.millis)
+	}
+	return nil
+}
+
+func latencyGraph(c *Call) error {
+	series := c.Instance().spikes.of(string(c.Args[2]))
+	if len(series.spikes) == 0 {
+		return errorf("ERR No samples available for event '%s'", excerpt(c.Args[2], len(c.Args[2])))
+	}
+	c.Reply.Text(series.graph(c.Instance().engine.Now()))
+	return nil
+}
+
+func latencyDoctor(c *Call) error {
+	var text strings.Builder
+	all, threshold := c.Instance().spikes.all(), c.Config().LatencyMonitorThreshold
+	switch {
+	case len(all) > 0:
+		text.WriteString("These events have reached latency-monitor-threshold:\n\n")
+	case threshold == 0:
+		text.WriteString("Latency monitoring is off. Turn it on with CONFIG SET latency-monitor-threshold <milliseconds>.\n")
+	default:
+		fmt.Fprintf(&text, "Nothing has taken %d ms or longer.\n", threshold)
+	}
+	for i, s := range all {
+		fmt.Fprintf(&text, "%d. %s: %d latency spikes (average %d ms). Worst all time event %d ms.\n   %s\n",
+			i+1, s.event, len(s.spikes), s.meanMillis(), s.longestMillis, spikeAdvice(s.event))
+	}
+	c.Reply.Text(text.String())
+	return nil
+}
+
+func spikeAdvice(event string) string {
+	switch event {
+	case slowCommandEvent:
+		return "SLOWLOG GET names the commands. A long one delays only the clients that need its keys, unless it is a script."
+	case fastCommandEvent:
+		return "These commands do little work, so look for huge values, or for a machine that is short of CPU or is swapping."
+	}
+	return "Look at the disk's load."
+}
+
+func latencyReset(c *Call) error {
+	c.Reply.Count(c.Instance().spikes.forget(argStrings(c.Args[2:])))
+	return nil
+}
+
+func latencyHistogram(c *Call) error {
+	// Leaving also ends the loop's batch, which publishes the figures of the commands before this one.
+	if err := c.LeaveLoop(); err != nil {
+		return err
+	}
+	table, totals := c.Instance().table, c.Instance().latencyTotals()
+	start, count := c.Reply.Mark(), 0
+	describe := func(wanted func(*Command) bool) {
+		for id, l := range totals {
+			if l != nil && wanted(table.all[id]) {
+				c.Reply.BulkString(table.all[id].Name)
+				c.replyHistogram(l)
+				count++
+			}
+		}
+	}
+	if len(c.Args) == 2 {
+		describe(func(*Command) bool { return true })
+	}
+	for _, name := range c.Args[2:] {
+		describe(func(command *Command) bool {
+			parent, _, _ := strings.Cut(command.Name, "|")
+			return is(name, command.Name) || is(name, parent)
+		})
+	}
+	c.Reply.InsertAt(start, func() { c.Reply.Map(count) })
+	return nil
+}
+
+// replyHistogram gives the calls that took up to each power of two of nanoseconds, where that adds any.
+func (c *Call) replyHistogram(l *latencies) {
+	const first = 1024 * time.Nanosecond
+	var bounds, counts []int64
+	bound, calls := first, int64(0)
+	for bucket, n := range l {
+		for longestIn(bucket) >= bound {
+			bound *= 2
+		}
+		if calls += n; n == 0 {
+			continue
+		}
+		// Redis's bounds are the upper ends of its own buckets, which are 1/128 wide.
+		if micros := (bound + bound/128 - 1).Microseconds(); len(bounds) == 0 || bounds[len(bounds)-1] != micros {
+			bounds, counts = append(bounds, micros), append(counts, 0)
+		}
+		counts[len(counts)-1] = calls
+	}
+	c.Reply.Map(2)
+	c.replyIntField("calls", calls)
+	c.Reply.BulkString("histogram_usec")
+	c.Reply.Map(len(bounds))
+	for i := range bounds {
+		c.Reply.Int(bounds[i])
+		c.Reply.Int(counts[i])
+	}
+}
