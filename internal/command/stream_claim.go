@@ -174,11 +174,12 @@ func (o *claim) scan(c *Call, g streamGroup, start stream.ID, limit int64) (due,
 
 func xautoclaim(c *Call) error {
 	var o claim
+	e, wrongType := c.Read(0, keyspace.Stream) // a miss counts even if the options are wrong
 	start, limit, err := o.parseAuto(c)
 	if err != nil {
 		return err
 	}
-	g, err := c.namedGroup(c.Read(0, keyspace.Stream))
+	g, err := c.namedGroup(e, wrongType)
 	if err != nil {
 		return err
 	}

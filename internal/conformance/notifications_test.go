@@ -28,7 +28,7 @@ func TestEventsAreRedisNotifications(t *testing.T) {
 			if _, err := p.run(steps); err != nil {
 				t.Fatal(err)
 			}
-			// SORT looks keys up in the order of a table.
+			// SORT looks keys up in the order of a table, and Redis goes on looking after an error.
 			sorts := slices.ContainsFunc(steps, func(s step) bool { return strings.HasPrefix(s.command.name(), "sort") })
 			want, got := inFixedOrder(messages(theirs), sorts), inFixedOrder(messages(ours), sorts)
 			if name := blamed(steps); !slices.Equal(want, got) && !reported[name] {
@@ -81,14 +81,14 @@ func keyEvents(subscriber *testkit.Client) (events []string) {
 	return events
 }
 
-// inFixedOrder sorts "expired" events, since each server sweeps when it likes, and perhaps misses too.
-func inFixedOrder(all []message, missesToo bool) []string {
+// inFixedOrder sorts "expired" events, since each server sweeps when it likes, and may leave out misses.
+func inFixedOrder(all []message, withoutMisses bool) []string {
 	var ordered, unordered []string
 	for _, m := range all {
 		text := fmt.Sprintf("%q %q", strings.TrimPrefix(m.channel, "__keyevent"), m.payload)
-		if strings.HasSuffix(m.channel, ":expired") || missesToo && strings.HasSuffix(m.channel, ":keymiss") {
+		if strings.HasSuffix(m.channel, ":expired") {
 			unordered = append(unordered, text)
-		} else {
+		} else if !withoutMisses || !strings.HasSuffix(m.channel, ":keymiss") {
 			ordered = append(ordered, text)
 		}
 	}
