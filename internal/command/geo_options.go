@@ -42,8 +42,10 @@ func (r *geoRequest) extras() (n int) {
 // parse reads a request on a set, which is nil if there is no such key.
 func (r *geoRequest) parse(args [][]byte, z *zset.Set) error {
 	i, err := r.parseFixed(args, z)
-	for words := 0; err == nil && i < len(args); i += words {
+	for err == nil && i < len(args) {
+		var words int
 		words, err = r.parseOption(args, i, z)
+		i += words
 	}
 	switch {
 	case err != nil:

@@ -118,7 +118,7 @@ func (r *geoRequest) store(c *Call, z *zset.Set, hits []geo.Hit) error {
 	if r.form&destinationFirst != 0 {
 		event = "geosearchstore"
 	}
-	destination := slices.IndexFunc(c.Keys, func(key engine.Key) bool { return key.Write && bytes.Equal(key.Name, c.Args[r.destination]) })
+	destination := slices.IndexFunc(c.Keys, func(key engine.Key) bool { return bytes.Equal(key.Name, c.Args[r.destination]) })
 	c.storeResult(destination, keyspace.SortedSet, event, body.Bytes())
 	return nil
 }

@@ -46,7 +46,7 @@ func plainKeys(w words) bool {
 	if strings.HasPrefix(strings.ToLower(w.at(2)), "georadius") && len(w.following("STORE"))+len(w.following("STOREDIST")) > 1 {
 		return false
 	}
-	return plainKeyCount(w) && !slices.ContainsFunc(w.following("STORE"), func(i int) bool { return strings.EqualFold(w.at(i), "STORE") })
+	return plainBitfield(w[min(2, len(w)):]) && plainKeyCount(w) && !slices.ContainsFunc(w.following("STORE"), func(i int) bool { return strings.EqualFold(w.at(i), "STORE") })
 }
 
 // plainKeyCount rejects COMMAND GETKEYS where a count of keys could be malformed,

@@ -114,3 +114,18 @@ func dropStoredDistances(s step, _ protocol) []step {
 	}
 	return steps
 }
+
+// plainBitfield rejects a malformed BITFIELD whose key Redis and Sorrel would give different flags.
+func plainBitfield(w words) bool {
+	if w.name() != "bitfield" || len(w) < 2 {
+		return true
+	}
+	i := 2
+	for strings.EqualFold(w.at(i), "GET") || strings.EqualFold(w.at(i), "OVERFLOW") {
+		if i += 2; strings.EqualFold(w[i-2], "GET") {
+			i++
+		}
+	}
+	onlyReads := i == len(w)
+	return onlyReads != (w[1:].has("SET") || w[1:].has("INCRBY"))
+}

@@ -8,6 +8,6 @@
 // that is the order of an unsorted reply. It then takes any other cell that the area reaches. Most members of a cell
 // are turned down by comparing their scores with the area's bounds, before any trigonometry.
 //
-// Distances can be stored with all their digits, so they must not depend on the processor. Every product is
-// converted to float64, which stops Go from fusing it with a sum, and the package has its own trigonometry.
+// Distances can be stored with all their digits, so they must not depend on the processor. Each product in one
+// is converted to float64, which stops Go from fusing it with a sum, and the package has its own trigonometry.
 package geo
