@@ -130,7 +130,10 @@ func (s *State) TypeError(i int, wanted string) {
 
 // ArgError raises the error for a bad argument. It names the function as its caller did.
 func (s *State) ArgError(i int, problem string) {
-	callee := s.siteAt(1).operand(0)
+	var callee variable
+	if at := s.siteAt(1); at.site != nil && at.isCall {
+		callee = at.operand(0)
+	}
 	if callee.kind == method {
 		if i--; i == 0 {
 			s.Errorf("calling '%s' on bad self (%s)", callee.name, problem)

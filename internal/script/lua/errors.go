@@ -41,6 +41,14 @@ func (s *State) Errorf(format string, args ...any) {
 	s.raiseText(s.Where(1) + fmt.Sprintf(format, args...))
 }
 
+// fail raises an error of the language itself. It has a position only if Lua code caused it.
+func (s *State) fail(message string) {
+	if f, _ := s.thread.frame(0); isOperator(f) {
+		message = s.Where(1) + message
+	}
+	s.raiseText(message)
+}
+
 func (s *State) raiseText(text string) {
 	s.Charge(stringBytes + len(text))
 	s.Raise(String(text))
@@ -70,14 +78,27 @@ func (s *State) unwind(l *vm.LState) {
 	raised := l.Get(-1)
 	if text, ok := raised.(String); ok {
 		_, message, _ := strings.Cut(string(text), ": ")
-		if message == "registry overflow" {
-			message = "stack overflow"
+		if types, ok := strings.CutPrefix(message, "attempt to compare "); ok {
+			a, b, _ := strings.Cut(types, " with ")
+			message = orderProblem(a, b)
+		} else if message == "registry overflow" {
+			message = stackOverflow
 		}
-		at := s.innermostSite()
-		raised = (*thrown)(s.newError(String(at.prefix()+message), at))
+		raised = (*thrown)(s.machineError(message))
 	}
 	// Without a trace the machine would make one, in time quadratic in the stack's depth.
 	panic(&vm.ApiError{Type: vm.ApiErrorRun, Object: raised, StackTrace: "none"})
+}
+
+const (
+	stackOverflow = "stack overflow"
+	// framesExhausted is the machine's bare panic when a stack that grows on demand is full.
+	framesExhausted = "lua callstack overflow"
+)
+
+func (s *State) machineError(message string) *Error {
+	at := s.innermostSite()
+	return s.newError(String(at.prefix()+message), at)
 }
 
 // caught returns the Error inside what the machine recovered.
@@ -88,6 +109,9 @@ func (s *State) caught(err error) *Error {
 	raised := err.(*vm.ApiError).Object //nolint:errorlint // the machine returns nothing else
 	if e, ok := raised.(*thrown); ok {
 		return (*Error)(e)
+	}
+	if raised == String(framesExhausted) {
+		return s.machineError(stackOverflow)
 	}
 	// A Go panic. The script's world may be inconsistent, so the script must not go on.
 	cause := fmt.Errorf("internal error in the script's interpreter: %s", raised)

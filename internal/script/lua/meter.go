@@ -17,19 +17,28 @@ const hookSteps = 4096
 
 // What things are taken to cost, in bytes.
 const (
-	slotBytes      = 16
-	nodeBytes      = 40
-	stringBytes    = 24 // besides the text
-	tableBytes     = 128
-	threadBytes    = 32 << 10
-	stackSlotBytes = 64 // with a share of its call's frame
+	slotBytes        = 16
+	nodeBytes        = 40
+	stringBytes      = 24 // besides the text
+	numberBytes      = 8
+	numberBlockBytes = 256
+	tableBytes       = 128
+	closureBytes     = 128
+	upvalueBytes     = 56
+	threadBytes      = 32 << 10
+	stackSlotBytes   = 64 // with a share of its call's frame
 )
 
 // A meter counts a State's work and allocation.
 type meter struct {
 	fuel          int // steps until the hook is due
 	credit        int // bytes until a census is due
-	largest       int // of the run's allocations
+	allowance     int // what credit was after the last census
+	live          int // what that census found
+	held          int // by unfinished buffers
+	burst         int // charged since the last instruction, and perhaps out of a census's sight
+	largest       int // of recent allocations
+	censuses      uint32
 	limit         int
 	hook          func() error
 	running       bool
@@ -41,11 +50,11 @@ func newMeter(options Options) meter {
 	if options.MemoryBytes == 0 {
 		options.MemoryBytes = DefaultMemoryBytes
 	}
-	return meter{hook: options.Hook, limit: options.MemoryBytes, credit: options.MemoryBytes}
+	return meter{hook: options.Hook, limit: options.MemoryBytes, credit: options.MemoryBytes, allowance: options.MemoryBytes}
 }
 
 func (m *meter) startRun() {
-	m.aborted = nil
+	m.aborted, m.held = nil, 0
 	m.refuel()
 }
 
@@ -79,8 +88,26 @@ func (s *State) poll() {
 // growth charge for themselves.
 func (s *State) Charge(bytes int) {
 	s.largest = max(s.largest, bytes)
-	s.credit -= bytes
+	s.burst += bytes
+	if s.credit -= bytes; s.credit < 0 && s.running && !s.uninterrupted {
+		s.audit(s.burst)
+	}
 	s.Spend(bytes >> 5)
+}
+
+// audit takes a census, and ends the run if that and some unseen bytes are over
+// the limit. Otherwise the next is due when the limit could have been reached,
+// but not so soon that a script near it does nothing else.
+func (s *State) audit(unseen int) {
+	s.live = s.takeCensus()
+	used := s.live + s.held + unseen
+	if used > s.limit {
+		s.credit, s.allowance = s.limit/8, s.limit/8
+		s.Abort(ErrMemory)
+	}
+	s.allowance = max(s.limit-used, s.limit/8)
+	s.credit = s.allowance
+	s.Spend(s.live >> 5)
 }
 
 // ticker is a State as a context. The machine asks for Done before every
@@ -88,6 +115,7 @@ func (s *State) Charge(bytes int) {
 type ticker State
 
 func (t *ticker) Done() <-chan struct{} {
+	t.burst = 0
 	(*State)(t).Spend(1)
 	return nil
 }

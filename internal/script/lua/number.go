@@ -142,8 +142,3 @@ func digitValue(c byte) int {
 	}
 	return math.MaxInt
 }
-
-func isDigit(c byte) bool  { return c-'0' < 10 }
-func isLetter(c byte) bool { return (c|0x20)-'a' < 26 }
-func isWord(c byte) bool   { return isLetter(c) || isDigit(c) || c == '_' }
-func isSpace(c byte) bool  { return c == ' ' || c-'\t' < 5 }

@@ -27,6 +27,7 @@ func chunkOf(f *Function) *chunk { return f.Proto.Constants[len(f.Proto.Constant
 type site struct {
 	line     int
 	operands []variable
+	isCall   bool // of its first operand
 }
 
 // A variable is how an error names a value.
@@ -75,33 +76,55 @@ func (s *State) innermostSite() place {
 	if at := s.siteAt(0); at.site != nil {
 		return at
 	}
+	if f, _ := s.thread.frame(1); f == s.yield {
+		return s.siteAt(2)
+	}
 	return s.siteAt(1)
+}
+
+// operatorSite returns the place of the instruction that the running function
+// stands in for, if it is an operator that was not called from Go.
+func (s *State) operatorSite() place {
+	if f, _ := s.thread.frame(0); f != nil && isOperator(f) {
+		_, at := s.thread.frame(1)
+		return at
+	}
+	return place{}
+}
+
+// frame returns a function on t's stack, counted from the top, and its place.
+// The function is nil below the bottom.
+func (t *thread) frame(depth int) (*Function, place) {
+	frame, ok := t.l.GetStack(depth)
+	if !ok {
+		return nil, place{}
+	}
+	v, _ := t.l.GetInfo("fl", frame, Nil)
+	f := v.(*Function)
+	if f.IsG || frame.CurrentLine <= 0 {
+		return f, place{}
+	}
+	c := chunkOf(f)
+	return f, place{&c.sites[frame.CurrentLine], c}
 }
 
 // siteAt returns the place of a level of the call stack. Above level 0 it
 // leaves out operators, which to the script are not calls.
 func (s *State) siteAt(level int) place {
 	for t, depth := s.thread, 0; t != nil; depth++ {
-		frame, ok := t.l.GetStack(depth)
-		if !ok {
-			t, depth = t.caller, -1
-			continue
-		}
 		s.fuel -= depth
-		v, _ := t.l.GetInfo("fl", frame, Nil)
-		f := v.(*Function)
-		if _, more := t.l.GetStack(depth + 1); f == s.trampoline && !more || depth > 0 && isOperator(f) {
-			continue
+		f, at := t.frame(depth)
+		// The machine reports a frame lost to a tail call as the bottom one.
+		if below, _ := t.frame(depth + 1); below == nil {
+			if f != s.trampoline {
+				break
+			}
+			t, depth = t.waiter, -1
+		} else if !isOperator(f) || t == s.thread && depth == 0 {
+			if level--; level < 0 {
+				return at
+			}
 		}
-		if level > 0 {
-			level--
-			continue
-		}
-		if f.IsG || frame.CurrentLine <= 0 {
-			break
-		}
-		c := chunkOf(f)
-		return place{&c.sites[frame.CurrentLine], c}
 	}
 	return place{}
 }

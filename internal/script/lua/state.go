@@ -23,22 +23,46 @@ type State struct {
 	spare   []*thread // for protected calls
 	nesting int       // calls from Go into Lua that have not returned
 
-	globals *Table
-	bound   map[string]Value // globals that the compiler takes for constants
-	small   [smallNumbers]Value
+	coroutine *coroutine // the running one, if any
+	transfer  []Value    // on their way to or from it
 
-	trampoline *Function
+	globals    *Table
+	bound      map[string]Value // globals that the compiler takes for constants
+	stringMeta *Table
+
+	random            uint64
+	collectorSettings [2]int // which have no effect
+
+	// Functions that the package must know by sight.
+	operators                 [plainOperators]*Function
+	trampoline, coroutineMain *Function // the bottoms of stacks
+	pairs, ipairs, yield      Value
+
+	// Values that are made once, because making a Value allocates.
+	small     [smallNumbers]Value
+	letters   [256]Value
+	typeNames [vm.LTChannel]Value
 }
 
 // New returns a State whose globals hold the standard libraries. The host adds
 // its own, and then calls Seal.
 func New(options Options) *State {
-	s := &State{meter: newMeter(options)}
+	s := &State{meter: newMeter(options), random: firstRandomState, collectorSettings: [2]int{200, 200}}
 	for i := range s.small {
 		s.small[i] = Number(i)
 	}
+	for i := range s.letters {
+		s.letters[i] = String([]byte{byte(i)})
+	}
+	for i := range s.typeNames {
+		s.typeNames[i] = String(vm.LValueType(i).String())
+	}
 	s.globals = s.NewTable(0, 0)
 	s.startMachine()
+	for kind := range plainOperators {
+		s.operators[kind] = s.newOperator(operatorKey{kind: kind}.build())
+	}
+	s.openLibraries()
 	return s
 }
 

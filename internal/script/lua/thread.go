@@ -21,7 +21,7 @@ const (
 // upvalues of a stack, which is right only if the whole stack is unwound.
 type thread struct {
 	l       *vm.LState
-	caller  *thread       // of a protected call
+	waiter  *thread       // the thread that called or resumed it
 	slots   reflect.Value // the machine's slice, of which only the length is read
 	charged int           // slots
 }
@@ -43,6 +43,13 @@ func (s *State) startMachine() {
 	s.l.G.MainThread, s.l.G.CurrentThread = s.l, s.l
 	unwind := s.unwind
 	s.trampoline = &Function{IsG: true, GFunction: func(l *vm.LState) int {
+		defer func() {
+			if problem := recover(); problem == framesExhausted {
+				l.RaiseError(stackOverflow)
+			} else if problem != nil {
+				panic(problem)
+			}
+		}()
 		l.Panic = unwind // PCall has just replaced it
 		l.Call(l.GetTop()-1, vm.MultRet)
 		return l.GetTop()
@@ -62,9 +69,10 @@ func (s *State) Run(f *Function, args ...Value) (Value, *Error) {
 	}
 	s.running, s.nesting = true, 1
 	err := main.l.PCall(len(args)+1, 1, nil)
-	s.running = false
+	s.running, s.nesting = false, 0
 	if err != nil {
 		s.switchTo(main)
+		s.coroutine, main.l.G.CurrentThread = nil, main.l
 		return Nil, s.caught(err)
 	}
 	result := main.l.Get(1)
@@ -79,50 +87,44 @@ func (s *State) Call(f Value, args ...Value) Value {
 		s.Push(arg)
 	}
 	s.callPushed(len(args), 1)
-	result := s.l.Get(-1)
+	return s.pop()
+}
+
+func (s *State) pop() Value {
+	v := s.l.Get(-1)
 	s.l.Pop(1)
-	return result
+	return v
 }
 
 // callPushed calls the function below args values on the stack.
 func (s *State) callPushed(args, results int) {
-	s.enter()
+	if s.nesting++; s.nesting >= maxNesting {
+		s.fail("C stack overflow")
+	}
+	s.Spend(4)
 	s.l.Call(args, results)
 	s.nesting--
-}
-
-func (s *State) enter() {
-	if s.nesting++; s.nesting >= maxNesting {
-		if frame, _ := s.l.GetStack(0); s.runsOperator(frame) {
-			s.Errorf("C stack overflow")
-		}
-		s.Raise(String("C stack overflow"))
-	}
-}
-
-func (s *State) runsOperator(frame *vm.Debug) bool {
-	f, _ := s.l.GetInfo("f", frame, Nil)
-	return isOperator(f.(*Function))
 }
 
 // protect calls the function below args values on the stack, and leaves its
 // results in their place. After an error it leaves nothing.
 func (s *State) protect(args int) *Error {
-	caller, nesting := s.thread, s.nesting
+	caller, nesting, held := s.thread, s.nesting, s.held
+	s.Spend(16)
 	s.chargeStack(caller)
 	if nesting+1 >= maxNesting {
 		caller.l.Pop(args + 1)
 		return s.newError(String("C stack overflow"), place{})
 	}
 	t := s.takeThread()
-	t.caller = caller
+	t.waiter = caller
 	t.l.Push(s.trampoline)
 	caller.l.XMoveTo(t.l, args+1)
 	s.switchTo(t)
 	s.nesting++
 	err := t.l.PCall(args+1, vm.MultRet, nil)
 	s.switchTo(caller)
-	s.nesting, t.caller = nesting, nil
+	s.nesting, s.held, t.waiter = nesting, held, nil
 	var failure *Error
 	if err != nil {
 		if failure = s.caught(err); failure.Cause != nil {

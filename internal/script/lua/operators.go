@@ -1,0 +1,207 @@
+package lua
+
+import vm "github.com/yuin/gopher-lua"
+
+// An operator is a Go function that compiled code calls in place of an
+// instruction that the machine gets wrong, or that touches a table.
+type operatorKind int
+
+const (
+	getIndex operatorKind = iota
+	setIndex
+	setGlobal
+	length
+	concatenate
+	modulo
+	power
+	forInitial
+	forLimit
+	forStep
+	prepareIterator
+	packArguments
+	chargeClosure
+	plainOperators
+
+	// These have constants built in.
+	getsField
+	setsField
+	getsGlobal
+	getsOfGlobal // as in KEYS[1]
+)
+
+type operatorKey struct {
+	kind     operatorKind
+	global   string
+	key      Value
+	reversed bool // its two operands come in the other order
+}
+
+func (s *State) newOperator(f Func) *Function {
+	operator := s.NewFunction(f)
+	operator.Env = s.l.Env
+	return operator
+}
+
+func (k operatorKey) build() Func {
+	if k.reversed {
+		forward := operatorKey{kind: k.kind}.build()
+		return func(s *State) int {
+			right := s.Arg(1)
+			s.l.Replace(1, s.Arg(2))
+			s.l.Replace(2, right)
+			return forward(s)
+		}
+	}
+	switch k.kind {
+	case getIndex:
+		return func(s *State) int { return s.Return(s.index(s.Arg(1), s.Arg(2))) }
+	case setIndex:
+		return func(s *State) int { s.assign(s.Arg(1), s.Arg(2), s.Arg(3)); return 0 }
+	case setGlobal:
+		return func(s *State) int { s.assign(s.globals, s.Arg(1), s.Arg(2)); return 0 }
+	case length:
+		return lengthOf
+	case concatenate:
+		return concatenateAll
+	case modulo:
+		return arithmeticOperator('%', "__mod")
+	case power:
+		return arithmeticOperator('^', "__pow")
+	case forInitial:
+		return loopBound("initial value")
+	case forLimit:
+		return loopBound("limit")
+	case forStep:
+		return loopBound("step")
+	case prepareIterator:
+		return iterator
+	case packArguments:
+		return argTable
+	case chargeClosure:
+		return func(s *State) int { s.Charge(closureBytes); return s.Top() }
+	}
+	return k.buildKeyed()
+}
+
+func (k operatorKey) buildKeyed() Func {
+	if k.kind == getsGlobal || k.kind == getsOfGlobal {
+		name := newFieldName(k.global)
+		if k.kind == getsGlobal {
+			return func(s *State) int { return s.Return(s.field(s.globals, name)) }
+		}
+		return func(s *State) int { return s.Return(s.index(s.field(s.globals, name), k.key)) }
+	}
+	name := newFieldName(string(k.key.(String)))
+	if k.kind == getsField {
+		return func(s *State) int { return s.Return(s.field(s.Arg(1), name)) }
+	}
+	return func(s *State) int {
+		if t, ok := s.Arg(1).(*Table); ok && !t.frozen {
+			if n := t.findString(name.text, name.hash); n.load() != nil {
+				n.value = s.stored(s.Arg(2))
+				return 0
+			}
+		}
+		s.assign(s.Arg(1), name.value, s.Arg(2))
+		return 0
+	}
+}
+
+// A fieldName is a constant key, hashed once.
+type fieldName struct {
+	text  string
+	hash  uint32
+	value Value
+}
+
+func newFieldName(text string) *fieldName { return &fieldName{text, hashString(text), String(text)} }
+
+func (s *State) field(object Value, name *fieldName) Value {
+	if t, ok := object.(*Table); ok {
+		if v := t.findString(name.text, name.hash).load(); v != nil || t.meta == nil {
+			return orNil(v)
+		}
+	}
+	return s.index(object, name.value)
+}
+
+func lengthOf(s *State) int {
+	switch v := s.Arg(1).(type) {
+	case *Table:
+		return s.Return(s.NewNumber(float64(v.Len())))
+	case String:
+		return s.Return(s.NewNumber(float64(len(v))))
+	default:
+		s.operandError("get length of", v, 0)
+		return 0
+	}
+}
+
+// concatenateAll works from the right, joining each run of strings and numbers at once.
+func concatenateAll(s *State) int {
+	for top := s.Top(); top > 1; top = s.Top() {
+		first, size := top+1, 0
+		for ; first > 1; first-- {
+			if text, ok := s.Arg(first - 1).(String); ok {
+				size += len(text)
+			} else if _, ok := s.Arg(first - 1).(Number); ok {
+				size += maxNumberLen
+			} else {
+				break
+			}
+		}
+		var result Value
+		if first < top {
+			out := s.newBuffer(size)
+			for i := first; i <= top; i++ {
+				out.addValue(s.Arg(i))
+			}
+			result = out.finish()
+		} else {
+			first = top - 1
+			result = s.concatenateByMetamethod(first)
+		}
+		s.l.SetTop(first - 1)
+		s.Push(result)
+	}
+	return 1
+}
+
+func loopBound(what string) Func {
+	return func(s *State) int {
+		if _, ok := s.Arg(1).(Number); ok {
+			return 1
+		}
+		f, ok := s.toNumber(s.Arg(1))
+		if !ok {
+			s.Errorf("'for' %s must be a number", what)
+		}
+		return s.Return(Number(f))
+	}
+}
+
+// iterator returns the three values of a generic for. The machine would call
+// a Lua iterator recursively, and uncounted, so that is done from here.
+func iterator(s *State) int {
+	s.l.SetTop(3)
+	f := s.Arg(1)
+	if direct, ok := f.(*Function); ok && direct.IsG {
+		return 3
+	}
+	s.l.Replace(1, s.holding(s.newOperator(func(s *State) int {
+		s.l.Insert(f, 1)
+		s.callPushed(2, vm.MultRet)
+		return s.Top()
+	}), f))
+	return 3
+}
+
+// argTable makes the arg of a variadic function that does not use "...".
+func argTable(s *State) int {
+	t := s.NewTable(s.Top(), 1)
+	for i := range t.array {
+		t.array[i] = s.stored(s.Arg(i + 1))
+	}
+	t.SetField("n", s.NewNumber(float64(s.Top())))
+	return s.Return(t)
+}
