@@ -3,7 +3,9 @@ package main
 import (
 	"bytes"
 	"fmt"
-	"time"
+	"runtime"
+
+	"golang.org/x/sys/unix"
 
 	"github.com/sorreldb/sorrel/bench/internal/load"
 	"github.com/sorreldb/sorrel/bench/internal/report"
@@ -87,14 +89,22 @@ func (b *bench) measureBandwidth(s bulkWorkload, table *report.Table) error {
 	return nil
 }
 
-// bandwidth returns the gigabytes a second of a yardstick's best pass over as much memory as the bitmaps take.
+// bandwidth returns the gigabytes a CPU second of a yardstick's best pass over as much memory as the bitmaps take.
 func bandwidth(yardstick func([]byte)) (best float64) {
 	const passes = 20
 	buffer := bytes.Repeat([]byte{1}, bitmapCount*bitmapBytes)
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
 	for range passes {
-		start := time.Now()
+		start := threadNanoseconds()
 		yardstick(buffer)
-		best = max(best, float64(len(buffer))/float64(time.Since(start).Nanoseconds()))
+		best = max(best, float64(len(buffer))/float64(threadNanoseconds()-start))
 	}
 	return best
+}
+
+func threadNanoseconds() int64 {
+	var spent unix.Timespec
+	_ = unix.ClockGettime(unix.CLOCK_THREAD_CPUTIME_ID, &spent) // every Linux has this clock
+	return spent.Nano()
 }

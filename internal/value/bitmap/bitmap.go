@@ -6,7 +6,7 @@ import (
 )
 
 // countBlockBytes is the most that one call of a kernel counts.
-const countBlockBytes = 64 << 10
+const countBlockBytes = 1 << 20
 
 // Get returns a bit.
 func Get(b []byte, at int64) bool { return at>>3 < int64(len(b)) && b[at>>3]<<(at&7)&0x80 != 0 }

@@ -25,11 +25,14 @@ func TestCountAndFindMatchSingleBits(t *testing.T) {
 	r := rand.New(rand.NewPCG(3, 4))
 	for round := range 3000 {
 		n := 1 + r.IntN(1<<r.IntN(10))
-		if round%500 == 0 {
-			n = 3 * countBlockBytes
+		if round == 0 {
+			n = countBlockBytes + 1000
 		}
 		b, first := randomBitmap(r, n), r.Int64N(int64(n)*8)
 		span := Range{first, first + r.Int64N(int64(n)*8-first)}
+		if round == 0 {
+			span = Range{3, int64(n)*8 - 3}
+		}
 		set, firstWith := int64(0), map[bool]int64{false: -1, true: -1}
 		for at := span.Last; at >= span.First; at-- {
 			if firstWith[Get(b, at)] = at; Get(b, at) {

@@ -2,8 +2,8 @@ package bitmap
 
 import "golang.org/x/sys/cpu"
 
-// strideBytes is what a kernel takes in one turn of its loop. It must be given a positive multiple of that.
-const strideBytes = 128
+// strideBytes is the most that a kernel takes in one turn of its loop. Each must be given a positive multiple of that.
+const strideBytes = 256
 
 func count(b []byte) int {
 	switch n := len(b) &^ (strideBytes - 1); {

@@ -25,14 +25,22 @@ TEXT ·countAVX512(SB), NOSPLIT, $0-24
 	MOVQ   n+8(FP), CX
 	VPXORQ Z0, Z0, Z0
 
+	// Four quarters side by side keep more cache misses in flight than one stream does.
+	SHRQ $2, CX
+	MOVQ CX, DX
+	LEAQ (DX)(DX*2), BX
+
 loop:
-	PREFETCH(SI, 8192)
 	VPOPCNTQ (SI), Z1
-	VPOPCNTQ 64(SI), Z2
+	VPOPCNTQ (SI)(DX*1), Z2
+	VPOPCNTQ (SI)(DX*2), Z3
+	VPOPCNTQ (SI)(BX*1), Z4
 	VPADDQ   Z1, Z2, Z1
+	VPADDQ   Z3, Z4, Z3
+	VPADDQ   Z1, Z3, Z1
 	VPADDQ   Z1, Z0, Z0
-	ADDQ     $128, SI
-	SUBQ     $128, CX
+	ADDQ     $64, SI
+	SUBQ     $64, CX
 	JNZ      loop
 
 	VEXTRACTI64X4 $1, Z0, Y1
