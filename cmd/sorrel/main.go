@@ -12,6 +12,8 @@ import (
 )
 
 const usage = `Usage: sorrel [file.conf] [--setting value ...] [-]
+       sorrel check [--repair] DIR|FILE [settings]   verify a stopped server's data, or an RDB file
+       sorrel restore FILE [settings]                replace its data with an RDB file's
        sorrel -h | --help
        sorrel -v | --version
 
@@ -23,14 +25,16 @@ Common settings:
   --port 6379              TCP port; 0 turns TCP off
   --bind 127.0.0.1 -::1    addresses; "*" is all of IPv4, a leading "-" optional
   --unixsocket PATH        listen on a Unix socket too
-  --dir PATH               working directory
+  --dir PATH               where the data is kept
+  --appendfsync always     everysec or no reply sooner, and risk the last writes
   --logfile PATH           log to a file instead of standard output
   --loglevel notice        debug, verbose, notice, warning or nothing
   --daemonize no           yes runs in the background
 
 Examples:
   sorrel --port 7000
-  sorrel /etc/redis/redis.conf --save ""
+  sorrel /etc/redis/redis.conf
+  sorrel --save "" --appendonly no     a pure cache
   echo 'hz 50' | sorrel -
 
 All settings are listed in docs/configuration.md.
@@ -51,6 +55,10 @@ func run(args []string, parent *parent) error {
 		case "-h", "--help":
 			fmt.Print(usage)
 			return nil
+		case "check":
+			return check(args[1:], os.Stdout)
+		case "restore":
+			return restore(args[1:], os.Stdout)
 		case "-v", "--version":
 			fmt.Printf("Sorrel server v=%s redis=%s go=%s\n", version.Sorrel, version.Redis, runtime.Version())
 			return nil

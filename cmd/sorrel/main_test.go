@@ -45,7 +45,7 @@ func TestCleanStop(t *testing.T) {
 			}
 			stop(p)
 			must(t, p.Wait())
-			p.await("out", "Nothing is persisted")
+			p.await("out", "loses no acknowledged write")
 			p.await("out", "Sorrel has stopped")
 			if p.exists("data/pid") || p.exists("data/sock") || p.read("cpu.prof") == "" {
 				t.Error("the PID file or socket remains, or the profile is missing")
@@ -79,17 +79,6 @@ func TestRefusedStarts(t *testing.T) {
 	onFreePort(t, "--requirepass", "x").fails("requirepass", "access control")
 	onFreePort(t, "--dir", "gone").fails("dir: ", "gone")
 	onFreePort(t, "--logfile", "gone/log").fails("logfile: ", "gone/log")
-}
-
-func TestFlagWithdrawsSave(t *testing.T) {
-	p := onFreePort(t, "redis.conf")
-	must(t, os.WriteFile(p.path("redis.conf"), []byte("hz 20\nsave 900 1\n"), 0o600))
-	p.fails("redis.conf:2: save: ", `--save ""`)
-
-	p = onFreePort(t, p.path("redis.conf"), "--save", "")
-	p.start()
-	p.await("out", readyLine)
-	p.do(`["hz" "20"]`, "CONFIG", "GET", "hz")
 }
 
 func TestDaemonize(t *testing.T) {
@@ -140,7 +129,7 @@ func TestLogFollowsRotationAndLevel(t *testing.T) {
 }
 
 func TestWorkingDirectoryFollowsDir(t *testing.T) {
-	p := onFreePort(t, "--enable-protected-configs", "yes", "--pidfile", "pid")
+	p := onFreePort(t, "--save", "", "--appendonly", "no", "--enable-protected-configs", "yes", "--pidfile", "pid")
 	must(t, os.Mkdir(p.path("next"), 0o700))
 	p.start()
 	p.await("out", readyLine)

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -77,30 +78,55 @@ func runServer(store *config.Store, log *slog.Logger, parent *parent) error {
 	// Only now, so that a second start, which fails to listen, spares the first one's file.
 	defer writePidFile(cfg, log)()
 
-	// Tools that wait for Redis look for these words.
-	log.Info("Ready to accept connections", "addresses", fmt.Sprint(srv.Addrs()))
-	parent.ready()
 	manager := findSupervisor(cfg.Supervised)
 	if manager == unsupervised && cfg.Supervised != "no" && cfg.Supervised != "auto" {
 		log.Warn("The environment shows no such service manager", "supervised", cfg.Supervised)
 	}
-	if err := manager.ready(); err != nil {
-		log.Warn("Cannot tell the service manager that the server is ready", "error", err)
-	}
-
-	select {
-	case received := <-signals:
-		log.Info("Shutting down", "signal", received.String())
-	case <-srv.ShutdownRequested():
-		log.Info("Shutting down", "command", "SHUTDOWN")
-	}
+	awaitStop(srv, store, log, signals, func() {
+		// Tools that wait for Redis look for these words.
+		log.Info("Ready to accept connections", "addresses", fmt.Sprint(srv.Addrs()))
+		parent.ready()
+		if err := manager.ready(); err != nil {
+			log.Warn("Cannot tell the service manager that the server is ready", "error", err)
+		}
+	})
 	signal.Stop(signals) // a second signal kills
 	if err := manager.stopping(); err != nil {
 		log.Warn("Cannot tell the service manager that the server is stopping", "error", err)
 	}
-	if err := srv.Close(); err != nil {
+	if err := errors.Join(srv.Failure(), srv.Close()); err != nil {
 		return err
 	}
 	log.Info("Sorrel has stopped")
 	return nil
+}
+
+// awaitStop calls ready once the data is loaded, and returns when the server is to be closed.
+func awaitStop(srv *server.Server, store *config.Store, log *slog.Logger, signals <-chan os.Signal, ready func()) {
+	loaded := make(chan error, 1)
+	go func() { loaded <- srv.AwaitLoaded(context.Background()) }()
+	for {
+		select {
+		case err := <-loaded:
+			if err == nil {
+				ready()
+			}
+		case <-srv.ShutdownRequested():
+			if srv.Failure() == nil {
+				log.Info("Shutting down", "command", "SHUTDOWN")
+			}
+			return
+		case received := <-signals:
+			log.Info("Shutting down", "signal", received.String())
+			options := store.Current().ShutdownOnSigterm
+			if received == os.Interrupt {
+				options = store.Current().ShutdownOnSigint
+			}
+			err := srv.PrepareClose(options)
+			if err == nil {
+				return
+			}
+			log.Error("Not shutting down, since data would be lost. SHUTDOWN NOSAVE or FORCE stops anyway", "error", err)
+		}
+	}
 }

@@ -26,6 +26,9 @@ type Blocked struct {
 	served bool
 	// muted means that CLIENT REPLY has turned the reply off.
 	muted bool
+	// answer and cancel belong to blockUntil.
+	answer func(*resp.Writer)
+	cancel func()
 
 	// The wait can end before Notify is called. Whichever of the two comes second calls notify.
 	notify   func()
@@ -83,16 +86,20 @@ func (c *Call) block(w wait) error {
 			b.arrive()
 		})
 	}
+	b.begin(c.Tx, w.timeout)
+	return b
+}
+
+func (b *Blocked) begin(tx *engine.Tx, timeout time.Duration) {
 	// Whoever sees the client counted as blocked must be able to unblock it.
-	c.Client.blocked.Store(b)
-	c.Tx.Block(&b.waiter)
-	if w.timeout > 0 {
-		b.timer = time.AfterFunc(w.timeout, func() { b.interrupt(nil) })
+	b.client.blocked.Store(b)
+	tx.Block(&b.waiter)
+	if timeout > 0 {
+		b.timer = time.AfterFunc(timeout, func() { b.interrupt(nil) })
 	}
-	if c.Client.gone.Load() {
+	if b.client.gone.Load() {
 		b.abort()
 	}
-	return b
 }
 
 func (b *Blocked) claim() bool { return b.client.instance.engine.Claim(&b.waiter) }
@@ -104,6 +111,8 @@ func (b *Blocked) interrupt(err error) bool {
 	}
 	if err != nil {
 		b.client.instance.ReplyError(&b.reply, err)
+	} else if b.answer != nil {
+		b.answer(&b.reply)
 	} else {
 		b.reply.NullArray()
 	}
@@ -135,6 +144,9 @@ func (b *Blocked) Notify(f func()) {
 func (b *Blocked) Finish() ([]byte, error) {
 	if b.timer != nil {
 		b.timer.Stop()
+	}
+	if b.cancel != nil {
+		b.cancel()
 	}
 	b.client.blocked.Store(nil)
 	b.client.Awaits = max(b.client.Awaits, b.position)

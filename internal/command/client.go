@@ -39,6 +39,7 @@ type Client struct {
 	special     special
 	transaction *transaction // nil outside MULTI
 	watch       engine.Watch
+	errand      *errandOutcome // between two attempts at a command
 	lastCommand *Command
 	commands    int64
 	// Awaits is the journal position that must be durable before anything that the client has caused leaves.

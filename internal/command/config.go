@@ -59,6 +59,9 @@ func configSet(c *Call) error {
 	if err := c.LeaveLoop(); err != nil {
 		return err
 	}
+	if c.backFromErrand() {
+		return c.replyOKAfter(nil)
+	}
 	var pairs []config.Pair
 	for i := 2; i < len(c.Args); i += 2 {
 		pairs = append(pairs, config.Pair{Name: string(c.Args[i]), Value: string(c.Args[i+1])})
@@ -67,8 +70,16 @@ func configSet(c *Call) error {
 	if c.Client.Local {
 		apply = c.Instance().config.SetLocal
 	}
+	journalled := c.Config().AppendOnly
 	if err := apply(pairs); err != nil {
 		return errorf("ERR %v", err)
+	}
+	if c.Config().AppendOnly != journalled && !c.Nested() {
+		store := c.Instance().store
+		return c.replyOKAfter(func() error {
+			store.AwaitSettings()
+			return nil
+		})
 	}
 	c.Reply.OK()
 	return nil

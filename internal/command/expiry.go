@@ -50,7 +50,7 @@ func expiryCommands() []Command {
 			Keys:    []spec.KeySpec{spec.Key(1, spec.RO|spec.Access)},
 			Syntax:  "key",
 			Summary: "Get the Unix time, in milliseconds, at which a key expires.", Complexity: "O(1)"}},
-		{Run: persist, Spec: spec.Spec{Name: "persist", Arity: 2, Flags: spec.Write | spec.Fast, Group: spec.Generic, Since: "2.2.0",
+		{Run: persistCommand, Spec: spec.Spec{Name: "persist", Arity: 2, Flags: spec.Write | spec.Fast, Group: spec.Generic, Since: "2.2.0",
 			Keys:    []spec.KeySpec{spec.Key(1, spec.RW|spec.Update)},
 			Syntax:  "key",
 			Summary: "Keep a key from expiring.", Complexity: "O(1)"}},
@@ -127,7 +127,7 @@ func (f timeForm) ttl(c *Call) error {
 	return nil
 }
 
-func persist(c *Call) error {
+func persistCommand(c *Call) error {
 	c.Reply.Flag(persistKey(c.Tx.Write(&c.Keys[0])))
 	return nil
 }

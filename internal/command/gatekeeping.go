@@ -23,6 +23,7 @@ const (
 
 	// Of the server.
 	monitored
+	loading // the data is not all in memory
 )
 
 // concernsReply is the states for Call.settleReply.
@@ -41,8 +42,17 @@ func (c *Call) refusal(state special) error {
 	if state&monitoring != 0 && !c.mayMonitorRun() {
 		return errMonitorOnKeys
 	}
+	if state&queueing != 0 && c.command.Name == "debug" && !c.mayDebug() {
+		return errDebugDisabled
+	}
+	if state&loading != 0 && c.command.Flags&spec.Loading == 0 {
+		return errLoading
+	}
 	return nil
 }
+
+// isLoading is asked again once a transaction has begun, for a reload may have emptied the keyspace since screen.
+func (in *Instance) isLoading() bool { return special(in.special.Load())&loading != 0 }
 
 // screen deals with a request in a special state, and reports whether its handler is to run.
 func (x *Executor) screen(c *Call, state special) (run bool, err error) {
@@ -67,6 +77,7 @@ func (x *Executor) screen(c *Call, state special) (run bool, err error) {
 
 // refuse answers a request that is not run, which dooms an open transaction. command is nil if there is no such command.
 func (x *Executor) refuse(c *Call, command *Command, err error) {
+	c.Client.errand = nil
 	if c.Client.lastCommand = command; command != nil {
 		x.meter.countRejection(command)
 	}

@@ -61,22 +61,6 @@ func (r *infoReport) clients() {
 	r.field("total_watched_keys", watched)
 }
 
-func (r *infoReport) persistence() {
-	r.zero("loading", "async_loading")
-	r.field("rdb_changes_since_last_save", r.in.engine.Counters().Changes)
-	r.zero("rdb_bgsave_in_progress")
-	r.field("rdb_last_save_time", r.in.started.Unix()) // as in a Redis that has never saved
-	r.field("rdb_last_bgsave_status", "ok")
-	r.field("rdb_last_bgsave_time_sec", -1)
-	r.field("rdb_current_bgsave_time_sec", -1)
-	r.zero("rdb_saves", "aof_enabled", "aof_rewrite_in_progress", "aof_rewrite_scheduled")
-	r.field("aof_last_rewrite_time_sec", -1)
-	r.field("aof_current_rewrite_time_sec", -1)
-	r.field("aof_last_bgrewrite_status", "ok")
-	r.zero("aof_rewrites")
-	r.field("aof_last_write_status", "ok")
-}
-
 func (r *infoReport) replication() {
 	r.field("role", "master")
 	r.zero("connected_slaves")

@@ -3,6 +3,7 @@ package command
 import (
 	"crypto/rand"
 	"encoding/hex"
+	"errors"
 	"log/slog"
 	"sync"
 	"sync/atomic"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/sorreldb/sorrel/internal/config"
 	"github.com/sorreldb/sorrel/internal/engine"
+	"github.com/sorreldb/sorrel/internal/persist"
 	"github.com/sorreldb/sorrel/internal/pubsub"
 	"github.com/sorreldb/sorrel/internal/push"
 	"github.com/sorreldb/sorrel/internal/resp"
@@ -27,6 +29,8 @@ type Options struct {
 	Cores int
 	// Now is the clock that keys expire by.
 	Now func() time.Time
+	// Disk is where the data is stored.
+	Disk persist.Disk
 }
 
 // Host is what commands need from the server around them.
@@ -35,6 +39,9 @@ type Host interface {
 	Driver() (name string, loops int)
 	// RequestShutdown asks the process to stop. It does not wait.
 	RequestShutdown()
+	// Settle and DropWaiting are as in persist.Host.
+	Settle(position int64)
+	DropWaiting()
 }
 
 // MaxLong returns how many long commands may run at once.
@@ -46,6 +53,7 @@ type Instance struct {
 	logger *slog.Logger
 	host   Host
 	engine *engine.Engine
+	store  *persist.Store
 	table  *table
 
 	// special is read for every command, and seldom written.
@@ -102,6 +110,9 @@ func NewInstance(o Options) (*Instance, error) {
 			in.spare <- x
 		}
 	}
+	in.store = persist.New(persist.Options{
+		Config: o.Config, Logger: o.Logger, Engine: e, Host: storeHost{o.Host, in}, Disk: o.Disk, Cores: o.Cores,
+	})
 	in.startReporting()
 	in.goHeap.endStartup()
 	in.totalsAtReset.Store(&engineTotals{})
@@ -115,15 +126,18 @@ func newRunID() string {
 	return hex.EncodeToString(id[:])
 }
 
-// Close releases all data. No command may be running.
+// Close finishes the files, and releases all data. No command may be running.
 func (in *Instance) Close() error {
 	in.watcher.stop()
 	defer in.stopReporting() // after the janitor
-	return in.engine.Close()
+	return errors.Join(in.store.Close(), in.engine.Close())
 }
 
 // Engine returns the keyspace.
 func (in *Instance) Engine() *engine.Engine { return in.engine }
+
+// Store returns the persistence, which does nothing until it is started.
+func (in *Instance) Store() *persist.Store { return in.store }
 
 // Executor returns the executor that belongs to a loop.
 func (in *Instance) Executor(loop int) *Executor { return in.executors[loop] }

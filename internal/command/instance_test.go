@@ -21,6 +21,8 @@ type socketless struct {
 
 func (s *socketless) Driver() (string, int) { return "none", 0 }
 func (s *socketless) RequestShutdown()      { s.shutdowns++ }
+func (s *socketless) Settle(int64)          {}
+func (s *socketless) DropWaiting()          {}
 
 func newSocketless(t *testing.T, flags ...string) *socketless {
 	t.Helper()
@@ -112,7 +114,7 @@ func TestErrorCodesAreBounded(t *testing.T) {
 func TestMissingFeaturesAreRefusedByName(t *testing.T) {
 	s := newSocketless(t)
 	c := s.connect(t)
-	for _, name := range []string{"SHUTDOWN SAVE", "MODULE LOAD", "MODULE LOADEX", "MODULE UNLOAD"} {
+	for _, name := range []string{"MODULE LOAD", "MODULE LOADEX", "MODULE UNLOAD"} {
 		if reply, err := s.do(c, name+" now"); err != nil || !strings.HasPrefix(reply, "-ERR "+name+" is refused") {
 			t.Errorf("%s: %q, %v", name, reply, err)
 		}

@@ -7,11 +7,6 @@ import (
 	"github.com/sorreldb/sorrel/internal/version"
 )
 
-const (
-	errNoShutdown   replyError = "ERR No shutdown in progress."
-	errShutdownSave replyError = "ERR SHUTDOWN SAVE is refused: Sorrel has no persistence yet. Use SHUTDOWN NOSAVE."
-)
-
 func processCommands() []Command {
 	return []Command{
 		{Run: serverTime, Spec: spec.Spec{Name: "time", Arity: 1, Flags: spec.Loading | spec.Stale | spec.Fast, Group: spec.Server, Since: "2.6.0",
@@ -25,7 +20,7 @@ func processCommands() []Command {
 			Summary: "Get the server's version, for people to read.", Complexity: "O(1)"}},
 		{Run: shutdown, Spec: spec.Spec{Name: "shutdown", Arity: -1, Flags: spec.Admin | spec.NoScript | spec.Loading | spec.Stale | spec.NoMulti | spec.AllowBusy, Group: spec.Server, Since: "1.0.0",
 			Syntax:  "[save-selector=(NOSAVE | SAVE)] [NOW@7.0] [FORCE@7.0] [ABORT@7.0]",
-			Summary: "Stop the server. SAVE is refused.", Complexity: "O(N) in the clients"}},
+			Summary: "Stop the server, after a snapshot if one is due.", Complexity: "O(N) in the data with a snapshot, else in the clients"}},
 		{Spec: spec.Spec{Name: "module", Arity: -2, Group: spec.Server, Since: "4.0.0",
 			Summary: "Redis modules, which Sorrel does not load."}, Subcommands: []Command{
 			{Run: moduleList, Spec: spec.Spec{Name: "module|list", Arity: 2, Flags: spec.Admin | spec.NoScript, Group: spec.Server, Since: "4.0.0",
@@ -70,34 +65,6 @@ func lolwut(c *Call) error {
 	}
 	c.Reply.Text("Sorrel " + version.Sorrel + ", standing in for Redis ver. " + version.Redis + "\n")
 	return nil
-}
-
-func shutdown(c *Call) error {
-	var save, noSave, hurry, abort bool
-	for _, arg := range c.Args[1:] {
-		switch {
-		case is(arg, "save"):
-			save = true
-		case is(arg, "nosave"):
-			noSave = true
-		case is(arg, "now") || is(arg, "force"):
-			hurry = true // there is nothing to wait for in any case
-		case is(arg, "abort"):
-			abort = true
-		default:
-			return errSyntax
-		}
-	}
-	switch {
-	case save && noSave, abort && (save || noSave || hurry):
-		return errSyntax
-	case abort:
-		return errNoShutdown
-	case save:
-		return errShutdownSave
-	}
-	c.Instance().host.RequestShutdown()
-	return ErrHangUp
 }
 
 func moduleList(c *Call) error {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/sorreldb/sorrel/internal/engine"
+	"github.com/sorreldb/sorrel/internal/persist"
 	"github.com/sorreldb/sorrel/internal/resp"
 )
 
@@ -72,7 +73,7 @@ func (r *Replayer) apply(db int, args [][]byte) error {
 	c.Client.DB, r.run = db, r.run+1
 	r.reply.Rewind(0)
 	if err := c.runNested(command, args, c.nestedKeys(command, args), &r.reply); err != nil {
-		return fmt.Errorf("%s: %w", command.Name, err)
+		return fmt.Errorf("%s %w: %w", command.Name, persist.ErrReplied, err)
 	}
 	return nil
 }

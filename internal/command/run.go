@@ -93,6 +93,9 @@ func (x *Executor) run(i int) (work int, err error) {
 			return 0, retry
 		}
 		c.Tx = tx
+		if x.instance.isLoading() && command.Flags&spec.Loading == 0 {
+			return 0, x.turnAway(c, errLoading)
+		}
 		if command.Flags&(spec.Write|spec.MayReplicate) != 0 && tx.Journalled() {
 			if err := admitWrite(tx, c.Keys, command.Flags); err != nil {
 				return 0, x.turnAway(c, err)

@@ -48,6 +48,8 @@ func Declarations() []Command {
 		publishCommands(),
 		subscribeCommands(),
 		processCommands(),
+		persistenceCommands(),
+		debugCommands(),
 	)
 }
 

@@ -143,6 +143,10 @@ func (t *transaction) begin(c *Call) error {
 		return retry
 	}
 	c.Tx = tx
+	if c.Instance().isLoading() {
+		tx.Abandon()
+		return c.Client.abortTransaction(errLoading)
+	}
 	if t.flags&(spec.Write|spec.MayReplicate) != 0 && tx.Journalled() {
 		if err := admitWrite(tx, nil, t.flags); err != nil {
 			tx.Abandon()

@@ -3,8 +3,6 @@ package config
 import (
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 )
@@ -30,14 +28,7 @@ func (st *Store) Check() error {
 // Notices returns what an operator should be told at start, a log line each.
 func (st *Store) Notices() []string {
 	v := st.Current()
-	notices := []string{"Nothing is persisted: all data is lost when the server stops"}
-	for _, name := range []string{"dbfilename", "appendfilename", "appenddirname"} {
-		path := filepath.Join(v.Dir, v.text[name])
-		if _, err := os.Stat(path); err == nil && v.text[name] != "" {
-			notices = append(notices, "Redis's data in "+quote(path)+" is not loaded, and is left untouched")
-		}
-	}
-	var ignored []string
+	var notices, ignored []string
 	for _, s := range settings {
 		if s.field == nil && v.text[s.name] != s.def {
 			ignored = append(ignored, s.name)

@@ -135,7 +135,7 @@ func TestErrorsHideSecrets(t *testing.T) {
 func TestMissingFeaturesStopTheStart(t *testing.T) {
 	for _, line := range []string{
 		"requirepass x", "user default off", "aclfile users.acl", `rename-command FLUSHALL ""`, "tls-port 6380",
-		"tls-replication yes", "tls-cluster yes", "appendonly yes", "save 60 1", "shutdown-on-sigterm save now",
+		"tls-replication yes", "tls-cluster yes",
 		"replicaof localhost 1", "cluster-enabled yes", "min-replicas-to-write 1", "loadmodule x.so", "maxmemory 1gb",
 		"maxmemory-clients 5%", "syslog-enabled yes", "socket-mark-id 1", "sentinel x",
 	} {
@@ -164,13 +164,11 @@ func TestMissingDirStopsTheStart(t *testing.T) {
 }
 
 func TestNotices(t *testing.T) {
-	dir := t.TempDir()
-	if got := mustLoad(t, "--dir", dir).Notices(); len(got) != 1 || !strings.Contains(got[0], "Nothing is persisted") {
+	if got := mustLoad(t).Notices(); len(got) != 0 {
 		t.Errorf("notices are %q", got)
 	}
-	write(t, dir, "old.rdb", "REDIS")
-	got := mustLoad(t, "--dir", dir, "--dbfilename", "old.rdb", "--io-threads", "4", "--hz", "5").Notices()
-	if len(got) != 3 || !strings.Contains(got[1], "old.rdb") || !strings.HasSuffix(got[2], ": dbfilename, io-threads") {
+	got := mustLoad(t, "--rdbchecksum", "no", "--io-threads", "4", "--hz", "5").Notices()
+	if len(got) != 1 || !strings.HasSuffix(got[0], ": rdbchecksum, io-threads") {
 		t.Errorf("notices are %q", got)
 	}
 }

@@ -15,6 +15,11 @@ import (
 
 func sorrelOnly(name string) bool { return name == "io-driver" || name == "io-loops" }
 
+// likeTheTestsRedis returns testkit's flags, and Redis's default where Sorrel has another.
+func likeTheTestsRedis() []string {
+	return []string{"--save", "", "--appendonly", "no", "--appendfsync", "everysec"}
+}
+
 func redisGet(redis *testkit.Client, patterns ...string) map[string]string {
 	found := make(map[string]string)
 	reply := redis.Do(append([]string{"CONFIG", "GET"}, patterns...)...)
@@ -43,7 +48,7 @@ func asReply(err error) string {
 }
 
 func TestGetAgreesWithRedis(t *testing.T) {
-	redis, st := testkit.Dial(t, testkit.StartRedis(t)), mustLoad(t)
+	redis, st := testkit.Dial(t, testkit.StartRedis(t)), mustLoad(t, likeTheTestsRedis()...)
 	for _, patterns := range [][]string{
 		{"*"}, slices.Collect(maps.Keys(byName)), {"HZ"}, {"H?"}, {"hz", "HZ", "h?"}, {"key-load*"},
 		{"KEY-load-delay"}, {`h\z`}, {""}, {"*ziplist*", "slave*"}, {"include", "list-max-ziplist-value"},
@@ -106,7 +111,7 @@ func dependsOnMachine(s *setting, value string) bool {
 func TestSetAgreesWithRedis(t *testing.T) {
 	redis := testkit.Dial(t, testkit.StartRedis(t))
 	redis.Do("CLIENT", "NO-EVICT", "on")
-	st := mustLoad(t)
+	st := mustLoad(t, likeTheTestsRedis()...)
 	initial := st.Current()
 	for name, s := range byName {
 		if sorrelOnly(name) {
@@ -202,7 +207,7 @@ func TestFilesAndFlagsAgreeWithRedis(t *testing.T) {
 		"--tls-ciphersuites", "--hz", "--tls-protocols", "-", "--tls-cert-file 'a b'", "--oom-score-adj-values 1", "2", "3",
 	}
 	want := redisGet(testkit.Dial(t, testkit.StartRedis(t, args...)), "*")
-	got := sorrelGet(mustLoad(t, args...), "*")
+	got := sorrelGet(mustLoad(t, append(likeTheTestsRedis(), args...)...), "*")
 	for name := range want {
 		if got[name] != want[name] && !slices.Contains([]string{"port", "bind", "logfile", "loglevel"}, name) {
 			t.Errorf("%s is %q, in Redis %q", name, got[name], want[name])

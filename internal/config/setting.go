@@ -2,7 +2,6 @@ package config
 
 import (
 	"slices"
-	"strings"
 )
 
 // A setting is one declaration. With neither field nor needs, it is accepted
@@ -49,10 +48,8 @@ const (
 	accessControl feature = "access control"
 	clustering    feature = "cluster mode"
 	collation     feature = "collation by locale"
-	debugCommand  feature = "the DEBUG command"
 	memoryLimits  feature = "memory limits"
 	modules       feature = "modules"
-	persistence   feature = "persistence"
 	replication   feature = "replication"
 	scripting     feature = "scripting"
 	sentinel      feature = "Sentinel"
@@ -69,14 +66,9 @@ type refusal struct {
 	matches func(s *setting, text string) bool
 }
 
-var (
-	unlessDefault = &refusal{"any value but the default", func(s *setting, text string) bool {
-		return text != s.def
-	}}
-	whenSaving = &refusal{"`save`", func(_ *setting, text string) bool {
-		return slices.Contains(strings.Fields(text), "save")
-	}}
-)
+var unlessDefault = &refusal{"any value but the default", func(s *setting, text string) bool {
+	return text != s.def
+}}
 
 func (s *setting) shown(v *Values) string {
 	if s.show != nil {

@@ -33,6 +33,12 @@ func (st *Store) Current() *Values { return st.current.Load() }
 // File returns the absolute path of the configuration file, or "" without one.
 func (st *Store) File() string { return st.file }
 
+// Given reports whether a setting was named at start, in the file or by a flag.
+func (st *Store) Given(name string) bool {
+	_, given := st.origins[lookup(name)]
+	return given
+}
+
 // Get answers CONFIG GET. An alias counts as a name of its own, and no name is
 // listed twice. An exact name is echoed in the case it was asked in, and is the
 // only way to see a hidden setting.

@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"maps"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -37,6 +38,19 @@ type Values struct {
 	Supervised             string // no, upstart, systemd or auto
 	Daemonize              bool
 	EnableProtectedConfigs string // no, yes or local
+	EnableDebugCommand     string // no, yes or local
+
+	AppendOnly                                bool
+	AppendFsync                               string // always, everysec or no
+	Save                                      []SavePoint
+	ShutdownOnSigint, ShutdownOnSigterm       []string
+	DBFilename, AppendFilename, AppendDirname string
+	AOFLoadTruncated                          bool
+	StopWritesOnBgsaveError                   bool
+	AOFLoadCorruptTailMaxSize                 int64
+	RDBCompression                            bool
+	AutoAOFRewritePercentage                  int
+	AutoAOFRewriteMinSize                     int64
 
 	SlowlogLogSlowerThan     int64 // microseconds; negative turns the log off
 	SlowlogMaxLen            int64
@@ -73,6 +87,9 @@ type OutputLimits struct{ Normal, Replica, PubSub OutputLimit }
 
 // OutputLimit closes a client with Hard bytes unsent, or with Soft bytes for over SoftSeconds. A size of 0 is no limit.
 type OutputLimit struct{ Hard, Soft, SoftSeconds int64 }
+
+// SavePoint asks for a snapshot once both this much time and this many changes have passed since the last.
+type SavePoint struct{ Seconds, Changes int64 }
 
 func defaults(workDir string) *Values {
 	v := &Values{text: make(map[string]string, len(settings))}
@@ -113,6 +130,11 @@ func (v *Values) put(s *setting, text string) {
 			return OutputLimit{number(words[at+1]), number(words[at+2]), number(words[at+3])}
 		}
 		*field = OutputLimits{class(0), class(4), class(8)}
+	case *[]SavePoint:
+		*field = nil
+		for pair := range slices.Chunk(strings.Fields(text), 2) {
+			*field = append(*field, SavePoint{number(pair[0]), number(pair[1])})
+		}
 	case *bool:
 		*field = text == "yes"
 	case *int:

@@ -154,10 +154,15 @@ func serverRules() map[string]rule {
 		"quit":  {closes: true},
 
 		// These could change the server, so only harmless and refused forms go.
-		"shutdown":        {rarity: rare, forms: []string{"ABORT", "ABORT NOW", "SAVE NOSAVE", "soon"}},
-		"client|reply":    {rarity: rare, forms: []string{"ON", "on", "", "loudly", "ON OFF"}},
-		"client|pause":    {rarity: rare, forms: []string{"0", "0 WRITE", "0 all", "-1", "soon", "0 READ", ""}},
-		"client|tracking": {rarity: rare, forms: []string{"OFF", "maybe", "ON PREFIX a", "ON OPTIN OPTOUT", "ON BCAST OPTIN", ""}},
+		"save":                {rarity: rare},
+		"bgsave bgrewriteaof": {rarity: rare, forms: []string{"soon", "SCHEDULE soon"}},
+		"lastsave":            {rarity: rare, forms: []string{"now"}},
+		"waitaof":             {rarity: rare, forms: []string{"0 0 0", "1 0 0", "2 0 0", "0 -1 0", "0 0 -1", "0 0 x"}},
+		"debug":               {rarity: rare, forms: []string{"SLEEP 0"}},
+		"shutdown":            {rarity: rare, forms: []string{"ABORT", "ABORT NOW", "SAVE NOSAVE", "soon"}},
+		"client|reply":        {rarity: rare, forms: []string{"ON", "on", "", "loudly", "ON OFF"}},
+		"client|pause":        {rarity: rare, forms: []string{"0", "0 WRITE", "0 all", "-1", "soon", "0 READ", ""}},
+		"client|tracking":     {rarity: rare, forms: []string{"OFF", "maybe", "ON PREFIX a", "ON OPTIN OPTOUT", "ON BCAST OPTIN", ""}},
 		"client|kill": {rarity: rare, forms: []string{
 			"", "nobody", "ID 0", "ID x", "ID 999999999", "ID 999999999 SKIPME no", "ID 999999999 SKIPME maybe", "ID 999999999 TYPE",
 			"TYPE replica", "TYPE odd", "USER nobody", "ADDR nobody", "LADDR nobody", "MAXAGE 999999", "MAXAGE x", "COLOUR red",

@@ -98,6 +98,12 @@ func (tx *Tx) IsReady(key *Key) bool {
 
 // serveReady serves the clients that are blocked on changed keys. Serving one can make more keys ready.
 func (tx *Tx) serveReady() {
+	if tx.replaying { // what a client took is replayed too
+		for _, q := range tx.ready {
+			q.ready = false
+		}
+		tx.ready = nil
+	}
 	tx.serving = true
 	for i := 0; i < len(tx.ready); i++ {
 		walk := queueWalk{queue: tx.ready[i]}

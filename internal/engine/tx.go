@@ -41,6 +41,9 @@ type Retry struct {
 
 func (*Retry) Error() string { return "the command must be run again" }
 
+// RetryAfter returns a Retry whose next attempt follows some work, during which the command holds nothing.
+func RetryAfter(work func()) *Retry { return &Retry{wait: work} }
+
 // Wait blocks until the next attempt is worth making.
 func (r *Retry) Wait() {
 	if r.wait != nil {

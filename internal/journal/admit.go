@@ -29,7 +29,9 @@ func (j *Journal) Admit() (wait <-chan struct{}, err error) {
 	}
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	if cause := j.obstacle(); cause != nil {
+	if j.refusal != nil {
+		return nil, j.refusal
+	} else if cause := j.obstacle(); cause != nil {
 		return nil, Refusal(cause)
 	} else if j.end <= j.limit {
 		return nil, nil
@@ -38,6 +40,14 @@ func (j *Journal) Admit() (wait <-chan struct{}, err error) {
 		j.relieved = make(chan struct{})
 	}
 	return j.relieved, nil
+}
+
+// Refuse has Admit give this reply to every write, until it is called with nil.
+func (j *Journal) Refuse(reply error) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	j.refusal = reply
+	j.review()
 }
 
 // obstacle returns why writes are refused, if they are.
@@ -60,13 +70,13 @@ func (j *Journal) spaceLimit() int64 {
 // review works out the limit again, and tells whoever the outcome concerns. It needs mu.
 func (j *Journal) review() {
 	j.limit = min(j.written+maxUnwrittenBytes, j.Synced()+maxUnsyncedBytes, j.spaceLimit())
-	if j.failure != nil {
+	if j.failure != nil || j.refusal != nil {
 		j.limit = math.MinInt64
 	}
 	if restricted := j.end > j.limit; restricted != j.restricted.Load() {
 		j.restricted.Store(restricted)
 	}
-	if j.relieved != nil && (j.end <= j.limit || j.obstacle() != nil) {
+	if j.relieved != nil && (j.end <= j.limit || j.refusal != nil || j.obstacle() != nil) {
 		close(j.relieved)
 		j.relieved = nil
 	}

@@ -40,8 +40,8 @@ type Options struct {
 
 	// Record makes a layout durable, in place of the one before. Calls do not overlap.
 	Record func(Layout) error
-	// Progress is called when Settled has advanced. It must not wait.
-	Progress func()
+	// Progress is called with Settled when that has advanced. It must not wait.
+	Progress func(settled int64)
 	// Failed is called once if a write or sync fails. Settled then stays as it is. It must not wait.
 	Failed func(error)
 	// Starved is called with the cause when no more room can be had, and with nil when there is room again.
@@ -64,6 +64,7 @@ type Journal struct {
 	limit        int64
 	relieved     chan struct{} // closed when writes that wait should ask again
 	failure      error
+	refusal      error // the caller's reply to writes, if it wants none
 	waiters      []syncWaiter
 	space        space
 

@@ -10,7 +10,7 @@ import (
 // Segments grow while each lasts less than busyFor, and shrink once one outlasts quietFor. So an idle server takes
 // little room, and a busy one changes files rarely.
 const (
-	busyFor      = 5 * time.Second
+	busyFor      = 2 * time.Second
 	quietFor     = time.Minute
 	resizeFactor = 4
 )

@@ -113,6 +113,6 @@ func (j *Journal) settle(position int64) {
 	}
 	j.mu.Unlock()
 	if raised {
-		j.options.Progress()
+		j.options.Progress(position)
 	}
 }

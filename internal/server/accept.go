@@ -19,6 +19,9 @@ const (
 
 // Serve accepts connections from l until it or the server is closed, and then returns net.ErrClosed.
 func (s *Server) Serve(l net.Listener) error {
+	if err := s.Start(); err != nil {
+		return err
+	}
 	if !s.listeners.add(l) {
 		return net.ErrClosed
 	}
@@ -27,6 +30,9 @@ func (s *Server) Serve(l net.Listener) error {
 
 func (s *Server) accept(l net.Listener) error {
 	defer s.listeners.accepting.Done()
+	if <-s.started; s.startErr != nil {
+		return s.startErr
+	}
 	for failing := false; ; {
 		socket, err := l.Accept()
 		if err == nil {

@@ -86,7 +86,7 @@ func (s *Server) Listen() error {
 		return errors.New("configured to listen nowhere: set port and bind, or unixsocket")
 	}
 	s.config.OnChange(s.rebind)
-	return nil
+	return s.Start()
 }
 
 func (s *Server) serveInBackground(l net.Listener, cfg *config.Values) {

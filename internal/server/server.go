@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"net"
 	"runtime"
 	"sync"
 	"sync/atomic"
@@ -12,6 +13,7 @@ import (
 	"github.com/sorreldb/sorrel/internal/command"
 	"github.com/sorreldb/sorrel/internal/config"
 	"github.com/sorreldb/sorrel/internal/engine"
+	"github.com/sorreldb/sorrel/internal/persist"
 )
 
 // ErrDriverUnavailable is the cause when the io-driver setting names one that this system does not allow.
@@ -25,6 +27,8 @@ type Options struct {
 	Cores int
 	// Now is the clock that keys expire by. It defaults to time.Now.
 	Now func() time.Time
+	// Disk is where the data is stored. The zero value is the real file system.
+	Disk persist.Disk
 }
 
 // Server is one Sorrel: its data, its listeners and its connections.
@@ -42,6 +46,11 @@ type Server struct {
 	listeners listeners
 	// conns counts the connections that have not been released.
 	conns sync.WaitGroup
+
+	// No connection is accepted until started is closed, and none at all if startErr is then set.
+	starting sync.Once
+	started  chan struct{}
+	startErr error
 
 	shutdown        chan struct{}
 	requestShutdown func()
@@ -64,7 +73,7 @@ func loopCount(cores int, cfg *config.Values) int {
 	return cores
 }
 
-// New returns a server with no data, which is not yet listening.
+// New returns a server which is not yet listening, and has touched no file.
 func New(o Options) (*Server, error) {
 	if o.Cores == 0 {
 		o.Cores = runtime.GOMAXPROCS(0)
@@ -73,7 +82,7 @@ func New(o Options) (*Server, error) {
 		return nil, err
 	}
 	cfg := o.Config.Current()
-	s := &Server{config: o.Config, logger: o.Logger, driver: "net", shutdown: make(chan struct{})}
+	s := &Server{config: o.Config, logger: o.Logger, driver: "net", started: make(chan struct{}), shutdown: make(chan struct{})}
 	s.requestShutdown = sync.OnceFunc(func() { close(s.shutdown) })
 	s.close = sync.OnceValue(s.stop)
 
@@ -83,7 +92,7 @@ func New(o Options) (*Server, error) {
 	}
 	var err error
 	s.instance, err = command.NewInstance(command.Options{
-		Config: o.Config, Logger: o.Logger, Host: host{s}, Loops: count, Cores: o.Cores, Now: o.Now,
+		Config: o.Config, Logger: o.Logger, Host: host{s}, Loops: count, Cores: o.Cores, Now: o.Now, Disk: o.Disk,
 	})
 	if err != nil {
 		return nil, err
@@ -102,13 +111,14 @@ func (s *Server) Engine() *engine.Engine { return s.instance.Engine() }
 // Instance returns what runs the commands.
 func (s *Server) Instance() *command.Instance { return s.instance }
 
-// ShutdownRequested is closed when a client sends SHUTDOWN.
+// ShutdownRequested is closed when a client sends SHUTDOWN, or the data cannot be loaded.
 func (s *Server) ShutdownRequested() <-chan struct{} { return s.shutdown }
 
-// Close stops listening, waits for running commands, sends their replies, closes every connection and releases all data.
+// Close stops listening, waits for running commands, sends their replies, closes every connection and finishes the files.
 func (s *Server) Close() error { return s.close() }
 
 func (s *Server) stop() error {
+	_ = s.startWith(func() error { return net.ErrClosed })
 	s.drain()
 	s.loops.stop()
 	return s.instance.Close()
@@ -139,3 +149,5 @@ type host struct{ server *Server }
 
 func (h host) Driver() (string, int) { return h.server.driver, h.server.loops.count() }
 func (h host) RequestShutdown()      { h.server.requestShutdown() }
+func (h host) Settle(position int64) { h.server.Settle(position) }
+func (h host) DropWaiting()          { h.server.DropWaiting() }

@@ -36,7 +36,7 @@ type socketless struct {
 }
 
 func newSocketlessServer(t testing.TB) *Server {
-	store, err := config.Load([]string{"--io-driver", "net"}, nil)
+	store, err := config.Load([]string{"--io-driver", "net", "--save", "", "--appendonly", "no"}, nil)
 	if err != nil {
 		t.Fatal(err)
 	}

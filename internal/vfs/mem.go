@@ -10,6 +10,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"syscall"
+	"time"
 )
 
 // Op names an operation to a Mem's hook.
@@ -45,6 +46,7 @@ type Mem struct {
 type node struct {
 	data, diskData []byte
 	writes         []write
+	modified       time.Time
 
 	entries, diskEntries map[string]*node // nil in a file
 	changes              []change

@@ -58,7 +58,7 @@ func (m *Mem) copy(fill func(from, to *node, copyOf func(*node) *node)) *Mem {
 	var copyOf func(*node) *node
 	copyOf = func(from *node) *node {
 		if _, done := copies[from]; !done {
-			copies[from] = &node{}
+			copies[from] = &node{modified: from.modified}
 			fill(from, copies[from], copyOf)
 		}
 		return copies[from]

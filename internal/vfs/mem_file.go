@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"slices"
 	"syscall"
+	"time"
 )
 
 // write is one that has not been synced. Its data never changes.
@@ -66,7 +67,7 @@ func (f *memFile) WriteAt(data []byte, offset int64) (n int, err error) {
 		}
 		if n > 0 {
 			w := write{int(offset), slices.Clone(data[:n])}
-			f.node.data, f.node.writes = w.apply(f.node.data), append(f.node.writes, w)
+			f.node.data, f.node.writes, f.node.modified = w.apply(f.node.data), append(f.node.writes, w), time.Now()
 		}
 		return fault
 	})
@@ -79,6 +80,14 @@ func (f *memFile) Size() (size int64, err error) {
 		return fault
 	})
 	return size, err
+}
+
+func (f *memFile) Modified() (modified time.Time, err error) {
+	err = f.do(OpSize, func(fault error) error {
+		modified = f.node.modified
+		return fault
+	})
+	return modified, err
 }
 
 func (f *memFile) Sync() error { return f.do(OpSync, f.node.sync) }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io"
 	"io/fs"
+	"time"
 )
 
 // BlockBytes is the alignment of the offsets and lengths that direct writes need.
@@ -39,6 +40,8 @@ type File interface {
 	io.WriterAt
 	io.Closer
 	Size() (int64, error)
+	// Modified returns the time of the last write.
+	Modified() (time.Time, error)
 	// Sync makes the contents durable.
 	Sync() error
 	// Refresh is Sync for a file that another process wrote. It also forgets the cached contents, which after a

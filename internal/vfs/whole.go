@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io"
 	"path/filepath"
+	"sync/atomic"
 )
 
 // TempSuffix ends the name of a file that is still being written.
@@ -28,7 +29,7 @@ func WriteFile(files FS, name string, fill func(io.Writer) error) error {
 	if err != nil {
 		return err
 	}
-	if err = fill(&appender{file: f}); err == nil {
+	if err = fill(io.NewOffsetWriter(&Paced{File: f}, 0)); err == nil {
 		err = f.Sync()
 	}
 	if err = errors.Join(err, f.Close()); err != nil {
@@ -66,15 +67,17 @@ func Contents(files FS, name string) func(io.Writer) error {
 	}
 }
 
-type appender struct {
-	file         File
-	size, synced int64
+// Paced writes a long file, and syncs it on the way. It is safe for concurrent use.
+type Paced struct {
+	File     File
+	unsynced atomic.Int64
 }
 
-func (a *appender) Write(data []byte) (int, error) {
-	n, err := a.file.WriteAt(data, a.size)
-	if a.size += int64(n); err == nil && a.size-a.synced >= syncEveryBytes {
-		a.synced, err = a.size, a.file.Sync()
+func (p *Paced) WriteAt(data []byte, offset int64) (int, error) {
+	n, err := p.File.WriteAt(data, offset)
+	if err == nil && p.unsynced.Add(int64(n)) >= syncEveryBytes {
+		p.unsynced.Store(0)
+		err = p.File.Sync()
 	}
 	return n, err
 }

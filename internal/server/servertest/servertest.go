@@ -22,7 +22,7 @@ func EachDriver(t *testing.T, test func(t *testing.T, driver string)) {
 	}
 }
 
-// New returns a server on two loops that is closed when the test ends. flags are as on the command line, and
+// New returns a pure cache on two loops that is closed when the test ends. flags are as on the command line, and
 // o needs only what the test cares about. The test is skipped if this system refuses the driver.
 func New(t testing.TB, driver string, o server.Options, flags ...string) *server.Server {
 	t.Helper()
@@ -36,7 +36,7 @@ func New(t testing.TB, driver string, o server.Options, flags ...string) *server
 func tryNew(t testing.TB, driver string, o server.Options, flags []string) (_ *server.Server, refusal error) {
 	t.Helper()
 	var err error
-	o.Config, err = config.Load(append([]string{"--io-driver", driver, "--io-loops", "2", "--dir", t.TempDir()}, flags...), nil)
+	o.Config, err = config.Load(append([]string{"--io-driver", driver, "--io-loops", "2", "--dir", t.TempDir(), "--save", "", "--appendonly", "no"}, flags...), nil)
 	if err != nil {
 		t.Fatal(err)
 	}

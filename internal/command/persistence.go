@@ -1,0 +1,170 @@
+package command
+
+import (
+	"context"
+	"slices"
+
+	"github.com/sorreldb/sorrel/internal/command/spec"
+	"github.com/sorreldb/sorrel/internal/number"
+	"github.com/sorreldb/sorrel/internal/persist"
+	"github.com/sorreldb/sorrel/internal/resp"
+)
+
+const (
+	errLoading        replyError = "LOADING Redis is loading the dataset in memory" // clients look for these words
+	errNoShutdown     replyError = "ERR No shutdown in progress."
+	errShutdownFailed replyError = "ERR Errors trying to SHUTDOWN. Check logs."
+	errNotZeroOrOne   replyError = "ERR value is out of range, value must between 0 and 1"
+	errNoJournal      replyError = "ERR WAITAOF cannot be used when numlocal is set but appendonly is disabled."
+)
+
+func persistenceCommands() []Command {
+	const saves = spec.Admin | spec.NoScript | spec.NoAsyncLoading
+	return []Command{
+		{Run: save, Spec: spec.Spec{Name: "save", Arity: 1, Flags: saves | spec.NoMulti, Group: spec.Server, Since: "1.0.0",
+			Summary: "Take a snapshot, and reply when it is on the disk. Other clients go on.", Complexity: "O(N) in the data"}},
+		{Run: bgsave, Spec: spec.Spec{Name: "bgsave", Arity: -1, Flags: saves, Group: spec.Server, Since: "1.0.0",
+			Syntax:  "[SCHEDULE@3.2.2]",
+			Summary: "Take a snapshot in the background.", Complexity: "O(1)"}},
+		{Run: bgrewriteaof, Spec: spec.Spec{Name: "bgrewriteaof", Arity: 1, Flags: saves, Group: spec.Server, Since: "1.0.0",
+			Summary: "Compact the journal, by taking a snapshot in the background.", Complexity: "O(1)"}},
+		{Run: lastsave, Spec: spec.Spec{Name: "lastsave", Arity: 1, Flags: spec.Loading | spec.Stale | spec.Fast, Group: spec.Server, Since: "1.0.0",
+			ACL: spec.CatAdmin | spec.CatDangerous, Tips: "nondeterministic_output",
+			Summary: "Get the Unix time of the last snapshot, or else of the start.", Complexity: "O(1)"}},
+		{Run: waitaof, WholeKeyspace: true, Spec: spec.Spec{Name: "waitaof", Arity: 4, Flags: spec.Blocking, Group: spec.Generic, Since: "7.2.0",
+			ACL: spec.CatConnection, Tips: "request_policy:all_shards response_policy:agg_min",
+			Syntax:  "numlocal:int numreplicas:int timeout:int",
+			Summary: "Have the connection's writes synced to the disk, and wait for that.", Complexity: "O(1)"}},
+	}
+}
+
+// storeHost is the server as its persistence sees it.
+type storeHost struct {
+	Host
+	instance *Instance
+}
+
+func (h storeHost) NewReplayer() persist.Replayer { return h.instance.NewReplayer() }
+func (h storeHost) Libraries() []string           { return nil }
+
+func (h storeHost) SetLoading(on bool) {
+	if on {
+		h.instance.special.Or(uint32(loading))
+	} else {
+		h.instance.special.And(^uint32(loading))
+	}
+}
+
+func save(c *Call) error { return c.replyOKAfter(c.Instance().store.Save) }
+
+func bgsave(c *Call) (err error) {
+	schedule := len(c.Args) == 2 && is(c.Args[1], "schedule")
+	if len(c.Args) > 1 && !schedule {
+		return errSyntax
+	}
+	store, waits := c.Instance().store, false
+	if !c.backFromErrand() {
+		if waits, err = store.AskSave(schedule || c.Nested()); err != nil {
+			return err
+		}
+	}
+	if waits || c.Nested() {
+		c.Reply.Status("Background saving scheduled")
+		return nil
+	}
+	// What the client writes next must not be in the snapshot.
+	if err := c.errand(store.AwaitInstant); err != nil {
+		return err
+	}
+	c.Reply.Status("Background saving started")
+	return nil
+}
+
+func bgrewriteaof(c *Call) error {
+	switch waits, err := c.Instance().store.AskRewrite(); {
+	case err != nil:
+		return err
+	case waits || c.Nested():
+		c.Reply.Status("Background append only file rewriting scheduled")
+	default:
+		c.Reply.Status("Background append only file rewriting started")
+	}
+	return nil
+}
+
+func lastsave(c *Call) error {
+	c.Reply.Int(c.Instance().store.LastSave().Unix())
+	return nil
+}
+
+func waitaof(c *Call) error {
+	local, err := c.Int(1)
+	if err != nil {
+		return err
+	} else if local != 0 && local != 1 {
+		return errNotZeroOrOne
+	}
+	replicas, ok := number.ParseInt(c.Args[2])
+	if !ok || replicas < 0 {
+		return errNotPositive
+	}
+	timeout, err := c.timeoutMillis(3)
+	if err != nil {
+		return err
+	}
+	store, position, journalled := c.Instance().store, c.Client.Awaits, c.Config().AppendOnly
+	if local == 1 && !journalled {
+		return errNoJournal
+	}
+	unsaved := c.Tx.Dirty() // the transaction that this is part of is not yet in the journal
+	durable := func() bool { return journalled && !unsaved && store.Durable(position) }
+	answer := func(reply *resp.Writer) {
+		reply.Array(2)
+		reply.Flag(durable())
+		reply.Int(0) // there are no replicas
+	}
+	if c.Nested() || replicas == 0 && (local == 0 || durable()) {
+		answer(c.Reply)
+		return nil
+	}
+	return c.blockUntil(timeout, answer, func(ctx context.Context) bool {
+		return journalled && store.AwaitDurable(ctx, position) == nil && replicas == 0
+	})
+}
+
+// ParseStopOptions reads SHUTDOWN's words, as the shutdown-on settings have them too.
+func ParseStopOptions(words []string) persist.StopOptions {
+	has := func(word string) bool {
+		return slices.ContainsFunc(words, func(w string) bool { return is([]byte(w), word) })
+	}
+	return persist.StopOptions{Save: has("save"), NoSave: has("nosave"), Force: has("force")}
+}
+
+func shutdown(c *Call) error {
+	var abort, now bool
+	for _, arg := range c.Args[1:] {
+		switch {
+		case is(arg, "abort"):
+			abort = true
+		case is(arg, "now"):
+			now = true // there are no replicas to wait for in any case
+		case !is(arg, "save") && !is(arg, "nosave") && !is(arg, "force"):
+			return errSyntax
+		}
+	}
+	options, in := ParseStopOptions(argStrings(c.Args[1:])), c.Instance()
+	switch {
+	case options.Save && options.NoSave, abort && (now || options != persist.StopOptions{}):
+		return errSyntax
+	case abort:
+		return errNoShutdown
+	}
+	return c.errand(func() error {
+		if err := in.store.PrepareStop(options); err != nil {
+			in.logger.Error("Not shutting down, since data would be lost. SHUTDOWN NOSAVE or FORCE stops anyway", "error", err)
+			return errShutdownFailed
+		}
+		in.host.RequestShutdown()
+		return ErrHangUp
+	})
+}

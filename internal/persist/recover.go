@@ -1,0 +1,161 @@
+package persist
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"strconv"
+	"sync"
+	"time"
+
+	"github.com/sorreldb/sorrel/internal/journal"
+	"github.com/sorreldb/sorrel/internal/persist/image"
+	"github.com/sorreldb/sorrel/internal/rdb"
+	"github.com/sorreldb/sorrel/internal/vfs"
+)
+
+// progressInterval is how often the log tells of a load.
+const progressInterval = 2 * time.Second
+
+// load fills an empty engine with what the disk has.
+func (s *Store) load() error {
+	defer s.logProgress()()
+	if s.dir.current().blank() {
+		return s.moveIn()
+	}
+	began, m := time.Now(), s.dir.current()
+	s.progress.begin(m.journal.Bytes(m.position))
+	info, err := s.loadSnapshot(m, nil)
+	if err != nil {
+		return err
+	}
+	reading, err := s.replay(m, func(err error) error { return err })
+	if err != nil {
+		return err
+	}
+	if reading.DroppedBytes > 0 {
+		s.Logger.Warn("Dropped the torn end of the journal, which a crash left unsynced", "bytes", reading.DroppedBytes)
+	} else if reading.Unclean {
+		s.Logger.Warn("The last stop was not clean. The journal is read up to its last whole write", "position", reading.Furthest)
+	}
+	s.dir.noteStopped(reading.Layout)
+	s.end = max(s.end, reading.Furthest)
+	s.change(func() { s.snapshotPosition, s.snapshotBytes, s.runs = m.position, info.Bytes, len(reading.Layout) })
+	s.Logger.Info("Loaded the data", "snapshot-keys", info.Keys, "journal-writes", reading.Frames, "took", time.Since(began).Round(time.Millisecond))
+	return nil
+}
+
+func (s *Store) logProgress() (stop func()) {
+	ticker, stopped := time.NewTicker(progressInterval), make(chan struct{})
+	var logging sync.WaitGroup
+	logging.Go(func() {
+		for {
+			select {
+			case <-stopped:
+				return
+			case <-ticker.C:
+				status := s.Status()
+				s.Logger.Info("Loading the data", "bytes", status.LoadedBytes, "of", status.TotalBytes)
+			}
+		}
+	})
+	return func() {
+		ticker.Stop()
+		close(stopped)
+		logging.Wait()
+	}
+}
+
+func (s *Store) loadOptions(skipped func(*rdb.Error)) image.LoadOptions {
+	return image.LoadOptions{
+		Limits: rdb.LimitsOf(s.settings.Load()), Workers: s.Cores, Skipped: skipped,
+		Progress: func(bytes int64, keys int) {
+			s.progress.done.Store(bytes)
+			s.progress.keys.Store(int64(keys))
+		},
+	}
+}
+
+// withFile opens a file for as long as use takes.
+func withFile(files vfs.FS, path string, use func(f vfs.File, size int64) error) error {
+	f, err := files.Open(path)
+	if err != nil {
+		return err
+	}
+	defer f.Close()
+	size, err := f.Size()
+	if err != nil {
+		return err
+	}
+	return use(f, size)
+}
+
+// loadFile loads an RDB file, with its libraries.
+func (s *Store) loadFile(path string, skipped func(*rdb.Error)) (info image.Info, err error) {
+	err = withFile(s.dir.files, path, func(f vfs.File, size int64) error {
+		s.progress.total.Add(size)
+		info, err = image.Load(s.ctx, s.Engine, f, size, s.loadOptions(skipped))
+		return err
+	})
+	if err != nil {
+		return info, err
+	}
+	s.progress.keys.Store(int64(info.Keys))
+	replayer := s.Host.NewReplayer()
+	defer replayer.Pause()
+	for _, source := range info.Libraries {
+		if err := loadLibrary(replayer, source); err != nil {
+			return info, err
+		}
+	}
+	return info, nil
+}
+
+func loadLibrary(r Replayer, source string) error {
+	return r.Command(0, [][]byte{[]byte("function"), []byte("load"), []byte(source)})
+}
+
+func (s *Store) loadSnapshot(m manifest, skipped func(*rdb.Error)) (info image.Info, err error) {
+	if m.snapshot == 0 {
+		return info, nil
+	}
+	path := s.dir.join(snapshotName(m.snapshot))
+	info, err = s.loadFile(path, skipped)
+	return info, judgeSnapshot(path, m, info, err)
+}
+
+// judgeSnapshot words the outcome of reading the manifest's snapshot.
+func judgeSnapshot(path string, m manifest, info image.Info, err error) error {
+	_, unreadable := errors.AsType[*fs.PathError](err)
+	_, unsupported := errors.AsType[rdb.Unsupported](err)
+	switch bad, damaged := errors.AsType[*rdb.Error](err); {
+	case errors.Is(err, fs.ErrNotExist):
+		return &journal.Damage{File: path, Problem: "the file is missing"}
+	case damaged && !unreadable && !unsupported:
+		return &journal.Damage{File: path, Offset: bad.Offset, Problem: bad.Err.Error()}
+	case err != nil:
+		return fmt.Errorf("loading %s: %w", path, err)
+	case info.Aux[auxPosition] != strconv.FormatInt(m.position, 10):
+		return &journal.Damage{File: path, Problem: "it is not the snapshot that the journal follows"}
+	}
+	return nil
+}
+
+// replay runs the journal. failed is told of a frame that cannot be run, and returns nil to go on.
+func (s *Store) replay(m manifest, failed func(error) error) (journal.Reading, error) {
+	const framesPerReport = 4096
+	replayer := s.Host.NewReplayer()
+	defer replayer.Pause()
+	frames, done := 0, s.progress.done.Load()
+	return journal.Read(s.dir.files, s.dir.path, m.journal, m.position, func(frame []byte, _ int64) error {
+		if frames, done = frames+1, done+int64(len(frame)); frames%framesPerReport == 0 {
+			if s.progress.done.Store(done); s.ctx.Err() != nil {
+				return errStopped
+			}
+		}
+		if err := replayer.Frame(frame); err != nil {
+			return failed(fmt.Errorf("cannot replay a write: %w", err))
+		}
+		return nil
+	})
+}
