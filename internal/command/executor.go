@@ -5,6 +5,7 @@ import (
 
 	"github.com/sorreldb/sorrel/internal/command/spec"
 	"github.com/sorreldb/sorrel/internal/engine"
+	"github.com/sorreldb/sorrel/internal/pubsub"
 	"github.com/sorreldb/sorrel/internal/resp"
 )
 
@@ -30,12 +31,14 @@ type Executor struct {
 	keys     []engine.Key
 	uses     []spec.KeyUse
 
-	between  betweenTurns
-	call     Call
-	nested   [maxNesting]nestedCall
-	mode     engine.Mode // for the transaction of the call
-	charged  int
-	meter    meter
+	between betweenTurns
+	call    Call
+	nested  [maxNesting]nestedCall
+	mode    engine.Mode // for the transaction of the call
+	charged int
+	meter   meter
+	// burst is flushed before any other command, and at the end of the batch.
+	burst    pubsub.Burst
 	reporter reporter
 	// replyStart is where the reply to the present request starts.
 	replyStart resp.Mark
@@ -157,6 +160,7 @@ func (x *Executor) Start() {
 // Finish ends a batch. The executor then holds no lock.
 func (x *Executor) Finish() {
 	x.worker.Leave()
+	x.burst.Flush()
 	x.endStretch()
 	if cap(x.args) > 4*maxLoopArgs {
 		x.args, x.keys, x.uses = nil, nil, nil

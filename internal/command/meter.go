@@ -48,6 +48,7 @@ type tally struct {
 
 // before is called when the next command differs from the last.
 func (x *Executor) before(next *Command) {
+	x.burst.Flush()
 	if s := x.meter.stretch; len(s) > 0 && (!s[len(s)-1].command.constant || !next.constant) {
 		x.endStretch()
 	}

@@ -74,11 +74,14 @@ func (t topics) publish(c *Call) error {
 		c.Tx.Note(nil, d) // it must not reveal the transaction before that has ended
 		return nil
 	}
-	err := c.afford(d.Work())
-	if err == nil {
-		d.Send(c.Client.Awaits)
+	if err := c.afford(d.Work()); err != nil {
+		return err
 	}
-	return err
+	burst := &c.executor.burst
+	if burst.Send(d, c.Client.Awaits); c.Client.special&subscribed != 0 {
+		burst.Flush() // its own message comes before its next reply
+	}
+	return nil
 }
 
 func (t topics) list(c *Call) error {

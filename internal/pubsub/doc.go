@@ -7,4 +7,5 @@
 //
 // Publishing has steps, each of which says its cost first, so that the caller can choose where to take it:
 // MatchWork, Prepare and Delivery.Send. Post takes them all for a caller that holds locks and cannot leave.
+// A Burst makes one push out of a pipeline's messages to one channel.
 package pubsub
