@@ -113,6 +113,12 @@ func (n *notification) publish(broker *pubsub.Broker, trip *push.Trip, classes e
 	if classes&classOf(e) == 0 {
 		return
 	}
+	// The key is copied into a channel's name for each subkey, which the size of the request does not bound.
+	if classes&onSubkeyItem != 0 && !broker.Courier.Affords(trip, len(e.Key)*len(e.Subkeys)) {
+		kept, later := cloneEvent(e), push.Trip{After: trip.After, ByCourier: true}
+		broker.Courier.Defer(trip, func() { new(notification).publish(broker, &later, classes, &kept) })
+		return
+	}
 	if classes&onKeyspace != 0 {
 		n.channel, n.payload = append(n.prefix("keyspace", e), e.Key...), append(n.payload[:0], e.Name...)
 		broker.Post(trip, n.channel, n.payload)
@@ -127,6 +133,15 @@ func (n *notification) publish(broker *pubsub.Broker, trip *push.Trip, classes e
 	if cap(n.channel)+cap(n.payload) > engine.ShortBytes {
 		*n = notification{}
 	}
+}
+
+func cloneEvent(e *engine.Event) engine.Event {
+	kept := *e
+	kept.Key, kept.Subkeys = bytes.Clone(e.Key), make([][]byte, len(e.Subkeys))
+	for i, subkey := range e.Subkeys {
+		kept.Subkeys[i] = bytes.Clone(subkey)
+	}
+	return kept
 }
 
 func (n *notification) publishSubkeys(broker *pubsub.Broker, trip *push.Trip, classes eventClasses, e *engine.Event) {

@@ -15,6 +15,8 @@ import (
 const (
 	// maxTripWork is how much pushing a transaction may do while it holds its keys. Couriers do the rest.
 	maxTripWork = engine.ShortBytes / 2
+	// maxCourierBacklog is the number of deliveries at which keys stop being swept, since no client waits for those.
+	maxCourierBacklog = 10_000
 	// evictionsPerRead is how many keys a tracked read may drop from a table that is over its limit.
 	evictionsPerRead = 4
 )
@@ -85,6 +87,11 @@ func (r *reporter) Heard(events []engine.Event, position int64) (work int) {
 		r.changes = r.changes[:0]
 	}
 	return r.comeBack()
+}
+
+// Swamped implements engine.Listener.
+func (r *reporter) Swamped() bool {
+	return r.instance.broker.Courier.Backlog()+r.instance.tracking.Courier.Backlog() >= maxCourierBacklog
 }
 
 func (r *reporter) invalidate(e *engine.Event) {

@@ -11,14 +11,18 @@ import (
 
 const everyEvent = "EASTIVmnoc"
 
+// The keys that a command invalidates are compared too, since a change need not have an event.
 func TestEventsAreRedisNotifications(t *testing.T) {
 	redis, sorrel := startRedis(t), startSubject(t, "auto")
 	theirs, ours := subscribeToEvents(t, redis, everyEvent), subscribeToEvents(t, sorrel, everyEvent)
+	theirCache, ourCache := trackEveryKey(t, redis), trackEveryKey(t, sorrel)
 	all, reported := declarationsOf(t, sorrel), map[string]bool{}
 	// Commands go one at a time here, so there are fewer.
 	for n := range uint64(max(*commandCount/episodeCommands/6, 1)) {
 		g := newGenerator(*firstSeed+n, resp2, all)
 		p := &pair{redis: dialEmptied(t, redis, resp2), subject: dialEmptied(t, sorrel, resp2)}
+		invalidated(theirCache)
+		invalidated(ourCache)
 		for range episodeCommands {
 			steps := g.next()
 			// What a rule adds to observe the subject would be heard too.
@@ -29,8 +33,12 @@ func TestEventsAreRedisNotifications(t *testing.T) {
 				t.Fatal(err)
 			}
 			// SORT looks keys up in the order of a table, and Redis goes on looking after an error.
-			sorts := slices.ContainsFunc(steps, func(s step) bool { return strings.HasPrefix(s.command.name(), "sort") })
+			sorts := has(steps, "sort") || has(steps, "sort_ro")
 			want, got := inFixedOrder(messages(theirs), sorts), inFixedOrder(messages(ours), sorts)
+			// Only Sorrel invalidates for SWAPDB.
+			if theirs, ours := invalidated(theirCache), invalidated(ourCache); !has(steps, "swapdb") {
+				want, got = append(want, theirs...), append(got, ours...)
+			}
 			if name := blamed(steps); !slices.Equal(want, got) && !reported[name] {
 				reported[name] = true
 				t.Errorf("seed %d: %.400v\n  Redis:  %.400s\n  Sorrel: %.400s", *firstSeed+n, commandsOf(steps), want, got)
@@ -58,6 +66,30 @@ func subscribeToEvents(t *testing.T, addr, classes string) *testkit.Client {
 	expectReply(t, c, "CONFIG SET notify-keyspace-events "+classes, "+OK")
 	c.Do("PSUBSCRIBE", "__*")
 	return c
+}
+
+func has(steps []step, name string) bool {
+	return slices.ContainsFunc(steps, func(s step) bool { return s.command.name() == name })
+}
+
+func trackEveryKey(t *testing.T, addr string) *testkit.Client {
+	c := dialEmptied(t, addr, resp3)
+	expectReply(t, c, "CLIENT TRACKING ON BCAST", "+OK")
+	return c
+}
+
+// invalidated returns the set of keys that a tracker has been told of since the last call.
+func invalidated(tracker *testkit.Client) (keys []string) {
+	for m := tracker.Do("PING"); m.Type == '>'; m = tracker.Receive() {
+		if m.Items[1].Null {
+			keys = append(keys, "invalidate all")
+		}
+		for _, key := range m.Items[1].Items {
+			keys = append(keys, "invalidate "+key.String())
+		}
+	}
+	slices.Sort(keys)
+	return slices.Compact(keys)
 }
 
 type message struct{ channel, payload string }

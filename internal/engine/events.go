@@ -48,6 +48,8 @@ type Listener interface {
 	// Heard takes the events in order, and the position that news of them must wait for. It returns the work that it
 	// has done, as for Tx.AffordBytes.
 	Heard(events []Event, position int64) (work int)
+	// Swamped reports whether it has so much left to pass on that work which can wait, such as a sweep, should.
+	Swamped() bool
 }
 
 // Listen gives each worker its listener. It must come before any interest or Note.

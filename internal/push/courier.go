@@ -11,6 +11,7 @@ type Courier struct {
 	mu      sync.Mutex
 	errands []errand
 	busy    atomic.Bool
+	backlog atomic.Int64
 	running sync.WaitGroup
 }
 
@@ -42,11 +43,16 @@ type Trip struct {
 	Budget int
 	// Deferred is set once something has been left to a courier.
 	Deferred bool
+	// ByCourier is for a trip that is itself a deferred delivery. It affords anything.
+	ByCourier bool
 }
 
 // Affords takes work from the budget, if it is there and no earlier delivery would be passed. Otherwise the
 // caller must use Defer.
 func (c *Courier) Affords(t *Trip, work int) bool {
+	if t.ByCourier {
+		return true
+	}
 	if work > t.Budget || c.busy.Load() {
 		return false
 	}
@@ -69,6 +75,7 @@ func (c *Courier) Defer(t *Trip, deliver func()) {
 		t.Sender.undelivered.Add(1)
 		t.Sender.delivered.Add(1)
 	}
+	c.backlog.Add(1)
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.errands = append(c.errands, errand{deliver, t.Sender}); !c.busy.Swap(true) {
@@ -79,7 +86,8 @@ func (c *Courier) Defer(t *Trip, deliver func()) {
 func (c *Courier) run() {
 	for errands := c.take(); len(errands) > 0; errands = c.take() {
 		for _, e := range errands {
-			if e.deliver(); e.sender != nil {
+			e.deliver()
+			if c.backlog.Add(-1); e.sender != nil {
 				e.sender.undelivered.Add(-1)
 				e.sender.delivered.Done()
 			}
@@ -94,6 +102,9 @@ func (c *Courier) take() (errands []errand) {
 	c.busy.Store(len(errands) > 0)
 	return errands
 }
+
+// Backlog returns the number of deliveries that it has yet to finish.
+func (c *Courier) Backlog() int { return int(c.backlog.Load()) }
 
 // Wait returns when the courier has no more to do. Nothing may be deferred meanwhile.
 func (c *Courier) Wait() { c.running.Wait() }

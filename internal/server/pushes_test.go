@@ -151,6 +151,25 @@ func TestEventsThatACourierDeliversKeepTheirOrder(t *testing.T) {
 	}, "--notify-keyspace-events", "KA")
 }
 
+func TestAnEventWithManySubkeysOfALongKeyArrivesWhole(t *testing.T) {
+	eachDriver(t, func(t *testing.T, addr string) {
+		c, hset := dialRESP3(t, addr), []string{"HSET", strings.Repeat("k", 2000)}
+		c.Do("PSUBSCRIBE", "__subkeyspaceitem*")
+		for i := range 100 {
+			hset = append(hset, strconv.Itoa(i), "v")
+		}
+		c.Send(hset...)
+		c.Send("PING")
+		expectNext(t, c, ":100")
+		for i := range 100 {
+			if channel := c.Receive().Items[2].Text; !strings.HasSuffix(channel, fmt.Sprint("k\n", i)) {
+				t.Fatalf("message %d is on ...%q", i, channel[len(channel)-8:])
+			}
+		}
+		expectNext(t, c, "+PONG")
+	}, "--notify-keyspace-events", "Ih")
+}
+
 func TestAClientOverItsOutputLimitIsDroppedAlone(t *testing.T) {
 	payload := strings.Repeat("x", 100_000)
 	for name, limit := range map[string]string{"hard": "pubsub 1mb 0 0", "soft": "pubsub 0 1mb 0"} {
