@@ -1,0 +1,114 @@
+package conformance
+
+import (
+	"flag"
+	"fmt"
+	"math/rand/v2"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/sorreldb/sorrel/internal/testkit"
+)
+
+var luaCount = flag.Int("lua", 3000, "how many Lua expressions and programs to generate")
+
+// luaFrame runs a program among a few variables, and returns as one string
+// what it logged, returned or raised, and what it left in them.
+const luaFrame = `local out, kept = {}, {} math.randomseed(%d) ` +
+	`local function show(v, depth) ` +
+	`if type(v) == 'number' then return string.format('%%.17g', v) elseif type(v) == 'string' then return string.format('%%q', v) ` +
+	`elseif type(v) ~= 'table' then return v == true and 'true' or v == false and 'false' or type(v) elseif depth > 2 then return '{...}' end ` +
+	`local s = '{#' .. #v for key, item in next, v do s = s .. ' ' .. show(key, 3) .. '=' .. show(item, depth + 1) end return s .. '}' end ` +
+	`local function log(...) for n = 1, select('#', ...) do out[#out + 1] = show((select(n, ...)), 0) end out[#out + 1] = ';' end ` +
+	`local function keep(f) kept[#kept + 1] = f end ` +
+	`local function f(...) log(...) return ... end local function g() end ` +
+	`local a, b, c, i, j, t, u = 1, 'two', nil, 2, 3, {10, 20, 30, x = 1, y = {}}, {} ` +
+	`local function bump() i = i + 1 return i end ` +
+	`local meta = {__index = f, __add = f, __concat = f, __lt = f, __eq = g, __call = f, __unm = f} ` +
+	`local o, p = setmetatable({}, meta), setmetatable({1}, meta) ` +
+	`log(pcall(function(...) local b, j = b, j` + "\n%s\n" + `end, 'dots', nil, 3)) ` +
+	`for _, f in ipairs(kept) do log(f()) end log(a, c, i, t, u) return table.concat(out, ' ')`
+
+// A luaWriter makes random Lua from luaGrammar.
+type luaWriter struct {
+	*rand.Rand
+	choices map[string][]string
+}
+
+var luaSymbol = regexp.MustCompile(`<[a-zA-Z]+>`)
+
+func newLuaWriter() *luaWriter {
+	w := &luaWriter{choices: map[string][]string{}}
+	for symbol, alternatives := range luaGrammar {
+		w.choices["<"+symbol+">"] = strings.Split(strings.Join(strings.Fields(alternatives), " "), " | ")
+	}
+	return w
+}
+
+func (w *luaWriter) expand(text string, depth int) string {
+	return luaSymbol.ReplaceAllStringFunc(text, func(symbol string) string {
+		choices := w.choices[symbol]
+		if depth <= 0 && (depth < -3 || slices.ContainsFunc(choices, func(c string) bool { return len(c) > 30 && strings.Contains(c, "<") })) {
+			choices = choices[:1]
+		}
+		return w.expand(choices[w.IntN(len(choices))], depth-1)
+	})
+}
+
+// write returns the program of a seed, and the script that runs it.
+func (w *luaWriter) write(seed uint64) (program, script string) {
+	w.Rand = rand.New(rand.NewPCG(seed, 0))
+	starts := []string{"return <num>", "return <str>", "return <any>", "return <library>", "return <library>", "return <risky>",
+		"<block>", "<block>", "<change> <change> <change> <change> <change>", "<statements>"}
+	start := w.IntN(len(starts))
+	tokens := strings.Fields(w.expand(starts[start], 3+w.IntN(4)))
+	broken := start == len(starts)-1
+	if broken {
+		at := w.IntN(len(tokens))
+		tokens = slices.Replace(tokens, at, at+w.IntN(2), w.expand("<debris>", 1))
+	}
+	var text strings.Builder
+	for i, token := range tokens {
+		if i > 0 && w.IntN(10) == 0 && (token[0] != '(' || broken) {
+			text.WriteByte('\n')
+		}
+		text.WriteString(token + " ")
+	}
+	program = text.String()
+	if broken { // it is only compiled, since it might now loop for ever
+		return program, "return select(2, loadstring([====[" + program + "]====])) or 'compiled'"
+	}
+	return program, fmt.Sprintf(luaFrame, seed%1000, program)
+}
+
+func TestGeneratedLua(t *testing.T) {
+	const batch = 100
+	redis, sorrel := testkit.Dial(t, startRedis(t)), testkit.Dial(t, startSubject(t, "auto"))
+	w, differences, finished := newLuaWriter(), 0, 0
+	for first := 0; first < *luaCount && differences < maxReports; first += batch {
+		var programs []string
+		for i := first; i < min(first+batch, *luaCount); i++ {
+			program, script := w.write(*firstSeed + uint64(i))
+			programs = append(programs, program)
+			redis.Send("EVAL", script, "0")
+			sorrel.Send("EVAL", script, "0")
+		}
+		redis.Flush()
+		sorrel.Flush()
+		for i, program := range programs {
+			want, got := redis.Receive(), sorrel.Receive()
+			if got.Raw != want.Raw {
+				differences++
+				t.Errorf("-lua 1 -seed %d\n%s\nRedis:  %s\nSorrel: %s", *firstSeed+uint64(first+i), program, want.Text, got.Text)
+			}
+			if strings.HasPrefix(want.Text, "true ") || strings.Contains(want.Text, "; true ") {
+				finished++
+			}
+		}
+	}
+	if differences == 0 && *luaCount >= batch && finished < *luaCount/3 {
+		t.Errorf("only %d of %d programs ran to their end", finished, *luaCount)
+	}
+}
