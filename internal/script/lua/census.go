@@ -119,7 +119,7 @@ func (c *census) addThread(t *thread) {
 	frame, ok := t.l.GetStack(0)
 	for i := t.l.GetTop(); ok; i-- {
 		_, v := t.l.GetLocal(frame, i)
-		ok = v != c.state.trampoline && v != c.state.coroutineMain
+		ok = v != c.state.trampoline
 		c.addLoose(v)
 	}
 }

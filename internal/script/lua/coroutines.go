@@ -124,6 +124,7 @@ func (s *State) resume(c *coroutine) Value {
 	if c.thread == nil {
 		s.Charge(threadBytes)
 		c.thread = s.newThread(vm.Options{MinimizeStackMemory: true})
+		c.thread.l.Push(s.trampoline) // only to mark the bottom, for a census
 		s.transfer = append(s.transfer, c.body)
 	}
 	for i := range s.Top() {

@@ -83,14 +83,14 @@ func TestAPanicInGoFailsOnlyItsRun(t *testing.T) {
 func TestOversizedSourceIsRefused(t *testing.T) {
 	s := sealed(Options{})
 	for source, want := range map[string]string{
-		"return " + strings.Repeat("(", 1e5):                           "too many syntax levels",
-		strings.Repeat("do ", 1e5):                                     "too many syntax levels",
-		"return x" + strings.Repeat("+x", 1e5):                         tooComplex,
-		"return x" + strings.Repeat(".y", 1e5):                         tooComplex,
-		"if x then" + strings.Repeat(" elseif x then", 1e5):            tooComplex,
-		"f(" + strings.Repeat("x,", 300) + "x)":                        tooComplex,
-		"return {" + strings.Repeat("function() end,", 1e5):            "too large to compile",
-		"while x do " + strings.Repeat("y = x.a.b.c.d ", 2e4) + " end": "control structure too long",
+		"return " + strings.Repeat("(", 1e5):                "too many syntax levels",
+		strings.Repeat("do ", 1e5):                          "too many syntax levels",
+		"return x" + strings.Repeat("+x", 1e5):              tooComplex,
+		"return x" + strings.Repeat(".y", 1e5):              tooComplex,
+		"if x then" + strings.Repeat(" elseif x then", 1e5): tooComplex,
+		"f(" + strings.Repeat("x,", 300) + "x)":             tooComplex,
+		"return {" + strings.Repeat("function() end,", 1e5): "too large to compile",
+		strings.Repeat("y = x.a.b.c.d ", 2e4):               "control structure too long",
 	} {
 		if _, err := s.Compile("@test", source); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.30s: %v", source, err)
