@@ -36,6 +36,7 @@ type Executor struct {
 	nested  [maxNesting]nestedCall
 	mode    engine.Mode // for the transaction of the call
 	charged int
+	script  scriptHost
 	meter   meter
 	// burst is flushed before any other command, and at the end of the batch.
 	burst    pubsub.Burst

@@ -24,6 +24,7 @@ const (
 	// Of the server.
 	monitored
 	loading // the data is not all in memory
+	scriptBusy
 )
 
 // concernsReply is the states for Call.settleReply.
@@ -47,6 +48,9 @@ func (c *Call) refusal(state special) error {
 	}
 	if state&loading != 0 && c.command.Flags&spec.Loading == 0 {
 		return errLoading
+	}
+	if state&scriptBusy != 0 {
+		return c.busyRefusal()
 	}
 	return nil
 }

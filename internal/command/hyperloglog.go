@@ -15,7 +15,7 @@ func hyperLogLogCommands() []Command {
 			Keys:    []spec.KeySpec{spec.Key(1, spec.RW|spec.Insert)},
 			Syntax:  "key [element...]",
 			Summary: "Add elements to a HyperLogLog, and tell whether it changed.", Complexity: "O(N) in the elements"}},
-		{Run: pfcount, Spec: spec.Spec{Name: "pfcount", Arity: -2, Flags: spec.ReadOnly, Group: spec.HyperLogLog, Since: "2.8.9",
+		{Run: pfcount, Spec: spec.Spec{Name: "pfcount", Arity: -2, Flags: spec.ReadOnly | spec.MayReplicate, Group: spec.HyperLogLog, Since: "2.8.9",
 			Keys:    []spec.KeySpec{spec.KeysFrom(1, -1, 1, spec.RW|spec.Access)},
 			Syntax:  "key...",
 			Summary: "Estimate the number of distinct elements in one HyperLogLog, or in the union of several.", Complexity: "O(N) in the keys"}},

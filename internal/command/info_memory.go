@@ -69,9 +69,7 @@ func (r *infoReport) memory() {
 	r.field("allocator_allocated", m.data.Used)
 	r.field("allocator_active", m.data.Active)
 	r.field("allocator_resident", m.data.Active+m.data.Retained)
-	r.size("used_memory_lua", 0)
-	r.zero("number_of_cached_scripts", "number_of_functions", "number_of_libraries")
-	r.size("used_memory_scripts", 0)
+	r.scriptMemory()
 	if limit, err := strconv.ParseInt(r.setting("maxmemory"), 10, 64); err == nil {
 		r.size("maxmemory", limit)
 	}

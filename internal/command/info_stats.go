@@ -38,6 +38,7 @@ func (r *infoReport) stats() {
 	r.field("expired_subkeys", keys.ExpiredElements)
 	r.field("expired_keys", keys.Expired)
 	r.zero("evicted_keys", "evicted_clients")
+	r.field("evicted_scripts", r.in.lua.Scripts.Evictions.Load())
 	r.field("keyspace_hits", keys.Hits)
 	r.field("keyspace_misses", keys.Misses)
 	r.field("pubsub_channels", r.in.broker.Count(pubsub.Channel))

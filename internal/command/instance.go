@@ -15,6 +15,7 @@ import (
 	"github.com/sorreldb/sorrel/internal/pubsub"
 	"github.com/sorreldb/sorrel/internal/push"
 	"github.com/sorreldb/sorrel/internal/resp"
+	"github.com/sorreldb/sorrel/internal/script"
 	"github.com/sorreldb/sorrel/internal/tracking"
 )
 
@@ -73,6 +74,10 @@ type Instance struct {
 	OutputLimitDrops atomic.Int64
 	pushChunks       push.Pool
 
+	lua           *script.Runtime
+	busyScript    atomic.Pointer[busyScript]
+	scriptsCutOff atomic.Bool
+
 	broker   pubsub.Broker
 	tracking *tracking.Table
 	monitors monitors
@@ -101,6 +106,7 @@ func NewInstance(o Options) (*Instance, error) {
 	in := &Instance{
 		config: o.Config, logger: o.Logger, host: o.Host, engine: e, table: newTable(),
 		spare: make(chan *Executor, spare), started: time.Now(), runID: newRunID(), goHeap: goHeap,
+		lua: script.New(o.Logger),
 	}
 	for i := range o.Loops + spare {
 		x := &Executor{instance: in, worker: e.Worker(i)}

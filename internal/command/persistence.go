@@ -45,7 +45,7 @@ type storeHost struct {
 }
 
 func (h storeHost) NewReplayer() persist.Replayer { return h.instance.NewReplayer() }
-func (h storeHost) Libraries() []string           { return nil }
+func (h storeHost) Libraries() []string           { return h.instance.Libraries() }
 
 func (h storeHost) SetLoading(on bool) {
 	if on {
@@ -153,11 +153,15 @@ func shutdown(c *Call) error {
 		}
 	}
 	options, in := ParseStopOptions(argStrings(c.Args[1:])), c.Instance()
-	switch {
+	switch busy := in.busyScript.Load(); {
 	case options.Save && options.NoSave, abort && (now || options != persist.StopOptions{}):
 		return errSyntax
 	case abort:
 		return errNoShutdown
+	case options.NoSave:
+		in.CutOffScripts()
+	case busy != nil:
+		return busy.refusal()
 	}
 	return c.errand(func() error {
 		if err := in.store.PrepareStop(options); err != nil {

@@ -42,7 +42,7 @@ func processCommands() []Command {
 }
 
 func serverTime(c *Call) error {
-	now := c.Instance().engine.Now()
+	now := c.preciseNow()
 	c.Reply.Array(2)
 	c.Reply.BulkInt(now.Unix())
 	c.Reply.BulkInt(int64(now.Nanosecond() / 1000))

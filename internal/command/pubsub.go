@@ -10,10 +10,10 @@ import (
 func publishCommands() []Command {
 	const flags = spec.PubSubCommand | spec.Loading | spec.Stale
 	return []Command{
-		{Run: channels.publish, Spec: spec.Spec{Name: "publish", Arity: 3, Flags: flags | spec.Fast, Group: spec.PubSub, Since: "2.0.0",
+		{Run: channels.publish, Spec: spec.Spec{Name: "publish", Arity: 3, Flags: flags | spec.Fast | spec.MayReplicate, Group: spec.PubSub, Since: "2.0.0",
 			Syntax:  "channel message",
 			Summary: "Send a message to a channel, and count its receivers.", Complexity: "O(N) in the receivers and the patterns"}},
-		{Run: shardChannels.publish, Spec: spec.Spec{Name: "spublish", Arity: 3, Flags: flags | spec.Fast, Group: spec.PubSub, Since: "7.0.0",
+		{Run: shardChannels.publish, Spec: spec.Spec{Name: "spublish", Arity: 3, Flags: flags | spec.Fast | spec.MayReplicate, Group: spec.PubSub, Since: "7.0.0",
 			Keys:    []spec.KeySpec{spec.Key(1, spec.NotKey)},
 			Syntax:  "shardchannel message",
 			Summary: "Send a message to a shard channel, and count its receivers.", Complexity: "O(N) in the receivers"}},

@@ -142,6 +142,7 @@ func (in *Instance) resetStats() {
 	in.totalsAtReset.Store(new(in.readEngineTotals()))
 	in.QueryLimitDrops.Store(0)
 	in.OutputLimitDrops.Store(0)
+	in.lua.Scripts.Evictions.Store(0)
 	in.errors.reset()
 	in.watcher.restartRates()
 

@@ -50,6 +50,8 @@ func Declarations() []Command {
 		processCommands(),
 		persistenceCommands(),
 		debugCommands(),
+		scriptCommands(),
+		functionCommands(),
 	)
 }
 

@@ -51,11 +51,11 @@ const (
 	memoryLimits  feature = "memory limits"
 	modules       feature = "modules"
 	replication   feature = "replication"
-	scripting     feature = "scripting"
 	sentinel      feature = "Sentinel"
 	socketMarks   feature = "socket marks"
 	syslog        feature = "syslog"
 	tls           feature = "TLS"
+	withdrawnLua  feature = "getfenv, setfenv and newproxy"
 )
 
 func (f feature) Error() string { return "this version of Sorrel does not support " + string(f) }

@@ -23,6 +23,8 @@ var inertSettings = []*setting{
 		help: "Redis's resizing of tables when idle."},
 	{name: "list-compress-depth", kind: count32, def: "0",
 		help: "Blocks that Redis leaves uncompressed at each end of a list."},
+	{name: "lazyexpire-nested-arbitrary-keys", kind: boolean, def: "yes", flags: hidden,
+		help: "Whether Redis's `SCAN` and `RANDOMKEY` delete expired keys inside scripts and transactions."},
 	{name: "lazyfree-lazy-eviction", kind: boolean, def: "no",
 		help: "Whether Redis frees evicted values in the background."},
 	{name: "lazyfree-lazy-expire", kind: boolean, def: "no",

@@ -57,6 +57,7 @@ type Values struct {
 	SlowlogEntryMaxArgc      int
 	SlowlogEntryMaxStringLen int
 
+	BusyReplyThreshold   int64 // milliseconds; 0 means never
 	NotifyKeyspaceEvents string
 	TrackingTableMaxKeys int64 // 0 means no limit
 

@@ -39,7 +39,7 @@ var rules map[string]rule
 // The table is filled here because it refers to itself, through stepOf.
 func init() {
 	rules = map[string]rule{}
-	for _, table := range []map[string]rule{dataRules(), streamRules(), serverRules()} {
+	for _, table := range []map[string]rule{dataRules(), streamRules(), serverRules(), scriptRules()} {
 		for names, r := range table {
 			for name := range strings.FieldsSeq(names) {
 				rules[name] = r

@@ -46,6 +46,7 @@ type Engine struct {
 	gate         gate
 	janitor      janitor
 	alarms       alarms
+	forsaken     bool // see Tx.Forsake
 	snapshotting sync.Mutex
 	blocked      atomic.Int64 // waiters that are registered
 	watching     atomic.Int64 // watches that have keys

@@ -63,8 +63,13 @@ func (e *Engine) Lanes() int { return len(e.workers) }
 func (e *Engine) Snapshot(ctx context.Context, sink SnapshotSink, atStart func(*Tx)) error {
 	e.snapshotting.Lock()
 	defer e.snapshotting.Unlock()
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
 	s := &snapshot{engine: e, ctx: ctx, sink: sink, env: e.walker.env}
 	e.Alone(func(tx *Tx) {
+		if e.forsaken {
+			cancel()
+		}
 		for db := range e.space.InUse() {
 			s.databases = append(s.databases, savedDatabase{number: db, data: e.space.Database(db)})
 		}

@@ -136,6 +136,7 @@ func (s *Server) drain() {
 		client.Wake()
 	}
 	impatience := time.AfterFunc(drainPatience, func() {
+		s.instance.CutOffScripts()
 		for _, client := range s.instance.Clients() {
 			client.Kill()
 		}

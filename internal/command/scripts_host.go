@@ -1,0 +1,167 @@
+package command
+
+import (
+	"errors"
+	"time"
+
+	"github.com/sorreldb/sorrel/internal/command/spec"
+	"github.com/sorreldb/sorrel/internal/engine"
+	"github.com/sorreldb/sorrel/internal/resp"
+	"github.com/sorreldb/sorrel/internal/script"
+)
+
+const (
+	// maxScriptEffectBytes bounds what a script's writes hold until it ends: their journal frame, and their events.
+	maxScriptEffectBytes = 256 << 20
+
+	errScriptEffects  script.Stop = "script has made more changes than can be committed at once"
+	errNotFromScript  replyError  = "ERR This Redis command is not allowed from script"
+	errReadOnlyScript replyError  = "ERR Write commands are not allowed from read-only scripts."
+)
+
+// scriptHost is the server as the script that an executor is running sees it.
+type scriptHost struct {
+	call    *Call // nil if there is no script
+	program *script.Program
+
+	readOnly, wrote, failed bool
+	writtenBytes            int
+	polledWork              int
+	// clock is what TIME gives. It is read when first needed, which is no later than the first Poll.
+	clock time.Time
+	began time.Duration // by Instance.Uptime
+	busy  *busyScript   // nil until the script has taken too long
+}
+
+// runScript runs a script or a function in the call's transaction.
+func (c *Call) runScript(program *script.Program, keys, args [][]byte) error {
+	readOnly := c.command.Flags&spec.ReadOnly != 0
+	if readOnly && program.Flags&(script.NoWrites|script.Undeclared) == 0 {
+		return replyError("ERR Can not execute a script with write flag using *_ro command.")
+	}
+	h := &c.executor.script
+	*h = scriptHost{call: c, program: program, readOnly: readOnly || program.Flags&script.NoWrites != 0, began: c.executor.meter.since}
+	db, offLoop := c.Client.DB, c.offLoop
+	c.offLoop = true // its commands have nowhere else to go
+	program.Run(h, keys, args, c.Reply)
+	c.Client.DB, c.offLoop = db, offLoop
+	if h.failed {
+		c.executor.meter.countFailure(c.command)
+	}
+	if h.busy != nil {
+		c.Instance().endBusy(h.busy, c.Tx)
+	}
+	h.call, h.program, h.busy = nil, nil, nil
+	return nil
+}
+
+// Call runs one of the script's commands.
+func (h *scriptHost) Call(args [][]byte, reply *resp.Writer) error {
+	c := h.call
+	command := c.Instance().table.find(args)
+	err := h.admit(command, args)
+	if err == nil {
+		err = c.runAnywhere(command, args, reply)
+	} else if command != nil {
+		c.executor.meter.countRejection(command)
+	}
+	if err != nil {
+		return h.commandFailed(err)
+	}
+	// The interpreter cannot tell how long a command takes.
+	if work := c.Tx.Announced(); work-h.polledWork > engine.ShortBytes {
+		h.polledWork = work
+		return h.Poll()
+	}
+	return nil
+}
+
+func (h *scriptHost) commandFailed(err error) error {
+	if _, stops := errors.AsType[script.Stop](err); !stops {
+		h.call.Instance().errors.add(err.Error())
+	}
+	return err
+}
+
+func (h *scriptHost) admit(command *Command, args [][]byte) error {
+	switch {
+	case command == nil:
+		return replyError("ERR Unknown Redis command called from script")
+	case !command.AcceptsCount(len(args)):
+		return replyError("ERR Wrong number of args calling Redis command from script")
+	case command.Flags&spec.NoScript != 0:
+		return errNotFromScript
+	case command.Flags&(spec.Write|spec.MayReplicate) == 0:
+		return nil
+	case h.readOnly:
+		return errReadOnlyScript
+	}
+	// The requests are counted too, so that a script ends in the same way without a journal.
+	for _, arg := range args {
+		h.writtenBytes += 1 + len(arg)
+	}
+	if max(h.writtenBytes, h.call.Tx.PendingBytes()) > maxScriptEffectBytes {
+		return errScriptEffects
+	}
+	if command.Flags&spec.Write != 0 && !h.wrote {
+		if h.busy != nil && !h.busy.state.CompareAndSwap(killable, unkillable) {
+			return errKilled
+		}
+		h.wrote = true
+	}
+	return nil
+}
+
+// Permits reports whether the client may run a command. There is only the default user, who may run them all.
+func (h *scriptHost) Permits(args [][]byte) (bool, error) {
+	switch command := h.call.Instance().table.find(args); {
+	case command == nil:
+		return false, replyError("ERR Invalid command passed to redis.acl_check_cmd()")
+	case !command.AcceptsCount(len(args)):
+		return false, replyError("ERR Wrong number of args for redis.acl_check_cmd()")
+	}
+	return true, nil
+}
+
+// Poll keeps the server alive during a long script.
+func (h *scriptHost) Poll() error {
+	c, in := h.call, h.call.Instance()
+	h.now()
+	if limit := c.Config().BusyReplyThreshold; h.busy == nil && limit > 0 && (in.Uptime()-h.began).Milliseconds() >= limit {
+		h.busy = in.beginBusy(h)
+	}
+	c.Breathe()
+	if in.scriptsCutOff.Load() {
+		if h.busy == nil {
+			h.busy = in.beginBusy(h)
+		}
+		h.busy.cutOff = true
+		return errCutOff
+	}
+	if h.busy != nil && h.busy.state.Load() == killed {
+		return errKilled
+	}
+	return nil
+}
+
+// Failed counts an error in the script's reply.
+func (h *scriptHost) Failed(text string, fromCall bool) {
+	if h.failed = true; !fromCall {
+		h.call.Instance().errors.add(text)
+	}
+}
+
+func (h *scriptHost) now() time.Time {
+	if h.clock.IsZero() {
+		h.clock = h.call.Instance().engine.Now()
+	}
+	return h.clock
+}
+
+// preciseNow returns the time to the microsecond. It stands still during a script.
+func (c *Call) preciseNow() time.Time {
+	if h := &c.executor.script; h.call != nil {
+		return h.now()
+	}
+	return c.Instance().engine.Now()
+}
