@@ -70,7 +70,7 @@ func (p *parser) forLoop(line int) ast.Stmt {
 }
 
 func (p *parser) numericFor(counter *localVariable, line int) ast.Stmt {
-	statement := at(p.site(line), &ast.NumberForStmt{Init: p.forBound(forInitial)})
+	statement := at(p.site(line), &ast.NumberForStmt{Init: p.forBound(forInitial), Step: p.constant(Number(1))})
 	p.expect(",")
 	statement.Limit = p.forBound(forLimit)
 	if p.accept(",") {
