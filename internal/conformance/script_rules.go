@@ -14,7 +14,7 @@ func scriptRules() map[string]rule {
 		}},
 		"evalsha evalsha_ro": {rarity: rare, forms: []string{"", "short 0", returnOne + " x", returnOne + " 1"}},
 		"script|load":        {rarity: rare, forms: []string{"", "return(2)", "#!lua"}},
-		"script|debug":       {rarity: rare, forms: []string{"", "NO", "maybe"}},
+		"script|debug":       {rarity: rare, forms: []string{"", "NO NO"}}, // Redis refuses the rest in a pipeline
 		"script function fcall fcall_ro script|exists script|flush script|kill": {rarity: rare},
 		"function|load function|delete function|flush function|restore":         {rarity: rare},
 		"function|list function|stats function|kill":                            {rarity: rare},
