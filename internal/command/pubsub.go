@@ -71,6 +71,9 @@ func (t topics) publish(c *Call) error {
 		return nil
 	}
 	if c.Reply.Count(d.Receivers); c.Nested() {
+		if c.Client.special&subscribed != 0 {
+			d.Promise(&c.Client.Pushes)
+		}
 		c.Tx.Note(nil, d) // it must not reveal the transaction before that has ended
 		return nil
 	}

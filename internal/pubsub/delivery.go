@@ -3,6 +3,7 @@ package pubsub
 import (
 	"bytes"
 	"math"
+	"slices"
 
 	"github.com/sorreldb/sorrel/internal/glob"
 	"github.com/sorreldb/sorrel/internal/push"
@@ -24,6 +25,7 @@ type Delivery struct {
 	bodyAt   int    // where the channel and the payload start, which a pattern's subscribers get too
 	direct   []*subscription
 	patterns []match
+	promised []*subscription // they get it even if they have ended
 }
 
 type match struct {
@@ -84,6 +86,18 @@ func (d *Delivery) match(patterns []*topic, channel []byte) {
 	}
 }
 
+// Promise makes sure that a queue gets the message for the subscriptions that it has now, even if they end before
+// Send. It is for the publisher's own, whose transaction may go on to end them.
+func (d *Delivery) Promise(queue *push.Queue) {
+	for _, m := range append(slices.Clip(d.patterns), match{subscriptions: d.direct}) {
+		for _, s := range m.subscriptions {
+			if s.queue == queue && !s.Ended() {
+				d.promised = append(d.promised, s)
+			}
+		}
+	}
+}
+
 // Work returns what Send will cost.
 func (d *Delivery) Work() int {
 	work := push.Work(len(d.frame), d.Receivers)
@@ -95,16 +109,16 @@ func (d *Delivery) Work() int {
 
 // Send pushes the message, to leave once the journal is durable up to after. The Delivery is then used up.
 func (d *Delivery) Send(after int64) {
-	sendTo(d.direct, d.frame, nil, after)
+	d.sendTo(d.direct, d.frame, nil, after)
 	for _, m := range d.patterns {
-		sendTo(m.subscriptions, m.head, d.frame[d.bodyAt:], after)
+		d.sendTo(m.subscriptions, m.head, d.frame[d.bodyAt:], after)
 	}
 	d.release()
 }
 
-func sendTo(subscriptions []*subscription, head, rest []byte, after int64) {
+func (d *Delivery) sendTo(subscriptions []*subscription, head, rest []byte, after int64) {
 	for _, s := range subscriptions {
-		s.queue.PushIf(head, rest, after, func(bool) bool { return !s.Ended() })
+		s.queue.PushIf(head, rest, after, func(bool) bool { return !s.Ended() || slices.Contains(d.promised, s) })
 	}
 }
 
@@ -113,7 +127,7 @@ func (d *Delivery) release() {
 		d.frame = nil // queues may be keeping it
 	}
 	clear(d.patterns)
-	d.Receivers, d.frame, d.direct, d.patterns = 0, d.frame[:0], nil, d.patterns[:0]
+	*d = Delivery{broker: d.broker, frame: d.frame[:0], patterns: d.patterns[:0]}
 	d.broker.deliveries.Put(d)
 }
 
