@@ -11,6 +11,7 @@ import (
 
 	"github.com/sorreldb/sorrel/internal/config"
 	"github.com/sorreldb/sorrel/internal/engine"
+	"github.com/sorreldb/sorrel/internal/migrate"
 	"github.com/sorreldb/sorrel/internal/persist"
 	"github.com/sorreldb/sorrel/internal/pubsub"
 	"github.com/sorreldb/sorrel/internal/push"
@@ -67,6 +68,8 @@ type Instance struct {
 	goHeap    goHeapShare
 
 	transactions sync.Pool
+	encoders     sync.Pool // of *rdb.Encoder
+	links        migrate.Pool
 	clients      clientRegistry
 	// QueryLimitDrops counts the clients that were closed for passing client-query-buffer-limit.
 	QueryLimitDrops atomic.Int64
@@ -137,6 +140,8 @@ func (in *Instance) Close() error {
 	in.watcher.stop()
 	defer in.stopReporting() // after the janitor
 	return errors.Join(in.store.Close(), in.engine.Close())
+	in.links.Close()
+	return in.engine.Close()
 }
 
 // Engine returns the keyspace.

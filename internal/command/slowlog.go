@@ -129,6 +129,8 @@ func isSecret(c *Call, i int) bool {
 		return i > 0
 	case "hello":
 		return i > 1 && (is(c.Args[i-1], "auth") || is(c.Args[i-2], "auth"))
+	case "migrate":
+		return isMigrateSecret(c.Args, i)
 	case "config|set":
 		return i > 2 && config.IsSensitive(string(c.Args[i-1]))
 	}

@@ -32,6 +32,7 @@ func Declarations() []Command {
 		sortedSetCommands(),
 		streamCommands(),
 		keyCommands(),
+		dumpCommands(),
 		expiryCommands(),
 		scanCommands(),
 		objectCommands(),

@@ -41,16 +41,27 @@ var (
 	// Absolute deadlines are long past, or from fixedDeadlinesFrom on.
 	pastOrInvalidTimes = []string{"0", "-1", "-100000", "9223372036854775807", "-9223372036854775808", "9223372036854776", "9223372036854775"}
 
+	// A string, a list, two sets, a sorted set and two hashes; then an empty list, a newer version and a wrong checksum.
+	// A checksum of zero is not checked.
+	payloads = []string{
+		"\x00\x0210" + unchecked, "\x01\x02\x01a\xc0\x07" + unchecked, "\x02\x02\xc0\x02\xc0\x01" + unchecked, "\x02\x02\x01b\x01a" + unchecked,
+		"\x03\x02\x01a\x012\x01b\xff" + unchecked, "\x04\x02\x01b\x011\x01a\x01x" + unchecked,
+		"\x18\x00\xd8\xc3\x2c\xbb\x03\x00\x00\x02\x00\x01a\x011\x01\x01b\x012" + unchecked,
+		"\x01\x00" + unchecked, "\x00\x01a\x0f" + unchecked[1:], "\x00\x01a" + unchecked[:9] + "x", "",
+	}
+	unchecked = "\x0c\x00\x00\x00\x00\x00\x00\x00\x00\x00"
+
 	poolsByName = map[string][]string{
 		"db": databases, "destination-db": databases, "index1": databases, "index2": databases, "select index": databases,
 		"timeout": timeouts, "pattern": patterns, "by-pattern": sortPatterns, "get-pattern": sortPatterns,
-		"cursor":    {"0", "0", "0", "0", "0", "0", "0", "0", "0", "1", "17", "-1", "x", "", "18446744073709551615", "18446744073709551616"},
-		"type":      {"string", "string", "STRING", "hash", "list", "set", "zset", "nosuch"},
-		"protover":  {"2", "3", "3", "1", "4", "x"},
-		"username":  {"default"},
-		"client-id": {"999999999", "0", "-1", "x"},
-		"section":   {"server", "clients", "KEYSPACE", "nosuch"},
-		"category":  {"string", "read", "nosuch"},
+		"cursor":           {"0", "0", "0", "0", "0", "0", "0", "0", "0", "1", "17", "-1", "x", "", "18446744073709551615", "18446744073709551616"},
+		"type":             {"string", "string", "STRING", "hash", "list", "set", "zset", "nosuch"},
+		"protover":         {"2", "3", "3", "1", "4", "x"},
+		"username":         {"default"},
+		"client-id":        {"999999999", "0", "-1", "x"},
+		"section":          {"server", "clients", "KEYSPACE", "nosuch"},
+		"serialized-value": payloads,
+		"category":         {"string", "read", "nosuch"},
 	}
 	databases    = []string{"0", "0", "0", "0", "0", "0", "1", "1", "1", "15", "16", "-1", "x", "2147483648"}
 	openRanges   = map[string][2]string{"": {"0", "-1"}, "BYSCORE": {"-inf", "+inf"}, "BYLEX": {"-", "+"}}
@@ -80,7 +91,9 @@ func (b *builder) value(a argument) string {
 		return b.deadline(time.Second)
 	case a.name == "seconds":
 		return b.lifetime(time.Second)
-	case a.name == "milliseconds":
+	case a.name == "ttl" && b.chance(50):
+		return "0"
+	case a.name == "milliseconds", a.name == "ttl":
 		return b.lifetime(time.Millisecond)
 	case strings.HasSuffix(a.name, "digest"):
 		return b.digest()

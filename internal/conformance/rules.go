@@ -87,6 +87,14 @@ func dataRules() map[string]rule {
 
 		"hset rpush sadd zadd": {fills: true},
 
+		// A payload has the oldest version that holds its value, where Redis's has the newest.
+		"dump": {comparison: comparison{match: sameType}},
+		// No pool has this key, so neither server ever connects to anything.
+		"migrate": {rarity: 10, forms: []string{
+			"", "127.0.0.1 0 absent 0 10", "127.0.0.1 x absent 0 -1 COPY REPLACE AUTH KEYS", "127.0.0.1 0 absent x 10", "127.0.0.1 0 absent 0 x",
+			"127.0.0.1 0 absent 0 10 KEYS absent", "127.0.0.1 0 absent 0 10 AUTH2 user", "127.0.0.1 0 absent x y soon",
+		}},
+
 		// Forms to avoid.
 		"set":      {admit: oneReply, fills: true},
 		"setrange": {admit: modestOffset},

@@ -17,6 +17,8 @@ const (
 	loadBatch = 8192
 	// loadGroup is how many of those are prefetched together.
 	loadGroup = 64
+	// maxGivenIdleSeconds leaves a key that arrives idle some time before its age wraps.
+	maxGivenIdleSeconds = keyspace.AccessPeriod / 2
 )
 
 // Loader adds the keys of a snapshot, for one goroutine. Several may work at once, but no command that uses keys may
@@ -60,7 +62,7 @@ func (l *Loader) Expect(db, keys int) {
 func (l *Loader) Add(item *Item) (err error) {
 	r := keyspace.NewRecord(l.env.Cache, keyspace.Shape{Key: item.Key, Kind: item.Kind, ExpireAt: item.ExpireAt, BodyBytes: len(item.Body)})
 	piecewise.Copy(r.Body(), item.Body)
-	r.Touch(l.second - uint32(min(item.IdleSeconds, keyspace.AccessPeriod/2)))
+	r.Touch(l.second - uint32(min(item.IdleSeconds, maxGivenIdleSeconds)))
 	if item.DB != l.db || len(l.pending) == loadBatch {
 		if item.DB >= l.engine.Databases() {
 			r.Free(l.env)
@@ -137,4 +139,9 @@ func (l *Loader) insertRun(keys []loadedKey) (rest []loadedKey, repeated []byte)
 	}
 	part.Expect(l.env.Cache, l.expected[l.db]/space.Shards())
 	return keys, repeated
+}
+
+// SetIdleSeconds says for how long an existing key has not been used.
+func (e *Entry) SetIdleSeconds(seconds int64) {
+	e.record.Touch(e.tx.second() - uint32(min(seconds, maxGivenIdleSeconds)))
 }

@@ -32,7 +32,8 @@ func LimitsOf(v *config.Values) Limits {
 		List:      list.Limit(v.ListMaxListpackSize),
 		Set:       set.Limits{Integers: v.SetMaxIntsetEntries, Packed: v.SetMaxListpackEntries, MemberBytes: v.SetMaxListpackValue},
 		SortedSet: zset.Limits{Members: v.ZsetMaxListpackEntries, MemberBytes: v.ZsetMaxListpackValue},
-		Stream:    stream.Limits{Bytes: nodeBytes, Entries: nodeEntries},
+		Stream:    stream.Limits{Bytes: v.StreamNodeMaxBytes, Entries: v.StreamNodeMaxEntries},
+		Records:   stream.Idempotency{DurationSeconds: int32(v.StreamIdmpDuration), MaxSize: int32(v.StreamIdmpMaxsize)},
 	}
 }
 

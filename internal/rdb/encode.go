@@ -3,10 +3,10 @@ package rdb
 import (
 	"encoding/binary"
 	"math"
+	"slices"
 
 	"github.com/sorreldb/sorrel/internal/keyspace"
 	"github.com/sorreldb/sorrel/internal/number"
-	"github.com/sorreldb/sorrel/internal/piecewise"
 	"github.com/sorreldb/sorrel/internal/value"
 )
 
@@ -143,22 +143,14 @@ func (e *Encoder) compress(s []byte) bool {
 }
 
 func (e *Encoder) raw(s []byte) {
-	switch {
-	case len(s) < spillBytes:
+	if len(s) < spillBytes || e.Spill == nil {
 		e.Buf = append(e.Buf, s...)
 		e.spillIfFull()
-	case e.Spill != nil:
-		for e.spill(); len(s) > 0; s = s[min(len(s), spillBytes):] {
-			e.Spill(s[:min(len(s), spillBytes)])
-		}
-	default:
-		if end := len(e.Buf); cap(e.Buf)-end < len(s) {
-			grown := make([]byte, end, end+max(end/2, len(s)+64))
-			piecewise.Copy(grown, e.Buf)
-			e.Buf = grown
-		}
-		e.Buf = e.Buf[:len(e.Buf)+len(s)]
-		piecewise.Copy(e.Buf[len(e.Buf)-len(s):], s)
+		return
+	}
+	e.spill()
+	for piece := range slices.Chunk(s, spillBytes) {
+		e.Spill(piece)
 	}
 }
 

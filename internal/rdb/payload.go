@@ -4,7 +4,6 @@ import (
 	"encoding/binary"
 	"errors"
 
-	"github.com/sorreldb/sorrel/internal/piecewise"
 	"github.com/sorreldb/sorrel/internal/value"
 )
 
@@ -19,33 +18,33 @@ var (
 	ErrOldLibrary = errors.New("the payload holds functions in a form that is no longer read")
 )
 
-// Payload writes a value as DUMP gives it.
-func (e *Encoder) Payload(env *value.Env, v Value) {
-	start, sum, spill := len(e.Buf), uint64(0), e.Spill
-	if spill != nil {
-		e.Spill = func(piece []byte) {
-			sum, start = Checksum(sum, piece[start:]), 0
-			spill(piece)
-		}
+// Payload returns the length of what DUMP gives for a value, and a function that gives that a piece at a time, until
+// the encoder is next used. A large value is encoded once for each, so that it is never held whole.
+func (e *Encoder) Payload(env *value.Env, v Value) (length int, fill func(add func(piece []byte))) {
+	encode := func(spill func([]byte)) {
+		e.Buf, e.Spill, e.version = e.Buf[:0], spill, 0
+		e.value(env, v, heading{})
+		e.Spill = nil
 	}
-	e.version = 0
-	e.value(env, v, heading{})
-	e.Spill = spill
-	e.footer(start, sum)
+	spilled := 0
+	encode(func(piece []byte) { spilled += len(piece) })
+	return spilled + len(e.Buf) + footerBytes, func(add func([]byte)) {
+		var sum uint64
+		if spilled > 0 {
+			encode(func(piece []byte) {
+				sum = Checksum(sum, piece)
+				add(piece)
+			})
+		}
+		e.footer(0, sum)
+		add(e.Buf)
+	}
 }
 
 // footer ends a payload, of which sum covers all but what Buf has from start on.
 func (e *Encoder) footer(start int, sum uint64) {
 	e.Buf = binary.LittleEndian.AppendUint16(e.Buf, uint16(e.Version()))
-	e.fixed(int64(longChecksum(sum, e.Buf[start:])))
-}
-
-// longChecksum is Checksum in pieces, between which the goroutine can be paused.
-func longChecksum(sum uint64, data []byte) uint64 {
-	for ; len(data) > piecewise.PieceBytes; data = data[piecewise.PieceBytes:] {
-		sum = Checksum(sum, data[:piecewise.PieceBytes])
-	}
-	return Checksum(sum, data)
+	e.fixed(int64(Checksum(sum, e.Buf[start:])))
 }
 
 // openPayload checks a payload's footer, and returns its version.
@@ -55,7 +54,7 @@ func openPayload(payload []byte) (Version, error) {
 	}
 	footer := payload[len(payload)-footerBytes:]
 	v, sum := Version(binary.LittleEndian.Uint16(footer)), binary.LittleEndian.Uint64(footer[2:])
-	if v > LatestVersion && v != ValkeyVersion || sum != 0 && sum != longChecksum(0, payload[:len(payload)-ChecksumBytes]) {
+	if v > LatestVersion && v != ValkeyVersion || sum != 0 && sum != Checksum(0, payload[:len(payload)-ChecksumBytes]) {
 		return 0, ErrFooter
 	}
 	return v, nil

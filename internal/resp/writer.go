@@ -132,6 +132,14 @@ func (w *Writer) longBulk(b []byte) {
 	piecewise.Copy(w.Buf[len(buf):], b)
 }
 
+// BulkInPieces writes a string of a length, which fill gives a piece at a time.
+func (w *Writer) BulkInPieces(length int, fill func(add func(piece []byte))) {
+	w.Reserve(1, length+number.MaxIntLen)
+	w.header('$', int64(length))
+	fill(func(piece []byte) { w.Buf = append(w.Buf, piece...) })
+	w.Buf = append(w.Buf, "\r\n"...)
+}
+
 // Reserve makes room for a number of strings with about n bytes between them, so that a long reply is not
 // copied as it grows.
 func (w *Writer) Reserve(count, n int) {
