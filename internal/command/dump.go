@@ -65,7 +65,7 @@ func (c *Call) withPayload(e *engine.Entry, use func(length int, fill func(add f
 	if !ok {
 		encoder = new(rdb.Encoder)
 	}
-	encoder.Compress = true
+	encoder.Compress = c.Config().RDBCompression
 	use(encoder.Payload(e.Env(), rdb.Value{Kind: e.Kind(), Body: e.Bytes()}))
 	encoders.Put(encoder)
 }

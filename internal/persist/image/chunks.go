@@ -122,6 +122,9 @@ func (q *chunkQueue) take(p *pass) (c chunk, ok bool) {
 			q.next = c.offset + c.length
 			return c, true
 		}
+		if q.lastChunk == 0 && q.end-q.next == epilogueBytes {
+			break // that has been reported
+		}
 		if q.err = p.tolerate(err); q.err == nil {
 			q.next, q.err = q.nextMarker(q.next)
 		}

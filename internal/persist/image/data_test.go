@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"math/rand/v2"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -200,18 +201,27 @@ func describeStream(r testkit.Reply) (words []string) {
 
 func expectContents(t *testing.T, where string, c *testkit.Client, want map[string]string) {
 	t.Helper()
-	got := contents(c)
+	t.Log("comparing", where)
+	expectAlike(t, contents(c), want, strings.Clone)
+}
+
+func withoutConsumerTimes(description string) string {
+	return regexp.MustCompile(`(seen|active)-time -?\d+`).ReplaceAllString(description, "")
+}
+
+func expectAlike(t *testing.T, got, want map[string]string, blur func(string) string) {
+	t.Helper()
 	if len(got) != len(want) {
-		t.Errorf("%s has %d keys, want %d", where, len(got), len(want))
+		t.Errorf("there are %d keys, want %d", len(got), len(want))
 	}
 	for _, key := range slices.Sorted(maps.Keys(want)) {
-		if a, b := got[key], want[key]; a != b {
+		if a, b := blur(got[key]), blur(want[key]); a != b {
 			at := 0
 			for at < min(len(a), len(b)) && a[at] == b[at] {
 				at++
 			}
 			at = max(at-60, 0)
-			t.Fatalf("in %s, the %.6s %.30q differs:\n got %.200q\nwant %.200q", where, b, key, a[at:], b[at:])
+			t.Fatalf("the %.6s %.30q differs:\n got %.200q\nwant %.200q", b, key, a[at:], b[at:])
 		}
 	}
 }
