@@ -139,9 +139,8 @@ func newRunID() string {
 func (in *Instance) Close() error {
 	in.watcher.stop()
 	defer in.stopReporting() // after the janitor
-	return errors.Join(in.store.Close(), in.engine.Close())
 	in.links.Close()
-	return in.engine.Close()
+	return errors.Join(in.store.Close(), in.engine.Close())
 }
 
 // Engine returns the keyspace.

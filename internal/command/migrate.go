@@ -1,6 +1,7 @@
 package command
 
 import (
+	"context"
 	"errors"
 	"math"
 	"time"
@@ -125,6 +126,9 @@ func migrateKeys(c *Call) error {
 	if c.Tx.Mode() == engine.Short {
 		return &engine.Retry{Mode: engine.Long}
 	}
+	if err := m.awaitJournal(c); err != nil {
+		return errorf("IOERR the keys' last changes are not on disk: %s", err.Error())
+	}
 	switch err := m.run(c, found); {
 	case err == nil:
 		c.Reply.OK()
@@ -134,6 +138,18 @@ func migrateKeys(c *Call) error {
 	default:
 		return errorf("ERR Target instance replied with error: %s", err.Error())
 	}
+}
+
+// awaitJournal keeps the target from seeing a write that a crash could undo here, as a reply is kept from a client.
+func (m *migration) awaitJournal(c *Call) error {
+	store := c.Instance().store
+	if !c.Tx.Journalled() || c.Config().AppendFsync != "always" || store.Durable(c.Tx.Position()) {
+		return nil
+	}
+	// The wait must end, since a reload after a disk fault in turn waits for this command.
+	ctx, cancel := context.WithTimeout(context.Background(), min(m.timeout, time.Second))
+	defer cancel()
+	return store.AwaitDurable(ctx, c.Tx.Position())
 }
 
 // run sends some keys, and removes each that the target takes. It returns the first error.
