@@ -44,6 +44,9 @@ func (b *bench) measureSpeed(w workload, tables speedTables) error {
 	if err := b.preload(w.data); err != nil {
 		return err
 	}
+	if err := b.loadScript(w); err != nil {
+		return err
+	}
 	t, err := b.newTrial(w)
 	if err != nil {
 		return err

@@ -111,5 +111,6 @@ func speedGroups() []group {
 		speedGroup("analytics", analyticsWorkloads),
 		bandwidthGroup(),
 		speedGroup("pubsub", publishWorkloads()),
+		speedGroup("scripts", scriptWorkloads),
 	}
 }
