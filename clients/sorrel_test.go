@@ -43,15 +43,36 @@ func buildAndRun(m *testing.M) error {
 func startServer(t *testing.T) (port string) {
 	t.Helper()
 	port = testkit.FreePort(t)
+	launch(t, port, "--dir", t.TempDir(), "--save", "", "--appendonly", "no")
+	return port
+}
+
+// startDurable is startServer for a server that keeps every write. crash kills it outright and starts it again.
+func startDurable(t *testing.T) (port string, crash func()) {
+	t.Helper()
+	port = testkit.FreePort(t)
+	flags := []string{"--dir", t.TempDir(), "--appendonly", "yes", "--appendfsync", "always"}
+	kill := launch(t, port, flags...)
+	return port, func() {
+		kill()
+		kill = launch(t, port, flags...)
+	}
+}
+
+func launch(t *testing.T, port string, flags ...string) (kill func()) {
+	t.Helper()
 	var log strings.Builder
-	cmd := exec.Command(*server, "--port", port, "--bind", "127.0.0.1", "--dir", t.TempDir(), "--save", "", "--appendonly", "no")
+	cmd := exec.Command(*server, append([]string{"--port", port, "--bind", "127.0.0.1"}, flags...)...)
 	cmd.Stdout, cmd.Stderr = &log, &log
 	if err := cmd.Start(); err != nil {
 		t.Fatal(err)
 	}
-	t.Cleanup(func() {
+	kill = func() {
 		_ = cmd.Process.Kill() // fails only if it has already exited
 		_ = cmd.Wait()
+	}
+	t.Cleanup(func() {
+		kill()
 		if t.Failed() {
 			t.Logf("the server's log:\n%s", log.String())
 		}
@@ -63,7 +84,7 @@ func startServer(t *testing.T) (port string) {
 		}
 		return err == nil
 	})
-	return port
+	return kill
 }
 
 func loopback(port string) string { return net.JoinHostPort("127.0.0.1", port) }
