@@ -110,6 +110,7 @@ func speedGroups() []group {
 		speedGroup("collections", collectionWorkloads),
 		speedGroup("analytics", analyticsWorkloads),
 		bandwidthGroup(),
+		durabilityGroup(),
 		speedGroup("pubsub", publishWorkloads()),
 		speedGroup("scripts", scriptWorkloads),
 	}
