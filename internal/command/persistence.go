@@ -3,6 +3,7 @@ package command
 import (
 	"context"
 	"slices"
+	"time"
 
 	"github.com/sorreldb/sorrel/internal/command/spec"
 	"github.com/sorreldb/sorrel/internal/number"
@@ -46,6 +47,8 @@ type storeHost struct {
 
 func (h storeHost) NewReplayer() persist.Replayer { return h.instance.NewReplayer() }
 func (h storeHost) Libraries() []string           { return h.instance.Libraries() }
+
+func (h storeHost) NoteLatency(event string, took time.Duration) { h.instance.NoteLatency(event, took) }
 
 func (h storeHost) SetLoading(on bool) {
 	if on {

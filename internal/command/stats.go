@@ -143,6 +143,7 @@ func (in *Instance) resetStats() {
 	in.QueryLimitDrops.Store(0)
 	in.OutputLimitDrops.Store(0)
 	in.lua.Scripts.Evictions.Store(0)
+	in.store.ResetCounts()
 	in.errors.reset()
 	in.watcher.restartRates()
 

@@ -42,6 +42,8 @@ type Options struct {
 	Record func(Layout) error
 	// Progress is called with Settled when that has advanced. It must not wait.
 	Progress func(settled int64)
+	// Committed is called with the time of each write and sync that replies have waited for under Always.
+	Committed func(took time.Duration)
 	// Failed is called once if a write or sync fails. Settled then stays as it is. It must not wait.
 	Failed func(error)
 	// Starved is called with the cause when no more room can be had, and with nil when there is room again.

@@ -12,6 +12,7 @@ import (
 	"sync/atomic"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/sorreldb/sorrel/internal/testkit"
 	"github.com/sorreldb/sorrel/internal/vfs"
@@ -52,7 +53,8 @@ func (r *rig) resume(policy Policy, earlier Layout, position int64) {
 	r.Journal, err = Start(Options{
 		Files: r.files, Dir: dir, Earlier: earlier, Position: position, Policy: policy,
 		MinSegmentBytes: segmentBytes, MaxSegmentBytes: segmentBytes,
-		Record: r.record, Progress: func(int64) {}, Starved: func(error) {}, Failed: func(err error) { r.failed <- err },
+		Record: r.record, Progress: func(int64) {}, Committed: func(time.Duration) {},
+		Starved: func(error) {}, Failed: func(err error) { r.failed <- err },
 	})
 	must(r.t, err)
 }

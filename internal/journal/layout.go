@@ -30,6 +30,23 @@ func (l Layout) After(position int64) Layout {
 	return slices.DeleteFunc(slices.Clone(l), func(r Run) bool { return !r.Open && r.End <= max(position, r.Start) })
 }
 
+// Estimate returns about how much Read will find after a position. It takes an open run's segments to be full.
+func (l Layout) Estimate(files vfs.FS, dir string, after int64) int64 {
+	total := l.Bytes(after)
+	for _, r := range l {
+		for number := r.First; r.Open && number <= r.Last; number++ {
+			f, err := files.Open(segmentPath(dir, number))
+			if err != nil {
+				break // Read reports it
+			}
+			size, _ := f.Size()
+			total += size
+			_ = f.Close()
+		}
+	}
+	return total
+}
+
 // Bytes returns how much the closed runs hold after a position.
 func (l Layout) Bytes(position int64) int64 {
 	var total int64

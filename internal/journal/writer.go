@@ -2,6 +2,7 @@ package journal
 
 import (
 	"cmp"
+	"time"
 
 	"github.com/sorreldb/sorrel/internal/vfs"
 )
@@ -51,7 +52,8 @@ func (w *writer) round(last bool) error {
 		return nil
 	}
 	always := Policy(j.policy.Load()) == Always
-	idle := j.idle.Swap(false) && end == w.position
+	began, empty := time.Now(), end == w.position
+	idle := j.idle.Swap(false) && empty
 	if err := w.writeUpTo(end, always); err != nil {
 		return err
 	}
@@ -68,6 +70,9 @@ func (w *writer) round(last bool) error {
 		j.sync()
 	} else if j.settle(end); awaited {
 		j.wakeSyncer.ring()
+	}
+	if always && !empty {
+		j.options.Committed(time.Since(began))
 	}
 	if (idle || last) && j.Synced() > w.vouched && w.room() > -batchHeaderBytes {
 		return w.writeBatch(0, always)

@@ -143,7 +143,8 @@ func (s *Store) startJournal() error {
 		Files: s.dir.files, Dir: s.dir.path, Earlier: earlier, Position: s.end, Policy: journal.Always,
 		MinSegmentBytes: s.Disk.SegmentBytes, MaxSegmentBytes: s.Disk.SegmentBytes,
 		Record: s.dir.recordLayout, Progress: s.Host.Settle, Failed: s.noteFault,
-		Starved: func(cause error) { s.noteRoom(&s.starved, cause) },
+		Committed: func(took time.Duration) { s.Host.NoteLatency("aof-fsync-always", took) },
+		Starved:   func(cause error) { s.noteRoom(&s.starved, cause) },
 	})
 	if err != nil {
 		s.dir.noteStopped(earlier)

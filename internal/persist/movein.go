@@ -59,6 +59,16 @@ func (s *Store) findRedis() (*image.RedisData, error) {
 	return image.FindRedis(s.dir.files, settings)
 }
 
+// warnOfRedisLog is for a start that is not the first. Of a snapshot, checkDump has more to say.
+func (s *Store) warnOfRedisLog() {
+	v := s.settings.Load()
+	for _, name := range []string{v.AppendDirname, v.AppendFilename} {
+		if found, _ := vfs.Exists(s.dir.files, s.dir.dumpPath(name)); found && name != "" {
+			s.Logger.Warn("Redis's append-only data is left alone: only the first start loads it", "path", s.dir.dumpPath(name))
+		}
+	}
+}
+
 func (s *Store) modified(path string) (at time.Time, err error) {
 	err = withFile(s.dir.files, path, func(f vfs.File, _ int64) error {
 		at, err = f.Modified()

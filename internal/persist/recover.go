@@ -24,7 +24,7 @@ func (s *Store) load() error {
 		return s.moveIn()
 	}
 	began, m := time.Now(), s.dir.current()
-	s.progress.begin(m.journal.Bytes(m.position))
+	s.progress.begin(m.journal.Estimate(s.dir.files, s.dir.path, m.position))
 	info, err := s.loadSnapshot(m, nil)
 	if err != nil {
 		return err

@@ -25,6 +25,7 @@ func (s *Store) Start() error {
 		if err := s.dir.checkDump(v.DBFilename); err != nil {
 			return err
 		}
+		s.warnOfRedisLog()
 	}
 	if persists(v) {
 		// Data that is there can be served from a full disk.

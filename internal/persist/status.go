@@ -79,6 +79,9 @@ func (s *Store) Status() Status {
 	return status
 }
 
+// ResetCounts starts the counts of snapshots again.
+func (s *Store) ResetCounts() { s.change(func() { s.saves, s.rewrites = 0, 0 }) }
+
 // LastSave returns when the last snapshot was finished, or else when the server started.
 func (s *Store) LastSave() time.Time { return s.read().lastSave }
 

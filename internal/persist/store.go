@@ -44,6 +44,8 @@ type Host interface {
 	Settle(position int64)
 	// DropWaiting closes the connections that have seen a write which is not settled.
 	DropWaiting()
+	// NoteLatency reports how long something took, under its name in LATENCY.
+	NoteLatency(event string, took time.Duration)
 	// RequestShutdown asks the process to stop. It must not wait.
 	RequestShutdown()
 }

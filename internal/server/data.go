@@ -5,6 +5,7 @@ import (
 	"errors"
 	"log/slog"
 	"runtime"
+	"time"
 
 	"github.com/sorreldb/sorrel/internal/command"
 	"github.com/sorreldb/sorrel/internal/config"
@@ -31,7 +32,12 @@ func (s *Server) Failure() error { return s.instance.Store().Failure() }
 
 // PrepareClose does what SHUTDOWN with these options does before the server closes. After an error it should go on.
 func (s *Server) PrepareClose(options []string) error {
-	return s.instance.Store().PrepareStop(command.ParseStopOptions(options))
+	stop := command.ParseStopOptions(options)
+	if s.config.Current().AppendOnly && !stop.Save || stop.Force {
+		// Nothing can refuse this stop, so a script that never ends must not hold it up.
+		defer time.AfterFunc(drainPatience, s.instance.CutOffScripts).Stop()
+	}
+	return s.instance.Store().PrepareStop(stop)
 }
 
 // Offline runs work on the persistence of a server that is never started, to check or replace its data.
