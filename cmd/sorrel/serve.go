@@ -102,7 +102,7 @@ func runServer(store *config.Store, log *slog.Logger, parent *parent) error {
 }
 
 // awaitStop calls ready once the data is loaded, and returns when the server is to be closed.
-func awaitStop(srv *server.Server, store *config.Store, log *slog.Logger, signals <-chan os.Signal, ready func()) {
+func awaitStop(srv *server.Server, store *config.Store, log *slog.Logger, signals chan os.Signal, ready func()) {
 	loaded := make(chan error, 1)
 	go func() { loaded <- srv.AwaitLoaded(context.Background()) }()
 	for {
@@ -122,11 +122,13 @@ func awaitStop(srv *server.Server, store *config.Store, log *slog.Logger, signal
 			if received == os.Interrupt {
 				options = store.Current().ShutdownOnSigint
 			}
+			signal.Reset(os.Interrupt) // a second one kills, even during the last snapshot
 			err := srv.PrepareClose(options)
 			if err == nil {
 				return
 			}
 			log.Error("Not shutting down, since data would be lost. SHUTDOWN NOSAVE or FORCE stops anyway", "error", err)
+			signal.Notify(signals, os.Interrupt)
 		}
 	}
 }
