@@ -3,6 +3,8 @@ package push
 import (
 	"sync"
 	"sync/atomic"
+
+	"github.com/sorreldb/sorrel/internal/mem"
 )
 
 // SharedBytes is the size from which a queue keeps a frame instead of copying it. Such a frame must never
@@ -91,6 +93,11 @@ func (q *Queue) add(frame []byte) *byte {
 	tail, start := q.tail, len(q.tail.bytes)
 	if len(frame) < SharedBytes {
 		tail.bytes = append(tail.bytes, frame...)
+		// Unlocking waits for these stores, and with many queues their lines are seldom in the cache.
+		const cacheLine = 64
+		end := mem.Ref(len(tail.bytes))
+		next := [...]mem.Ref{end + cacheLine, end + 2*cacheLine}
+		mem.PrefetchToWrite(tail.bytes, next[:])
 	} else {
 		tail.bytes = append(tail.bytes, frame[0])
 		q.link(&chunk{bytes: frame[1:len(frame):len(frame)], shared: true})
