@@ -61,7 +61,14 @@ func (c *Call) afford(work int) error {
 }
 
 func (t topics) publish(c *Call) error {
-	broker, kind := &c.Instance().broker, pubsub.Kind(t)
+	broker, burst, kind := &c.Instance().broker, &c.executor.burst, pubsub.Kind(t)
+	if !c.Nested() && c.Client.special&subscribed == 0 {
+		if receivers, work := burst.Add(kind, c.Args[1], c.Args[2], c.Client.Awaits, engine.ShortBytes); receivers > 0 {
+			c.Charge(work)
+			c.Reply.Count(receivers)
+			return nil
+		}
+	}
 	if err := c.afford(broker.MatchWork(kind, c.Args[1])); err != nil {
 		return err
 	}
@@ -80,8 +87,7 @@ func (t topics) publish(c *Call) error {
 	if err := c.afford(d.Work()); err != nil {
 		return err
 	}
-	burst := &c.executor.burst
-	if burst.Send(d, c.Client.Awaits); c.Client.special&subscribed != 0 {
+	if burst.Start(d, c.Args[1], c.Client.Awaits); c.Client.special&subscribed != 0 {
 		burst.Flush() // its own message comes before its next reply
 	}
 	return nil

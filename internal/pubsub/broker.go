@@ -33,6 +33,7 @@ type Broker struct {
 	// Matching every pattern takes at most fixedSteps, and stepsPerByte for each byte of the channel.
 	fixedSteps, stepsPerByte atomic.Int64
 	subscribers              atomic.Int64
+	version                  atomic.Int64 // moves, under mu, with every change
 	deliveries               sync.Pool
 }
 
@@ -64,6 +65,7 @@ func (b *Broker) add(kind Kind, name string, queue *push.Queue) *subscription {
 	}
 	b.mu.Lock()
 	defer b.mu.Unlock()
+	b.version.Add(1)
 	t := b.byName[kind][name]
 	if t == nil {
 		if t = fresh; b.byName[kind] == nil {
@@ -81,6 +83,7 @@ func (b *Broker) add(kind Kind, name string, queue *push.Queue) *subscription {
 func (b *Broker) remove(kind Kind, name string, s *subscription) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
+	b.version.Add(1)
 	t := s.topic
 	s.ended.Store(true)
 	if t.subscriptions.NoteEnd(); t.subscriptions.Len() > 0 {

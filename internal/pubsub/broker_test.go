@@ -75,13 +75,16 @@ func TestRandomUseAgreesWithAModel(t *testing.T) {
 			delete(c.has[kind], name)
 		default:
 			for range random.IntN(4) {
-				payload, want, got := fmt.Sprint(step, strings.Repeat("x", []int{0, 0, 0, 6000, 20_000}[random.IntN(5)])), 0, 0
+				payload, want := fmt.Sprint(step, strings.Repeat("x", []int{0, 0, 0, 6000, 20_000}[random.IntN(5)])), 0
 				for i := range clients {
 					want += clients[i].expect(kind, name, payload)
 				}
-				if d := broker.Prepare(kind, []byte(name), []byte(payload)); d != nil {
-					got = d.Receivers
-					burst.Send(d, 0)
+				got, _ := burst.Add(kind, []byte(name), []byte(payload), 0, 1<<20)
+				if got == 0 {
+					if d := broker.Prepare(kind, []byte(name), []byte(payload)); d != nil {
+						got = d.Receivers
+						burst.Start(d, []byte(name), 0)
+					}
 				}
 				if got != want {
 					t.Fatalf("step %d: %d receivers, want %d", step, got, want)

@@ -1,43 +1,61 @@
 package pubsub
 
-import "github.com/sorreldb/sorrel/internal/push"
+import (
+	"bytes"
 
-// Burst joins consecutive messages for the same subscribers, so that each queue is locked once for them all.
-// It is for one goroutine, which must Flush before anything that may depend on the messages having been sent.
+	"github.com/sorreldb/sorrel/internal/push"
+	"github.com/sorreldb/sorrel/internal/resp"
+)
+
+// Burst joins consecutive messages to one channel, so that its receivers are found, and each of their queues locked,
+// once for them all. It is for one goroutine, which must Flush before anything that may depend on their having been sent.
 type Burst struct {
-	to     []*subscription
-	frames []byte // fewer than push.SharedBytes, so that no queue keeps them
-	starts []int
-	after  int64
+	first   *Delivery // nil while there is nothing to send
+	channel []byte
+	frames  resp.Writer // fewer than push.SharedBytes, so that no queue keeps them
+	starts  []int
+	after   int64
 }
 
-// Send is Delivery.Send, by the next Flush at the latest.
-func (b *Burst) Send(d *Delivery, after int64) {
-	if len(d.patterns) > 0 || len(d.frame) >= push.SharedBytes {
-		b.Flush()
+// Start is Delivery.Send, by the next Flush at the latest. channel is the one that d was prepared for.
+func (b *Burst) Start(d *Delivery, channel []byte, after int64) {
+	if b.Flush(); len(d.patterns) > 0 || len(d.frame) >= push.SharedBytes {
 		d.Send(after)
 		return
 	}
-	// Two snapshots of a roster with the same array and length have the same members.
-	if len(b.to) != len(d.direct) || &b.to[0] != &d.direct[0] || len(b.frames)+len(d.frame) >= push.SharedBytes {
-		b.Flush()
-		b.to = d.direct
+	b.first, b.channel, b.after = d, append(b.channel, channel...), after
+	b.starts, b.frames.Buf = append(b.starts, 0), append(b.frames.Buf, d.frame...)
+}
+
+// Add publishes one more message, if it has the same receivers as the first and costs at most maxWork.
+// Otherwise it returns no receivers.
+func (b *Burst) Add(kind Kind, channel, payload []byte, after int64, maxWork int) (receivers, work int) {
+	const framing = len("$16384\r\n\r\n")
+	d := b.first
+	if d == nil || d.kind != kind || d.version != d.broker.version.Load() || !bytes.Equal(b.channel, channel) {
+		return 0, 0
 	}
-	b.starts, b.frames, b.after = append(b.starts, len(b.frames)), append(b.frames, d.frame...), max(b.after, after)
-	d.release()
+	size := d.payloadAt + len(payload) + framing
+	if work = push.Work(size, d.Receivers); work > maxWork || len(b.frames.Buf)+size >= push.SharedBytes {
+		return 0, 0
+	}
+	b.starts, b.after = append(b.starts, len(b.frames.Buf)), max(b.after, after)
+	b.frames.Buf = append(b.frames.Buf, d.frame[:d.payloadAt]...)
+	b.frames.Bulk(payload)
+	return d.Receivers, work
 }
 
 // Flush sends what has been kept.
 func (b *Burst) Flush() {
-	if b.to != nil {
+	if b.first != nil {
 		b.flush()
 	}
 }
 
 func (b *Burst) flush() {
 	resp3 := true // the protocol that the frames are marked for
-	for _, s := range b.to {
-		s.queue.PushIf(b.frames, nil, b.after, func(wantsRESP3 bool) bool {
+	for _, s := range b.first.direct {
+		s.queue.PushIf(b.frames.Buf, nil, b.after, func(wantsRESP3 bool) bool {
 			if resp3 != wantsRESP3 {
 				resp3 = wantsRESP3
 				b.mark(resp3)
@@ -45,7 +63,8 @@ func (b *Burst) flush() {
 			return !s.Ended()
 		})
 	}
-	*b = Burst{frames: b.frames[:0], starts: b.starts[:0]}
+	b.first.release()
+	*b = Burst{channel: b.channel[:0], frames: resp.Writer{Buf: b.frames.Buf[:0]}, starts: b.starts[:0]}
 }
 
 func (b *Burst) mark(resp3 bool) {
@@ -54,6 +73,6 @@ func (b *Burst) mark(resp3 bool) {
 		marker = '>'
 	}
 	for _, at := range b.starts {
-		b.frames[at] = marker
+		b.frames.Buf[at] = marker
 	}
 }

@@ -20,12 +20,15 @@ type Delivery struct {
 	// Receivers counts the subscriptions that match.
 	Receivers int
 
-	broker   *Broker
-	frame    []byte // as the channel's own subscribers get it
-	bodyAt   int    // where the channel and the payload start, which a pattern's subscribers get too
-	direct   []*subscription
-	patterns []match
-	promised []*subscription // they get it even if they have ended
+	broker    *Broker
+	frame     []byte // as the channel's own subscribers get it
+	bodyAt    int    // where the channel and the payload start, which a pattern's subscribers get too
+	payloadAt int
+	kind      Kind
+	version   int64 // the broker's, when the receivers were found
+	direct    []*subscription
+	patterns  []match
+	promised  []*subscription // they get it even if they have ended
 }
 
 type match struct {
@@ -56,6 +59,7 @@ func (b *Broker) Prepare(kind Kind, channel, payload []byte) *Delivery {
 	if t := b.byName[kind][string(channel)]; t != nil {
 		d.direct, d.Receivers = t.subscriptions.Snapshot(), t.subscriptions.Len()
 	}
+	d.kind, d.version = kind, b.version.Load()
 	patterns := b.topics[Pattern].Snapshot()
 	b.mu.RUnlock()
 
@@ -70,6 +74,7 @@ func (b *Broker) Prepare(kind Kind, channel, payload []byte) *Delivery {
 	}
 	w := resp.Writer{Buf: append(d.frame, head...)}
 	w.Bulk(channel)
+	d.payloadAt = len(w.Buf)
 	w.Bulk(payload)
 	d.frame, d.bodyAt = w.Buf, len(head)
 	return d
