@@ -27,9 +27,11 @@ type Executor struct {
 	// Request i's arguments and keys run from the ends that requests[i] has to those of requests[i+1].
 	requests [batchSize + 1]request
 	queued   int
-	args     [][]byte
-	keys     []engine.Key
-	uses     []spec.KeyUse
+	// endsInScript is set if the last request will be put off, with all that its client sent after it.
+	endsInScript bool
+	args         [][]byte
+	keys         []engine.Key
+	uses         []spec.KeyUse
 
 	between betweenTurns
 	call    Call
@@ -58,7 +60,9 @@ const noCommand = -1
 func (x *Executor) Queued() int { return x.queued }
 
 // Full reports whether the batch must be run before more is queued.
-func (x *Executor) Full() bool { return x.queued >= batchSize || len(x.keys) >= batchSize }
+func (x *Executor) Full() bool {
+	return x.queued >= batchSize || len(x.keys) >= batchSize || x.endsInScript
+}
 
 // Bytes returns the size of the requests from first up to end.
 func (x *Executor) Bytes(first, end int) (n int) {
@@ -99,6 +103,7 @@ func (x *Executor) queue(db int, all [][]byte, bytes, maxArgs int) {
 	if command := x.instance.table.find(args); command != nil {
 		if id = command.id; command.needsTx && len(args) <= maxArgs {
 			x.findKeys(command, db, args)
+			x.endsInScript = command.Script && x.between.takeTurn == nil
 		}
 	}
 	x.queued++
@@ -166,6 +171,7 @@ func (x *Executor) Finish() {
 	if cap(x.args) > 4*maxLoopArgs {
 		x.args, x.keys, x.uses = nil, nil, nil
 	}
+	x.endsInScript = false
 	x.queued, x.args, x.keys, x.call = 0, x.args[:0], x.keys[:0], Call{executor: x}
 	if x.nested[0].Args != nil {
 		for i := range x.nested {

@@ -84,8 +84,8 @@ func (x *Executor) run(i int) (work int, err error) {
 	var tx *engine.Tx
 	if command.needsTx {
 		mode, retry := x.mode, (*engine.Retry)(nil)
-		if command.Script || x.between.takeTurn != nil {
-			if mode, retry = x.modeFor(command); retry != nil {
+		if command.Script {
+			if mode, retry = x.modeForScript(); retry != nil {
 				return 0, retry
 			}
 		}

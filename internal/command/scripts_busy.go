@@ -87,9 +87,7 @@ func (c *Call) awaitBusyScript() (*busyScript, error) {
 	if b := c.Instance().busyScript.Load(); b != nil || c.Nested() {
 		return b, nil
 	}
-	worker := c.executor.worker
-	worker.Yield()
-	tx, retry := worker.Begin(engine.Short, c.Client.DB, nil)
+	tx, retry := c.executor.worker.Begin(engine.Short, c.Client.DB, nil)
 	if retry != nil {
 		return nil, retry
 	}

@@ -7,7 +7,7 @@ package engine
 const briefNaps = 50
 
 // Seize closes the gate until Yield, unless that would mean waiting for more than another worker's brief hold. The
-// worker's transactions must run alone meanwhile.
+// worker's transactions must be Short or Alone meanwhile.
 func (w *Worker) Seize() bool {
 	if w.seized {
 		return true
@@ -25,9 +25,12 @@ func (w *Worker) Seize() bool {
 		<-g.turnstile
 		return false
 	}
-	w.seized = true
+	w.seized, w.now = true, 0
 	return true
 }
+
+// ForgetTime makes the worker's next transaction read the clock.
+func (w *Worker) ForgetTime() { w.now = 0 }
 
 // Linger says that the worker's hold on the gate is no longer brief.
 func (w *Worker) Linger() { w.engine.gate.brief.Store(false) }
@@ -35,7 +38,7 @@ func (w *Worker) Linger() { w.engine.gate.brief.Store(false) }
 // Yield opens the gate, if the worker has seized it.
 func (w *Worker) Yield() {
 	if w.seized {
-		w.seized = false
+		w.seized, w.now = false, 0
 		w.engine.open()
 		w.Linger()
 		<-w.engine.gate.turnstile

@@ -93,7 +93,7 @@ func (w *Worker) Begin(mode Mode, db int, keys []Key) (*Tx, *Retry) {
 	var retry *Retry
 	switch mode {
 	case Short:
-		if !w.entered && !w.enter() {
+		if !w.entered && !w.seized && !w.enter() {
 			return nil, &Retry{GateClosed: true, wait: w.engine.gate.awaitOpen}
 		}
 		if w.now == 0 {
@@ -114,8 +114,12 @@ func (w *Worker) Begin(mode Mode, db int, keys []Key) (*Tx, *Retry) {
 			for w.Leave(); !w.engine.shut(); {
 				w.engine.gate.awaitNoLong()
 			}
+			tx.now = w.engine.clock().UnixMilli()
+		} else if tx.now = w.now; tx.now == 0 {
+			w.now = w.engine.clock().UnixMilli()
+			tx.now = w.now
 		}
-		tx.now, tx.position = w.engine.clock().UnixMilli(), w.engine.floor
+		tx.position = w.engine.floor
 	}
 	if s := w.engine.snapshot; s != nil && retry == nil {
 		if retry = s.saveFirst(tx, keys); retry != nil {

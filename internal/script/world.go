@@ -20,6 +20,8 @@ type world struct {
 	logger *slog.Logger
 	json   *cjson.Library
 
+	keys, argv lua.List // of scripts
+
 	forFunctions bool
 	loadGlobals  *lua.Table
 	// These are set while a library loads.
@@ -57,6 +59,9 @@ func publish(globals, api *lua.Table) {
 
 func newScriptWorld(logger *slog.Logger) *world {
 	w := newWorld(logger, scriptOnlyAPI())
+	w.keys, w.argv = lua.List{Table: w.state.NewTable(0, 0)}, lua.List{Table: w.state.NewTable(0, 0)}
+	w.state.Globals().SetField("KEYS", w.keys.Table)
+	w.state.Globals().SetField("ARGV", w.argv.Table)
 	w.state.BindGlobals()
 	return w
 }
@@ -84,13 +89,12 @@ func (w *world) begin(host Host) {
 }
 
 func (w *world) invoke(body *lua.Function, keys, args [][]byte) (lua.Value, *lua.Error) {
-	s, keyList, argList := w.state, w.list(keys), w.list(args)
-	if w.forFunctions {
-		return s.Run(body, keyList, argList)
+	if w.forFunctions { // which may keep their arguments
+		return w.state.Run(body, w.list(keys), w.list(args))
 	}
-	s.Globals().SetField("KEYS", keyList)
-	s.Globals().SetField("ARGV", argList)
-	return s.Run(body)
+	w.keys.Fill(keys)
+	w.argv.Fill(args)
+	return w.state.Run(body)
 }
 
 func (w *world) list(texts [][]byte) *lua.Table {
@@ -104,8 +108,8 @@ func (w *world) list(texts [][]byte) *lua.Table {
 // end lets go of what the run may have made large.
 func (w *world) end() {
 	if !w.forFunctions {
-		w.state.Globals().SetField("KEYS", lua.False)
-		w.state.Globals().SetField("ARGV", lua.False)
+		w.keys.Tidy()
+		w.argv.Tidy()
 	}
 	if cap(w.argBytes) > maxKeptBytes {
 		w.args, w.argBytes = nil, nil

@@ -68,8 +68,10 @@ func (d *socketless) exchange(input []byte) {
 	t.begin()
 	t.received(c, input)
 	for d.spare = t.finish(d.spare); c.suspended; d.spare = t.finish(d.spare) {
-		t.touch(c)
-		(<-d.posts)(t)
+		if t.runScripts(func() {}); c.suspended {
+			t.touch(c)
+			(<-d.posts)(t)
+		}
 	}
 	for output := c.output(); output != nil; output = c.output() {
 		if output[0] == '-' {
