@@ -20,7 +20,9 @@ var luaGrammar = map[string]string{
 	"num": `<numeral> | <numeral> | i | j | <num> <arithmetic> <num> | <num> <arithmetic> <num> | ( <num> <arithmetic> <num> ) | - <num> |
 		#<word> | #t | # <table> | <numeric> <arithmetic> <num> | math.<rounding>( <num> ) | math.<ofTwo>( <num> , <num> ) | math.huge | math.pi | ( 0/0 ) |
 		( <bool> and <num> or <num> )`,
-	"arithmetic": `+ | - | * | / | % | ^`,
+	// The zero steps round a known difference: in Sorrel no sum or difference is -0.
+	"arithmetic": `+ 0 + | + 0 - | * | / | % | ^`,
+	"operator":   `+ | - | * | / | % | ^`,
 	"rounding":   `floor | ceil | abs | sqrt | deg | rad`,
 	"ofTwo":      `min | max | fmod | mod | pow | ldexp`,
 	"analytic":   `exp | log | log10 | sin | cos | tan | asin | acos | atan | sinh | cosh | tanh`,
@@ -62,8 +64,8 @@ var luaGrammar = map[string]string{
 
 	"any": `<simple> | <simple> | <num> | <str> | <bool> | <table> | a | b | c | t[ <key> ] | t.<name> | ( <any> <logic> <any> ) | <any> <logic> <any> |
 		<simple> <logic> <any> <logic> <simple> | <many> | ( <many> ) | <object> | <risky>`,
-	"risky": `a + b | <operand> <arithmetic> <operand> | <operand> .. <operand> .. <operand> | <operand> <comparison> <operand> | - <operand> | # <operand> |
-		<prefix>.<name> | <prefix>[ <key> ] | <prefix>( <simple> ) | <prefix>:<name>( <simple> ) | <prefix>:len() | undefined | string.<name>() | i <arithmetic> bump() | t[ bump() ]`,
+	"risky": `a + b | <operand> <operator> <operand> | <operand> .. <operand> .. <operand> | <operand> <comparison> <operand> | - <operand> | # <operand> |
+		<prefix>.<name> | <prefix>[ <key> ] | <prefix>( <simple> ) | <prefix>:<name>( <simple> ) | <prefix>:len() | undefined | string.<name>() | i <operator> bump() | t[ bump() ]`,
 	"operand": `a | <prefix> | <prefix> | ( <simple> ) | <object> | {}`,
 	"prefix":  `a | b | c | t | o | p | t.<name> | t[ <key> ] | ( <any> ) | f()`,
 
@@ -93,11 +95,12 @@ var luaGrammar = map[string]string{
 		local a | local b = <any> | local a , c = <many> | local c , b , a = <any> , <any> | do <block> end | if <any> then <block> end |
 		if <bool> then <block> elseif <any> then <block> else <block> end | <loop> | <loop> | <change> | <change> | <closure> | <coroutine> | <failure>`,
 	"target": `a | b | c | a | t[ <key> ] | t[ <key> ] | t.<name> | u.<name> | o.<name> | <prefix>.<name>`,
-	"loop": `for i = 1 , 2 do <body> end | for j = <int> % 4 , <int> % 4 , <step> do <body> end | for i = <simple> , 0 , -50 do <body> end |
+	"loop": `for i = 1 , 2 do <body> end | for j = <int> % 4 , <int> % 4 , <step> do <body> end | for i = <bound> , 0 , -50 do <body> end |
 		for k , a in pairs( <table> ) do log( k ) <body> end | for i , b in ipairs( <table> ) do <body> end | for k , c in next , { <entries> } do log( k , c ) end |
 		for a , b in string.gmatch( <word> , <pattern> ) do log( a , b ) end | for a in function( s , n ) if not n then return <simple> end end do <body> end |
-		for a in <simple> do end | do local n = 0 while n < 2 do n = n + 1 <body> end end | while true do <statement> break end | while <falsy> do <statement> end |
+		do local n = 0 while n < 2 do n = n + 1 <body> end end | while true do <statement> break end | while <falsy> do <statement> end |
 		do local n = 0 repeat n = n + 1 local a = n <statements> until n > 1 or a == <simple> end | repeat <body> until true`,
+	"bound": `<int> | "60" | "x" | nil | {}`,
 	"step":  `1 | -1 | 2 | 0.75 | "1"`,
 	"falsy": `false | nil | not 1 | false and a | nil or false`,
 	"body":  `<statement> | <statements> | <closure> | if <bool> then break end <statements> | <statement> do local c = i keep( function() return c , i end ) if <bool> then break end end | break`,

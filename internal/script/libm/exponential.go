@@ -52,7 +52,7 @@ func Exp(x float64) float64 {
 func Log(x float64) float64 {
 	switch {
 	case x < 0:
-		return invalid()
+		return math.NaN()
 	case x == 0:
 		return math.Inf(-1)
 	case !isFinite(x):
@@ -65,9 +65,7 @@ func Log(x float64) float64 {
 // what comes of adding the logarithms of the fraction and the power of two.
 func Log10(x float64) float64 {
 	const log2High, log2Low = 3.01029995663611771306e-01, 3.69423907715893078616e-13
-	if x < 0 {
-		return math.NaN()
-	} else if x == 0 || !isFinite(x) {
+	if x <= 0 || !isFinite(x) {
 		return Log(x)
 	}
 	fraction, exponent := math.Frexp(x)

@@ -86,9 +86,12 @@ func raise(s *State) int {
 	return 0
 }
 
-// pcall is Redis's, which turns an error reply into its text.
+// pcall is Redis's, which turns an error reply into its text. Its oddities are
+// Redis's too: a third result after any other table, and no complaint about no arguments.
 func pcall(s *State) int {
-	s.CheckAny(1)
+	if s.Top() == 0 {
+		s.Push(True)
+	}
 	failure := s.protect(s.Top() - 1)
 	s.l.Insert(Bool(failure == nil), 1)
 	if failure == nil {
@@ -97,9 +100,10 @@ func pcall(s *State) int {
 	raised := failure.Value
 	if t, ok := raised.(*Table); ok {
 		reply := s.index(t, String("err"))
-		if _, ok := ToString(reply); ok {
-			raised = reply
+		if _, ok := ToString(reply); !ok {
+			return 1 + s.Return(t) + s.Return(reply)
 		}
+		raised = reply
 	}
 	return 1 + s.Return(raised)
 }

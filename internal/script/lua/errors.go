@@ -78,16 +78,24 @@ func (s *State) unwind(l *vm.LState) {
 	raised := l.Get(-1)
 	if text, ok := raised.(String); ok {
 		_, message, _ := strings.Cut(string(text), ": ")
-		if types, ok := strings.CutPrefix(message, "attempt to compare "); ok {
-			a, b, _ := strings.Cut(types, " with ")
-			message = orderProblem(a, b)
-		} else if message == "registry overflow" {
-			message = stackOverflow
-		}
-		raised = (*thrown)(s.machineError(message))
+		raised = (*thrown)(s.machineError(reword(message)))
 	}
 	// Without a trace the machine would make one, in time quadratic in the stack's depth.
 	panic(&vm.ApiError{Type: vm.ApiErrorRun, Object: raised, StackTrace: "none"})
+}
+
+func reword(message string) string {
+	if types, ok := strings.CutPrefix(message, "attempt to compare "); ok {
+		a, b, _ := strings.Cut(types, " with ")
+		return orderProblem(a, b)
+	}
+	if rest, ok := strings.CutPrefix(message, "for statement "); ok {
+		return "'for' " + strings.Replace(rest, "init", "initial value", 1)
+	}
+	if message == "registry overflow" {
+		return stackOverflow
+	}
+	return message
 }
 
 const (

@@ -19,7 +19,7 @@ func (p *parser) loopStatement(line int) ast.Stmt {
 		p.expectClosing("until", "repeat", line)
 		statement = &ast.RepeatStmt{Stmts: body, Condition: p.condition()}
 	default:
-		statement = p.forLoop(line)
+		statement = p.forLoop()
 		p.expectClosing("end", "for", line)
 	}
 	s.loop, s.locals = outerLoop, s.locals[:outerLocals]
@@ -48,10 +48,10 @@ func (p *parser) whileLoop(line int) ast.Stmt {
 	return at(p.site(line), statement)
 }
 
-func (p *parser) forLoop(line int) ast.Stmt {
+func (p *parser) forLoop() ast.Stmt {
 	variables := []*localVariable{p.newLocal(p.name(), hiddenLoopLocals)}
 	if p.accept("=") {
-		return p.numericFor(variables[0], line)
+		return p.numericFor(variables[0])
 	}
 	if p.token.kind != "," && p.token.kind != "in" {
 		p.unexpected("'=' or 'in' expected")
@@ -69,26 +69,27 @@ func (p *parser) forLoop(line int) ast.Stmt {
 	return at(site, &ast.GenericForStmt{Names: names, Exprs: values, Stmts: body})
 }
 
-func (p *parser) numericFor(counter *localVariable, line int) ast.Stmt {
-	statement := at(p.site(line), &ast.NumberForStmt{Init: p.forBound(forInitial), Step: p.constant(Number(1))})
+func (p *parser) numericFor(counter *localVariable) ast.Stmt {
+	statement := &ast.NumberForStmt{Init: p.forBound(), Step: p.constant(Number(1))}
 	p.expect(",")
-	statement.Limit = p.forBound(forLimit)
+	statement.Limit = p.forBound()
 	if p.accept(",") {
-		statement.Step = p.forBound(forStep)
+		statement.Step = p.forBound()
 	}
+	statement.SetLine(p.site(p.line))
 	names, body := p.forBody(counter)
 	statement.Name, statement.Stmts = names[0], body
 	return statement
 }
 
 // forBound parses a bound or a step, which unlike the machine's may be a numeric string.
-func (p *parser) forBound(convert operatorKind) ast.Expr {
+func (p *parser) forBound() ast.Expr {
 	e := p.expression()
 	node := p.value(e)
 	if _, isNumber := e.constant.(Number); isNumber || e.isLength {
 		return node
 	}
-	return p.apply(p.operator(convert), p.site(p.line), node)
+	return p.apply(p.operator(loopBound), p.site(p.line), node)
 }
 
 func (p *parser) forBody(variables ...*localVariable) (names []string, body []ast.Stmt) {

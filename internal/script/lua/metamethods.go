@@ -22,7 +22,6 @@ func (s *State) takeOverFallbacks() {
 		t := s.l.CreateTable(0, 0)
 		for _, e := range []Export{
 			{"__add", arithmeticOperator('+', "__add")}, {"__sub", arithmeticOperator('-', "__sub")},
-			{"__mul", arithmeticOperator('*', "__mul")}, {"__div", arithmeticOperator('/', "__div")},
 			{"__unm", negate}, {"__call", callObject}, {"__index", findMethod},
 			{"__eq", func(s *State) int { return s.Return(Bool(s.equalByMetamethod(s.Arg(1), s.Arg(2)))) }},
 			{"__lt", func(s *State) int { return s.Return(Bool(s.less(s.Arg(1), s.Arg(2)))) }},

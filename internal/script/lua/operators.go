@@ -12,11 +12,11 @@ const (
 	setGlobal
 	length
 	concatenate
+	multiply // the machine drops the sign of a zero
+	divide
 	modulo
 	power
-	forInitial
-	forLimit
-	forStep
+	loopBound
 	prepareIterator
 	packArguments
 	chargeClosure
@@ -63,16 +63,16 @@ func (k operatorKey) build() Func {
 		return lengthOf
 	case concatenate:
 		return concatenateAll
+	case multiply:
+		return arithmeticOperator('*', "__mul")
+	case divide:
+		return arithmeticOperator('/', "__div")
 	case modulo:
 		return arithmeticOperator('%', "__mod")
 	case power:
 		return arithmeticOperator('^', "__pow")
-	case forInitial:
-		return loopBound("initial value")
-	case forLimit:
-		return loopBound("limit")
-	case forStep:
-		return loopBound("step")
+	case loopBound:
+		return numberIfPossible
 	case prepareIterator:
 		return iterator
 	case packArguments:
@@ -167,17 +167,13 @@ func concatenateAll(s *State) int {
 	return 1
 }
 
-func loopBound(what string) Func {
-	return func(s *State) int {
-		if _, ok := s.Arg(1).(Number); ok {
-			return 1
+func numberIfPossible(s *State) int {
+	if text, ok := s.Arg(1).(String); ok {
+		if f, ok := s.toNumber(text); ok {
+			s.Push(Number(f))
 		}
-		f, ok := s.toNumber(s.Arg(1))
-		if !ok {
-			s.Errorf("'for' %s must be a number", what)
-		}
-		return s.Return(Number(f))
 	}
+	return 1
 }
 
 // iterator returns the three values of a generic for. The machine would call

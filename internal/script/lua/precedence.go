@@ -2,6 +2,7 @@ package lua
 
 import (
 	"math"
+	"strings"
 
 	"github.com/yuin/gopher-lua/ast"
 )
@@ -126,11 +127,8 @@ func (p *parser) arithmetic(symbol string, left, right *expression) *expression 
 	}
 	p.value(right)
 	site := p.site(p.lastLine, left.name, right.name)
-	switch symbol {
-	case "%":
-		return computed(p.applyBinary(modulo, site, left, right))
-	case "^":
-		return computed(p.applyBinary(power, site, left, right))
+	if i := strings.Index("*/%^", symbol); i >= 0 {
+		return computed(p.applyBinary([...]operatorKind{multiply, divide, modulo, power}[i], site, left, right))
 	}
 	return computed(at(site, &ast.ArithmeticOpExpr{Operator: symbol, Lhs: p.operand(left), Rhs: p.operand(right)}))
 }
