@@ -97,7 +97,7 @@ var luaGrammar = map[string]string{
 	"target": `a | b | c | a | t[ <key> ] | t[ <key> ] | t.<name> | u.<name> | o.<name> | <prefix>.<name>`,
 	"loop": `for i = 1 , 2 do <body> end | for j = <int> % 4 , <int> % 4 , <step> do <body> end | for i = <bound> , 0 , -50 do <body> end |
 		for k , a in pairs( <table> ) do log( k ) <body> end | for i , b in ipairs( <table> ) do <body> end | for k , c in next , { <entries> } do log( k , c ) end |
-		for a , b in string.gmatch( <word> , <pattern> ) do log( a , b ) end | for a in function( s , n ) if not n then return <simple> end end do <body> end |
+		for a , b in string.gmatch( <word> , <pattern> ) do log( a , b ) end | for a in function( s , n ) if n == nil then return <simple> end end do <body> end |
 		do local n = 0 while n < 2 do n = n + 1 <body> end end | while true do <statement> break end | while <falsy> do <statement> end |
 		do local n = 0 repeat n = n + 1 local a = n <statements> until n > 1 or a == <simple> end | repeat <body> until true`,
 	"bound": `<int> | "60" | "x" | nil | {}`,

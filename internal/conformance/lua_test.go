@@ -98,7 +98,11 @@ func TestGeneratedLua(t *testing.T) {
 		redis.Flush()
 		sorrel.Flush()
 		for i, program := range programs {
-			want, got := redis.Receive(), sorrel.Receive()
+			want, redisErr := redis.TryReceive()
+			got, sorrelErr := sorrel.TryReceive()
+			if redisErr != nil || sorrelErr != nil {
+				t.Fatalf("at -seed %d or soon after: Redis: %v; Sorrel: %v", *firstSeed+uint64(first+i), redisErr, sorrelErr)
+			}
 			if got.Raw != want.Raw {
 				differences++
 				t.Errorf("-lua 1 -seed %d\n%s\nRedis:  %s\nSorrel: %s", *firstSeed+uint64(first+i), program, want.Text, got.Text)

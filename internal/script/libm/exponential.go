@@ -127,7 +127,7 @@ func wholePower(x float64, n int) float64 {
 // Mod returns the remainder of x over y, with the sign of x.
 func Mod(x, y float64) float64 {
 	switch {
-	case math.IsNaN(x):
+	case math.IsNaN(x) && (!math.Signbit(x) || !math.IsNaN(y)):
 		return x
 	case math.IsNaN(y):
 		return y

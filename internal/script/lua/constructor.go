@@ -57,7 +57,7 @@ func (p *parser) constructor() ast.Expr {
 		} else {
 			item := p.expression()
 			more = p.accept(",") || p.accept(";")
-			if (item.form == callForm || item.form == dotsForm) && p.token.kind == "}" {
+			if item.isOpen() && p.token.kind == "}" {
 				call.Args, plan.open = append(call.Args, item.node), true
 				break
 			}

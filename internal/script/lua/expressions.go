@@ -67,15 +67,26 @@ func (p *parser) read(e *expression) {
 	}
 }
 
-// expressions parses a list, whose last member may have any number of values.
-func (p *parser) expressions() (list []ast.Expr, last *expression) {
+// values returns the tree for all of e's values, as at the end of a list.
+func (p *parser) values(e *expression) ast.Expr {
+	if e.isOpen() {
+		return e.node
+	}
+	return p.value(e)
+}
+
+func (e *expression) isOpen() bool { return e.form == callForm || e.form == dotsForm }
+
+func (p *parser) expressions() []ast.Expr {
+	list, last := p.expressionsButLast()
+	return append(list, p.values(last))
+}
+
+func (p *parser) expressionsButLast() (list []ast.Expr, last *expression) {
 	for last = p.expression(); p.accept(","); last = p.expression() {
 		list = append(list, p.value(last))
 	}
-	if last.form == callForm || last.form == dotsForm {
-		return append(list, last.node), last
-	}
-	return append(list, p.value(last)), last
+	return list, last
 }
 
 func (p *parser) simple() *expression {
@@ -186,10 +197,11 @@ func (p *parser) call(node *ast.FuncCallExpr, operands ...variable) *expression 
 		if line != p.lastLine {
 			p.unexpected("ambiguous syntax (function call x new statement)")
 		}
-		if p.next(); p.token.kind != ")" {
-			node.Args, _ = p.expressions()
+		if p.next(); !p.accept(")") {
+			list, last := p.expressionsButLast()
+			p.expectClosing(")", "(", line)
+			node.Args = append(list, p.values(last))
 		}
-		p.expectClosing(")", "(", line)
 	case "{":
 		node.Args = []ast.Expr{p.constructor()}
 	case stringToken:

@@ -61,7 +61,8 @@ func (p *parser) forLoop() ast.Stmt {
 	}
 	p.expect("in")
 	site := p.callSite(p.line, variable{local, "(for generator)"})
-	values, last := p.expressions()
+	values, last := p.expressionsButLast()
+	values = append(values, p.values(last))
 	if len(values) > 1 || !last.givesGoIterator {
 		values = []ast.Expr{multiple(p.apply(p.operator(prepareIterator), site, values...))}
 	}

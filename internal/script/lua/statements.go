@@ -1,6 +1,10 @@
 package lua
 
-import "github.com/yuin/gopher-lua/ast"
+import (
+	"slices"
+
+	"github.com/yuin/gopher-lua/ast"
+)
 
 func (p *parser) atBlockEnd() bool {
 	switch p.token.kind {
@@ -53,7 +57,7 @@ func (p *parser) statement() []ast.Stmt {
 	case "return":
 		var results []ast.Expr
 		if p.next(); !p.atBlockEnd() && p.token.kind != ";" {
-			results, _ = p.expressions()
+			results = p.expressions()
 		}
 		one = at(p.site(p.lastLine), &ast.ReturnStmt{Exprs: results})
 	case "break":
@@ -141,7 +145,7 @@ func (p *parser) localStatement() ast.Stmt {
 	}
 	var values []ast.Expr
 	if p.accept("=") {
-		values, _ = p.expressions()
+		values = p.expressions()
 	}
 	return declaration(p.declare(variables...), values...)
 }
@@ -155,20 +159,22 @@ func (p *parser) assignment(first *expression) ast.Stmt {
 		if !p.accept(",") {
 			break
 		}
+		p.checkLimit(p.scope, len(targets), maxNesting-p.levels, "variables in assignment")
 		targets = append(targets, p.suffixed())
 	}
 	p.expect("=")
 	calls := p.calls
-	values, _ := p.expressions()
+	values := p.expressions()
 	if len(targets) == 1 && len(values) == 1 && (first.form == variableForm || p.calls == calls) {
 		return p.store(first, single(values[0]), p.lastLine)
 	}
 
 	// Everything is evaluated into temporaries first, and then stored from right to left.
-	// A lone target's locals are read last, after any call that might change them.
+	// But a local that is indexed, or is a key, is read last, unless it is itself a target.
 	var list []ast.Stmt
 	hold := func(e *expression) {
-		if e.constant == nil && (len(targets) > 1 || e.name.kind != local) {
+		isTarget := slices.ContainsFunc(targets, func(target *expression) bool { return target.name == e.name })
+		if e.constant == nil && (e.name.kind != local || isTarget) {
 			alias := p.newAlias()
 			list = append(list, declaration([]string{alias}, p.value(e)))
 			e.node, e.form = identifier(alias), valueForm
