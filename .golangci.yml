@@ -111,6 +111,8 @@ linters:
             - "**/internal/tracking/**"
             - "**/internal/acl/**"
             - "**/internal/config/**"
+          allow:
+            - github.com/sorreldb/sorrel/internal/command/spec
           deny:
             - {pkg: github.com/sorreldb/sorrel$, desc: imports point down only}
             - {pkg: github.com/sorreldb/sorrel/internal/persist, desc: imports point down only}

@@ -76,7 +76,8 @@ func TestClientsPastTheLimitOnOpenFilesAreRefused(t *testing.T) {
 func TestRefusedStarts(t *testing.T) {
 	onFreePort(t, "--prot", "1").fails("command line: prot: unknown directive")
 	onFreePort(t, "none.conf").fails("none.conf")
-	onFreePort(t, "--requirepass", "x").fails("requirepass", "access control")
+	onFreePort(t, "--user", "a", "on", "+nope").fails("command line: user: rule 2: Unknown command")
+	onFreePort(t, "--tls-port", "1").fails("tls-cert-file")
 	onFreePort(t, "--dir", "gone").fails("dir: ", "gone")
 	onFreePort(t, "--logfile", "gone/log").fails("logfile: ", "gone/log")
 }

@@ -62,7 +62,7 @@ func (c *Call) block(w wait) error {
 		return nil
 	}
 	b := &Blocked{client: c.Client, reply: resp.Writer{RESP3: c.Client.RESP3}}
-	later := Call{Keys: make([]engine.Key, len(c.Keys)), Reply: &b.reply, Client: c.Client, command: c.command}
+	later := Call{Args: cloneArgs(c.Args), Keys: make([]engine.Key, len(c.Keys)), Reply: &b.reply, Client: c.Client, command: c.command}
 	for i, key := range c.Keys {
 		later.Keys[i] = engine.Key{Name: bytes.Clone(key.Name), Hash: key.Hash, Write: true}
 	}
@@ -74,7 +74,12 @@ func (c *Call) block(w wait) error {
 	b.waiter.Serve = func(tx *engine.Tx, i int) {
 		later.Tx, b.served = tx, true
 		b.client.Pushes.Hold()
-		if err := w.take(&later, i); err != nil {
+		// The client's rights may have changed while it waited.
+		err := later.permit()
+		if err == nil {
+			err = w.take(&later, i)
+		}
+		if err != nil {
 			b.reply.Rewind(0)
 			b.client.instance.ReplyError(&b.reply, err)
 		}
@@ -100,6 +105,14 @@ func (b *Blocked) begin(tx *engine.Tx, timeout time.Duration) {
 	if b.client.gone.Load() {
 		b.abort()
 	}
+}
+
+func cloneArgs(args [][]byte) [][]byte {
+	all, clones := bytes.Join(args, nil), make([][]byte, len(args))
+	for i, arg := range args {
+		clones[i], all = all[:len(arg)], all[len(arg):]
+	}
+	return clones
 }
 
 func (b *Blocked) claim() bool { return b.client.instance.engine.Claim(&b.waiter) }

@@ -3,6 +3,7 @@ package command
 import (
 	"bytes"
 	"slices"
+	"strings"
 
 	"github.com/sorreldb/sorrel/internal/command/spec"
 	"github.com/sorreldb/sorrel/internal/glob"
@@ -50,9 +51,9 @@ func catalogCommands() []Command {
 	}
 }
 
-// topLevel returns the commands that are not subcommands.
+// topLevel returns the commands that are not subcommands, nor removed by rename-command.
 func (t *table) topLevel() []*Command {
-	return slices.DeleteFunc(slices.Clone(t.all), func(c *Command) bool { return c.word != c.Name })
+	return slices.DeleteFunc(slices.Clone(t.all), func(c *Command) bool { return strings.Contains(c.Name, "|") || c.word == "" })
 }
 
 // named returns the command with a full name such as "client|list", or nil.

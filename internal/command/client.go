@@ -1,6 +1,7 @@
 package command
 
 import (
+	"context"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -20,6 +21,8 @@ type Peer struct {
 	Unix            bool
 	// Local is set for loopback and Unix sockets.
 	Local bool
+	// CertifiedUser is the user that its TLS certificate names, if that is to log it in.
+	CertifiedUser string
 	// Kill closes the connection. Any goroutine may call it, and it does not wait.
 	Kill func()
 	// Wake has the connection take its Pushes. Any goroutine may call it, and it does not wait.
@@ -32,6 +35,8 @@ type Client struct {
 	Peer
 	instance  *Instance
 	connected time.Duration // by Instance.Uptime
+
+	identity
 
 	// These belong to whoever is running the client's commands.
 	DB          int
@@ -52,9 +57,10 @@ type Client struct {
 	monitor    atomic.Pointer[monitorPlace]
 	sender     push.Sender
 
-	blocked  atomic.Pointer[Blocked]
-	gone     atomic.Bool
-	expelled atomic.Bool
+	blocked   atomic.Pointer[Blocked]
+	postponed atomic.Pointer[context.CancelFunc] // set while it waits for a pause to end
+	gone      atomic.Bool
+	expelled  atomic.Bool
 
 	// mu guards what other clients may see.
 	mu    sync.Mutex
@@ -90,12 +96,15 @@ type shownClient struct {
 	queued, queuedBytes, watched int
 	lastCommand                  *Command
 	commands                     int64
+	// weight is what it adds to clientMemory.held.
+	weight       int
+	disconnected bool
 }
 
 // labels is what a client has said about itself.
 type labels struct {
 	name, libName, libVersion string
-	noEvict                   bool
+	noEvict, noTouch          bool
 }
 
 // isLabel reports whether text can stand in a line of CLIENT LIST, which shows it up to a zero byte.
@@ -123,6 +132,7 @@ func (c *Client) Show(a Activity) {
 	if c.shown.Activity = a; !a.Suspended {
 		c.showSession()
 	}
+	c.weigh()
 	c.mu.Unlock()
 }
 
@@ -144,6 +154,9 @@ func (c *Client) isSubscriber() bool { return c.subscriber.Total() > 0 }
 
 // OutputLimit returns the part of client-output-buffer-limit for the client's class.
 func (c *Client) OutputLimit() config.OutputLimit {
+	if !c.known.Load() {
+		return config.OutputLimit{Hard: maxStrangerOutputBytes}
+	}
 	limits := &c.instance.config.Current().OutputLimits
 	// A monitor that stops reading would otherwise, by default, take all memory.
 	if c.isSubscriber() || c.isMonitor() && limits.Normal == (config.OutputLimit{}) {
@@ -169,5 +182,8 @@ func (c *Client) Leave() {
 	c.gone.Store(true)
 	if b := c.blocked.Load(); b != nil {
 		b.abort()
+	}
+	if giveUp := c.postponed.Load(); giveUp != nil {
+		(*giveUp)()
 	}
 }

@@ -15,17 +15,17 @@ const (
 
 // killFilter selects the clients to close. Its zero value selects all.
 type killFilter struct {
-	id              int64
-	addr, localAddr *[]byte
-	minAgeSeconds   int64
-	hasType         func(*Client) bool
-	spared          *Client
+	id                    int64
+	addr, localAddr, user *[]byte
+	minAgeSeconds         int64
+	hasType               func(*Client) bool
+	spared                *Client
 }
 
 func (f *killFilter) selects(c *Client, now time.Duration) bool {
 	return c != f.spared && (f.hasType == nil || f.hasType(c)) && (f.id == 0 || f.id == c.ID) &&
 		(f.addr == nil || string(*f.addr) == c.Addr) && (f.localAddr == nil || string(*f.localAddr) == c.LocalAddr) &&
-		wholeSeconds(now-c.connected) >= f.minAgeSeconds
+		(f.user == nil || string(*f.user) == c.user.Load().Name()) && wholeSeconds(now-c.connected) >= f.minAgeSeconds
 }
 
 func parseKillFilter(c *Call) (killFilter, error) {
@@ -63,7 +63,7 @@ func (f *killFilter) add(caller *Client, option, arg []byte) error {
 		f.hasType, err = parseClientType(arg)
 		return err
 	case is(option, "user"):
-		if string(arg) != defaultUser {
+		if f.user = &arg; caller.instance.user(string(arg)) == nil {
 			return errorf("ERR No such user '%s'", excerpt(arg, len(arg)))
 		}
 	case is(option, "addr"):

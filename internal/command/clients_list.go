@@ -117,9 +117,9 @@ func (c *Client) describe(text *strings.Builder, seen *shownClient, now time.Dur
 		c.subscriber.Count(pubsub.Channel), c.subscriber.Count(pubsub.Pattern), c.subscriber.Count(pubsub.Shard))
 	fmt.Fprintf(text, " multi=%d watch=%d qbuf=%d qbuf-free=0 argv-mem=0 multi-mem=%d",
 		seen.queued, seen.watched, seen.InputBytes, seen.queuedBytes)
-	fmt.Fprintf(text, " rbs=0 rbp=0 obl=%d oll=0 omem=%[1]d tot-mem=%d events=%s", seen.OutputBytes, seen.BufferBytes, events)
+	fmt.Fprintf(text, " rbs=0 rbp=0 obl=%d oll=0 omem=%[1]d tot-mem=%d events=%s", seen.OutputBytes, seen.memory(), events)
 	fmt.Fprintf(text, " cmd=%s user=%s redir=%d resp=%d lib-name=%s lib-ver=%s",
-		command, defaultUser, redirection(c.tracker.Options()), protocolVersion(seen.resp3), shownLabel(seen.libName), shownLabel(seen.libVersion))
+		command, c.user.Load().Name(), redirection(c.tracker.Options()), protocolVersion(seen.resp3), shownLabel(seen.libName), shownLabel(seen.libVersion))
 	fmt.Fprintf(text, " tot-net-in=%d tot-net-out=%d tot-cmds=%d\n", seen.BytesIn, seen.BytesOut, seen.commands)
 }
 
@@ -131,9 +131,9 @@ func shownLabel(label string) string {
 func (c *Client) flagLetters(seen *shownClient) string {
 	tracking := c.tracker.Options()
 	letters := strings.Join(namesOfSet([]namedFlag{
-		{"O", c.isMonitor()}, {"P", c.isSubscriber()}, {"x", seen.queued >= 0}, {"b", c.blocked.Load() != nil},
+		{"O", c.isMonitor()}, {"P", c.isSubscriber()}, {"x", seen.queued >= 0}, {"b", c.blocked.Load() != nil || c.postponed.Load() != nil},
 		{"t", tracking != nil}, {"R", c.tracker.Broken()}, {"B", tracking != nil && tracking.Broadcast},
-		{"d", c.watch.Tripped()}, {"U", c.Unix}, {"e", seen.noEvict},
+		{"d", c.watch.Tripped()}, {"U", c.Unix}, {"e", seen.noEvict}, {"T", seen.noTouch},
 	}), "")
 	if letters == "" {
 		return "N"

@@ -89,7 +89,7 @@ func configRewrite(c *Call) error {
 	if err := c.LeaveLoop(); err != nil {
 		return err
 	}
-	if err := c.Instance().config.Rewrite(); err != nil {
+	if err := c.Instance().config.Rewrite(c.Instance().userDirectives()...); err != nil {
 		return errorf("ERR %v", err)
 	}
 	c.Instance().logger.Info("Rewrote the configuration file", "file", c.Instance().config.File())

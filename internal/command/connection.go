@@ -11,14 +11,8 @@ import (
 const (
 	errProtocolNumber replyError = "ERR Protocol version is not an integer or out of range"
 	errNoProtocol     replyError = "NOPROTO unsupported protocol version"
-	errWrongPassword  replyError = "WRONGPASS invalid username-password pair or user is disabled."
-	errNoPassword     replyError = "ERR AUTH <password> called without any password configured for the default user. " +
-		"Are you sure your configuration is correct?"
-	errClientName replyError = "ERR Client names cannot contain spaces, newlines or special characters."
+	errClientName     replyError = "ERR Client names cannot contain spaces, newlines or special characters."
 )
-
-// defaultUser is the only user. It has no password, so any is right.
-const defaultUser = "default"
 
 func connectionCommands() []Command {
 	return []Command{
@@ -94,11 +88,11 @@ func hello(c *Call) error {
 
 // helloOptions applies AUTH and SETNAME: both or neither.
 func helloOptions(c *Call) error {
-	user, nameAt := []byte(defaultUser), 0
+	userAt, nameAt := 0, 0
 	for i := 2; i < len(c.Args); {
 		switch left := len(c.Args) - i - 1; {
 		case is(c.Args[i], "auth") && left >= 2:
-			user, i = c.Args[i+1], i+3
+			userAt, i = i+1, i+3
 		case is(c.Args[i], "setname") && left >= 1:
 			if nameAt, i = i+1, i+2; !isLabel(c.Args[nameAt]) {
 				return errClientName
@@ -107,8 +101,13 @@ func helloOptions(c *Call) error {
 			return errorf("ERR Syntax error in HELLO option '%s'", excerpt(c.Args[i], len(c.Args[i])))
 		}
 	}
-	if string(user) != defaultUser {
-		return errWrongPassword
+	if userAt > 0 {
+		if err := c.logIn(c.Args[userAt], c.Args[userAt+1]); err != nil {
+			return err
+		}
+	}
+	if c.Client.Anonymous() {
+		return errHelloNeedsLogin
 	}
 	if nameAt > 0 {
 		c.Client.relabel(func(l *labels) { l.name = string(c.Args[nameAt]) })
@@ -121,19 +120,6 @@ func protocolVersion(resp3 bool) int64 {
 		return 3
 	}
 	return 2
-}
-
-func auth(c *Call) error {
-	switch {
-	case len(c.Args) > 3:
-		return errSyntax
-	case len(c.Args) == 2:
-		return errNoPassword
-	case string(c.Args[1]) != defaultUser:
-		return errWrongPassword
-	}
-	c.Reply.OK()
-	return nil
 }
 
 func reset(c *Call) error {
@@ -149,10 +135,11 @@ func reset(c *Call) error {
 	c.Client.subscriber.Clear()
 	c.Client.stopTracking()
 	c.Client.stopMonitoring()
-	c.Client.setSpecial(subscribed|monitoring|repliesOff|skipsNextReply, false)
+	c.Client.setSpecial(subscribed|monitoring|repliesOff|skipsNextReply|untouching, false)
+	c.Client.logOut()
 	c.Client.DB, c.Client.RESP3, c.Reply.RESP3 = 0, false, false
 	// The library's name and version stay: the same library still holds the connection.
-	c.Client.relabel(func(l *labels) { l.name, l.noEvict = "", false })
+	c.Client.relabel(func(l *labels) { l.name, l.noEvict, l.noTouch = "", false, false })
 	c.flushPushes()
 	c.Reply.Status("RESET")
 	return nil

@@ -38,6 +38,7 @@ type Executor struct {
 	nested  [maxNesting]nestedCall
 	mode    engine.Mode // for the transaction of the call
 	charged int
+	granted int // see Grant
 	script  scriptHost
 	meter   meter
 	// burst is flushed before any other command, and at the end of the batch.
@@ -168,6 +169,7 @@ func (x *Executor) Finish() {
 	x.worker.Leave()
 	x.burst.Flush()
 	x.endStretch()
+	x.endGrant()
 	if cap(x.args) > 4*maxLoopArgs {
 		x.args, x.keys, x.uses = nil, nil, nil
 	}

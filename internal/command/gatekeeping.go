@@ -19,23 +19,40 @@ const (
 	repliesOff
 	skipsReply
 	skipsNextReply
-	behind // a courier has some of what its commands pushed
+	behind     // a courier has some of what its commands pushed
+	untouching // by CLIENT NO-TOUCH
+
+	// Imposed on a client, by any goroutine.
+	anonymous  // it must log in
+	restricted // its user may not do everything
 
 	// Of the server.
 	monitored
 	loading // the data is not all in memory
 	scriptBusy
+	writesPaused
+	allPaused
 )
 
 // concernsReply is the states for Call.settleReply.
 const concernsReply = tracks | repliesOff | skipsReply | skipsNextReply
 
-func (c *Call) special() special { return c.Client.special | special(c.Client.instance.special.Load()) }
+func (c *Call) special() special {
+	return c.Client.special | special(c.Client.imposed.Load()|c.Client.instance.special.Load())
+}
 
 // refusal returns the reason that a command which a client has sent may not run now, or nil. The order is Redis's.
 func (c *Call) refusal(state special) error {
+	if state&anonymous != 0 && c.command.Flags&spec.NoAuth == 0 {
+		return errNoAuth
+	}
 	if state&queueing != 0 && c.command.Flags&spec.NoMulti != 0 {
 		return errNotInTransaction
+	}
+	if state&restricted != 0 {
+		if err := c.permit(); err != nil {
+			return err
+		}
 	}
 	if state&subscribed != 0 && !c.maySubscriberRun() {
 		return errorf("ERR Can't execute '%s': only (P|S)SUBSCRIBE / (P|S)UNSUBSCRIBE / PING / QUIT / RESET are allowed in this context", c.Name())
@@ -72,6 +89,9 @@ func (x *Executor) screen(c *Call, state special) (run bool, err error) {
 	if err := c.refusal(state); err != nil {
 		x.refuse(c, c.command, err)
 		return false, nil
+	}
+	if state&writesPaused != 0 && c.mustWait(state) {
+		return false, &x.instance.pause.retry
 	}
 	if state&queueing != 0 && !c.command.Unqueued {
 		return false, c.enqueue()

@@ -44,6 +44,9 @@ func (r *infoReport) server() {
 	if cfg.UnixSocket != "" {
 		r.line("listener1:name=unix,bind=%s", cfg.UnixSocket)
 	}
+	if cfg.TLSPort != 0 && len(cfg.Bind) > 0 {
+		r.line("listener2:name=tls,bind=%s,port=%d", strings.Join(cfg.Bind, ",bind="), cfg.TLSPort)
+	}
 }
 
 func (r *infoReport) clients() {
@@ -53,7 +56,7 @@ func (r *infoReport) clients() {
 	r.field("maxclients", r.call.Config().MaxClients)
 	r.field("client_recent_max_input_buffer", buffers.largestInput)
 	r.field("client_recent_max_output_buffer", buffers.largestOutput)
-	r.field("blocked_clients", r.in.engine.Blocked())
+	r.field("blocked_clients", int64(r.in.engine.Blocked())+r.in.pause.waiting.Load())
 	r.field("tracking_clients", r.in.tracking.Census().Trackers)
 	r.field("pubsub_clients", r.in.broker.Subscribers())
 	watching, watched := r.in.engine.Watching()

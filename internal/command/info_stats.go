@@ -6,6 +6,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/sorreldb/sorrel/internal/acl"
+
 	"github.com/sorreldb/sorrel/internal/pubsub"
 )
 
@@ -37,7 +39,8 @@ func (r *infoReport) stats() {
 	r.zero("sync_full", "sync_partial_ok", "sync_partial_err")
 	r.field("expired_subkeys", keys.ExpiredElements)
 	r.field("expired_keys", keys.Expired)
-	r.zero("evicted_keys", "evicted_clients")
+	r.zero("evicted_keys")
+	r.field("evicted_clients", r.in.clientMemory.evictions.Load())
 	r.field("evicted_scripts", r.in.lua.Scripts.Evictions.Load())
 	r.field("keyspace_hits", keys.Hits)
 	r.field("keyspace_misses", keys.Misses)
@@ -58,6 +61,12 @@ func (r *infoReport) stats() {
 	r.field("slowlog_commands_count", slow.count)
 	r.decimal("slowlog_commands_time_ms_max", inUnits(slow.longest, time.Millisecond))
 	r.decimal("slowlog_commands_time_ms_sum", inUnits(slow.sum, time.Millisecond))
+	denials := &r.in.access.log
+	r.field("acl_access_denied_auth", denials.Total(acl.DeniedLogin))
+	r.field("acl_access_denied_cmd", denials.Total(acl.DeniedCommand))
+	r.field("acl_access_denied_key", denials.Total(acl.DeniedKey))
+	r.field("acl_access_denied_channel", denials.Total(acl.DeniedChannel))
+	r.field("acl_access_denied_tls_cert", denials.Total(acl.DeniedCertificate))
 }
 
 func (r *infoReport) commandStats() {

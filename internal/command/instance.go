@@ -57,6 +57,8 @@ type Instance struct {
 	engine *engine.Engine
 	store  *persist.Store
 	table  *table
+	// declared is table without rename-command.
+	declared *table
 
 	// special is read for every command, and seldom written.
 	special atomic.Uint32
@@ -71,6 +73,9 @@ type Instance struct {
 	encoders     sync.Pool // of *rdb.Encoder
 	links        migrate.Pool
 	clients      clientRegistry
+	access       accessControl
+	pause        pause
+	clientMemory clientMemory
 	// QueryLimitDrops counts the clients that were closed for passing client-query-buffer-limit.
 	QueryLimitDrops atomic.Int64
 	// OutputLimitDrops is the same for client-output-buffer-limit.
@@ -111,6 +116,10 @@ func NewInstance(o Options) (*Instance, error) {
 		spare: make(chan *Executor, spare), started: time.Now(), runID: newRunID(), goHeap: goHeap,
 		lua: script.New(o.Logger),
 	}
+	if err := errors.Join(in.applyRenames(), in.startAccessControl()); err != nil {
+		return nil, errors.Join(err, e.Close())
+	}
+	in.startClientMemory()
 	for i := range o.Loops + spare {
 		x := &Executor{instance: in, worker: e.Worker(i)}
 		x.call.executor = x
@@ -138,6 +147,7 @@ func newRunID() string {
 // Close finishes the files, and releases all data. No command may be running.
 func (in *Instance) Close() error {
 	in.watcher.stop()
+	in.endPause(true)
 	defer in.stopReporting() // after the janitor
 	in.links.Close()
 	return errors.Join(in.store.Close(), in.engine.Close())

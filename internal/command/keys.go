@@ -81,7 +81,10 @@ func exists(c *Call) error {
 }
 
 func touch(c *Call) error {
+	noTouch := c.Tx.NoTouch
+	c.Tx.NoTouch = false
 	c.Reply.Count(countExisting(c.Keys, c.Tx.Read))
+	c.Tx.NoTouch = noTouch
 	return nil
 }
 

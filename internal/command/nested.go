@@ -30,7 +30,7 @@ func (c *Call) runNested(command *Command, args [][]byte, keys []engine.Key, rep
 	inner.executor, inner.command, inner.offLoop, inner.depth = x, command, c.offLoop, c.depth+1
 	tx.Select(c.Client.DB)
 	start := reply.Mark()
-	err := command.Run(inner)
+	err := inner.refuseOverflow(command.Run(inner))
 	if err != nil && !errors.Is(err, ErrHangUp) {
 		reply.Rewind(start)
 		if isRetry(err) {
@@ -50,6 +50,7 @@ func (c *Call) runNested(command *Command, args [][]byte, keys []engine.Key, rep
 // runAnywhere is runNested for a call that runs alone, so that the command may be on any keys.
 func (c *Call) runAnywhere(command *Command, args [][]byte, reply *resp.Writer) error {
 	x := c.executor
+	reply.Budget = x
 	if command.Flags&spec.Write != 0 && c.Tx.Journalled() && !c.Tx.Dirty() {
 		// It is too late to wait for the journal, which the outer command has done.
 		if err := c.Tx.AdmitWrite(nil); err != nil && !isRetry(err) {

@@ -18,6 +18,9 @@ func (in *Instance) RunOffLoop(client *Client, reply *resp.Writer, request []byt
 		retry = &engine.Retry{Mode: engine.Long}
 	}
 	for need, tries := *retry, 0; ; tries++ {
+		if retry == &in.pause.retry && !in.pause.await(client) {
+			return ErrHangUp
+		}
 		if retry.Wait(); client.special&behind != 0 && !retry.Parked {
 			client.awaitCouriers(&reply.Buf)
 		}
@@ -54,6 +57,7 @@ func (x *Executor) attempt(client *Client, reply *resp.Writer, request []byte, n
 		x.keys[i].Write = x.keys[i].Write || need.WriteAll
 	}
 	x.Start()
+	reply.Budget = x
 	defer x.Finish()
 	x.call, reply.RESP3 = Call{Client: client, Reply: reply, executor: x, offLoop: true}, client.RESP3
 	x.mode, x.charged, x.replyStart = need.Mode, 0, reply.Mark()

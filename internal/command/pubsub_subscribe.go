@@ -63,10 +63,14 @@ func (t topics) subscribe(c *Call) error {
 	if err := c.leaveLoopForSubscriptions(len(c.Args) - 1); err != nil {
 		return err
 	}
-	for _, arg := range c.Args[1:] {
-		name := string(arg)
+	names := argStrings(c.Args[1:])
+	for _, name := range names {
 		c.Client.subscriber.Subscribe(pubsub.Kind(t), name)
 		t.confirm(c, &name)
+	}
+	// A change of rights since the command was screened may have missed these subscriptions.
+	if c.Client.isRestricted() && !c.Client.mayListen(pubsub.Kind(t), names) {
+		c.Instance().expel(c.Client)
 	}
 	return nil
 }

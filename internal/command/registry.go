@@ -5,6 +5,8 @@ import (
 	"maps"
 	"slices"
 	"sync"
+
+	"github.com/sorreldb/sorrel/internal/acl"
 )
 
 const (
@@ -29,20 +31,31 @@ type clientRegistry struct {
 	byID               map[int64]*Client
 	lastID             int64
 	accepted, rejected int64
+	reserved           int // places held by ReservePlace
 }
 
 // Connect admits a client, or returns the error to send it.
 func (in *Instance) Connect(peer Peer) (*Client, error) {
+	c, refusedUser, err := in.register(peer)
+	if refusedUser {
+		c.logRefusal(acl.DeniedCertificate, "toplevel", []byte("AUTH"), []byte(peer.CertifiedUser))
+	}
+	return c, err
+}
+
+func (in *Instance) register(peer Peer) (_ *Client, refusedUser bool, _ error) {
 	r, cfg := &in.clients, in.config.Current()
+	in.access.mu.RLock() // so that it misses no change to its user
+	defer in.access.mu.RUnlock()
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	switch {
-	case len(r.byID) >= cfg.MaxClients:
+	case len(r.byID)+r.reserved >= cfg.MaxClients:
 		r.rejected++
-		return nil, errMaxClients
-	case cfg.ProtectedMode && !peer.Local:
+		return nil, false, errMaxClients
+	case cfg.ProtectedMode && !peer.Local && !in.access.users[acl.DefaultName].NeedsPassword():
 		r.rejected++
-		return nil, errProtectedMode
+		return nil, false, errProtectedMode
 	}
 	r.accepted++
 	r.lastID++
@@ -50,8 +63,30 @@ func (in *Instance) Connect(peer Peer) (*Client, error) {
 	if r.byID == nil {
 		r.byID = map[int64]*Client{}
 	}
+	refusedUser = c.becomeFirstUser()
 	r.byID[c.ID] = c
-	return c, nil
+	return c, refusedUser, nil
+}
+
+// sparePlaces is how many connections beyond maxclients may get far enough to be told that they are.
+const sparePlaces = 8
+
+// ReservePlace counts a connection that is not yet a client towards maxclients, until release. It returns nil if
+// there is no room.
+func (in *Instance) ReservePlace() (release func()) {
+	r := &in.clients
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if len(r.byID)+r.reserved >= in.config.Current().MaxClients+sparePlaces {
+		r.rejected++
+		return nil
+	}
+	r.reserved++
+	return func() {
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		r.reserved--
+	}
 }
 
 // Disconnect forgets a client. It may be called more than once.
@@ -60,6 +95,10 @@ func (in *Instance) Disconnect(c *Client) {
 	delete(in.clients.byID, c.ID)
 	in.clients.mu.Unlock()
 	c.stopListening()
+	c.mu.Lock()
+	c.shown.disconnected = true
+	c.weigh()
+	c.mu.Unlock()
 	c.Leave()
 }
 

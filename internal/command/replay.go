@@ -53,10 +53,10 @@ func (r *Replayer) Command(db int, args [][]byte) error {
 
 func (r *Replayer) apply(db int, args [][]byte) error {
 	in, c := r.instance, &r.call
-	command := in.table.find(args)
+	command := in.declared.find(args)
 	switch {
 	case command == nil:
-		return in.table.errUnknown(args)
+		return in.declared.errUnknown(args)
 	case !command.AcceptsCount(len(args)):
 		return errArity(command.Name)
 	case command.Unqueued:

@@ -30,6 +30,7 @@ const callWork = 512
 //   - ErrHangUp
 func (x *Executor) Run(client *Client, reply *resp.Writer, first, end int, allowance *Allowance) (int, error) {
 	x.call.Client, x.call.Reply, reply.RESP3, x.mode = client, reply, client.RESP3, engine.Short
+	reply.Budget = x
 	for ; first < end && allowance.Work > 0 && len(reply.Buf) < allowance.ReplyBytes; first++ {
 		x.replyStart = reply.Mark()
 		work, err := x.run(first)
@@ -92,7 +93,9 @@ func (x *Executor) run(i int) (work int, err error) {
 		if tx, retry = x.worker.Begin(mode, c.Client.DB, c.Keys); retry != nil {
 			return 0, retry
 		}
-		c.Tx = tx
+		if c.Tx = tx; state&(untouching|writesPaused) != 0 {
+			c.restrain(state)
+		}
 		if x.instance.isLoading() && command.Flags&spec.Loading == 0 {
 			return 0, x.turnAway(c, errLoading)
 		}
@@ -104,7 +107,8 @@ func (x *Executor) run(i int) (work int, err error) {
 	}
 	c.Client.lastCommand = command
 	start := c.Reply.Mark()
-	if err = command.Run(c); err != nil {
+	if err = command.Run(c); err != nil || c.Reply.Overflowed {
+		err = c.refuseOverflow(err)
 		if retry, ok := err.(*engine.Retry); ok { //nolint:errorlint // never wrapped
 			if c.Reply.Rewind(start); tx != nil {
 				tx.Abandon()

@@ -39,8 +39,12 @@ func (c *Call) runScript(program *script.Program, keys, args [][]byte) error {
 	if readOnly && program.Flags&(script.NoWrites|script.Undeclared) == 0 {
 		return replyError("ERR Can not execute a script with write flag using *_ro command.")
 	}
+	readOnly = readOnly || program.Flags&script.NoWrites != 0
+	if err := c.pauseScript(readOnly); err != nil {
+		return err
+	}
 	h := &c.executor.script
-	*h = scriptHost{call: c, program: program, readOnly: readOnly || program.Flags&script.NoWrites != 0, began: c.executor.meter.since}
+	*h = scriptHost{call: c, program: program, readOnly: readOnly, began: c.executor.meter.since}
 	db, offLoop := c.Client.DB, c.offLoop
 	c.offLoop = true // its commands have nowhere else to go
 	program.Run(h, keys, args, c.Reply)
@@ -91,6 +95,11 @@ func (h *scriptHost) admit(command *Command, args [][]byte) error {
 		return replyError("ERR Wrong number of args calling Redis command from script")
 	case command.Flags&spec.NoScript != 0:
 		return errNotFromScript
+	}
+	if err := h.call.permitScripted(command, args); err != nil {
+		return err
+	}
+	switch {
 	case command.Flags&(spec.Write|spec.MayReplicate) == 0:
 		return nil
 	case h.readOnly:
@@ -112,15 +121,16 @@ func (h *scriptHost) admit(command *Command, args [][]byte) error {
 	return nil
 }
 
-// Permits reports whether the client may run a command. There is only the default user, who may run them all.
+// Permits reports whether the client may run a command.
 func (h *scriptHost) Permits(args [][]byte) (bool, error) {
-	switch command := h.call.Instance().table.find(args); {
+	command := h.call.Instance().table.find(args)
+	switch {
 	case command == nil:
 		return false, replyError("ERR Invalid command passed to redis.acl_check_cmd()")
 	case !command.AcceptsCount(len(args)):
 		return false, replyError("ERR Wrong number of args for redis.acl_check_cmd()")
 	}
-	return true, nil
+	return h.call.Client.mayRun(command, args), nil
 }
 
 // Poll keeps the server alive during a long script.

@@ -127,6 +127,8 @@ func isSecret(c *Call, i int) bool {
 	switch c.Name() {
 	case "auth":
 		return i > 0
+	case "acl|setuser", "acl|getuser", "acl|deluser", "acl|dryrun":
+		return i > 1
 	case "hello":
 		return i > 1 && (is(c.Args[i-1], "auth") || is(c.Args[i-2], "auth"))
 	case "migrate":

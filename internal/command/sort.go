@@ -1,6 +1,8 @@
 package command
 
 import (
+	"cmp"
+
 	"github.com/sorreldb/sorrel/internal/command/spec"
 	"github.com/sorreldb/sorrel/internal/keyspace"
 	"github.com/sorreldb/sorrel/internal/value"
@@ -51,6 +53,8 @@ type sortOptions struct {
 	offset, count     int64 // a negative count means all
 	descending, alpha bool
 	unsorted, stores  bool
+	// firstPattern is "BY" or "GET": the first option that needs permission to read any key.
+	firstPattern string
 }
 
 func (c *Call) sortOptions(mayStore bool) (o sortOptions, err error) {
@@ -73,9 +77,12 @@ func (c *Call) sortOptions(mayStore bool) (o sortOptions, err error) {
 			i++
 			by := parseSortPattern(c.Args[i])
 			o.by, o.unsorted = &by, o.unsorted || !by.namesKeys
+			if by.namesKeys {
+				o.firstPattern = cmp.Or(o.firstPattern, "BY")
+			}
 		case is(option, "get") && following >= 1:
 			i++
-			o.get = append(o.get, parseSortPattern(c.Args[i]))
+			o.get, o.firstPattern = append(o.get, parseSortPattern(c.Args[i])), cmp.Or(o.firstPattern, "GET")
 		default:
 			err = errSyntax
 		}
@@ -108,7 +115,7 @@ func sortReadOnly(c *Call) error { return c.sort(false) }
 
 func (c *Call) sort(mayStore bool) error {
 	o, err := c.sortOptions(mayStore)
-	if err != nil {
+	if err = cmp.Or(c.permitPatterns(c.Client.user.Load(), &o), err); err != nil {
 		return err
 	}
 	if o.readsOtherKeys() {
@@ -149,6 +156,9 @@ func (s *sorter) project(items []sortItem) ([][]byte, error) {
 	}
 	if err := s.call.Tx.Afford(len(items) * len(s.get)); err != nil {
 		return nil, err
+	}
+	if len(s.get) > 1 && !s.call.executor.Grant(len(items)*len(s.get)*argBytes) {
+		return nil, errReplyTooLarge
 	}
 	results := make([][]byte, 0, len(items))
 	for _, item := range items {

@@ -144,6 +144,8 @@ func (in *Instance) resetStats() {
 	in.OutputLimitDrops.Store(0)
 	in.lua.Scripts.Evictions.Store(0)
 	in.store.ResetCounts()
+	in.clientMemory.evictions.Store(0)
+	in.access.log.ResetTotals()
 	in.errors.reset()
 	in.watcher.restartRates()
 

@@ -147,6 +147,7 @@ func (t *transaction) begin(c *Call) error {
 		tx.Abandon()
 		return c.Client.abortTransaction(errLoading)
 	}
+	c.restrain(c.special())
 	if t.flags&(spec.Write|spec.MayReplicate) != 0 && tx.Journalled() {
 		if err := admitWrite(tx, nil, t.flags); err != nil {
 			tx.Abandon()
@@ -172,6 +173,10 @@ func (t *transaction) run(c *Call, start resp.Mark) (outcome error) {
 	x := c.executor
 	for ; t.next != nil; t.next = t.next.next {
 		q := t.next
+		if err := c.permitQueued(q); err != nil {
+			x.instance.ReplyError(c.Reply, err)
+			continue
+		}
 		x.before(q.command)
 		switch err := c.runNested(q.command, q.args, q.keys, c.Reply); {
 		case err == nil:

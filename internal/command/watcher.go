@@ -13,7 +13,7 @@ const (
 	rateWindow = 1600 * time.Millisecond
 )
 
-// watcher does what depends on the passing of time: it samples rates and memory, and closes idle clients.
+// watcher does what depends on the passing of time: it samples rates and memory, and closes clients that are idle or hold too much.
 type watcher struct {
 	instance *Instance
 	stopping chan struct{}
@@ -56,6 +56,9 @@ func (w *watcher) run() {
 		select {
 		case <-w.stopping:
 			return
+		case <-w.instance.clientMemory.crowded:
+			w.instance.evictClients()
+			continue
 		case <-timer.C:
 		}
 		now := w.instance.Uptime()

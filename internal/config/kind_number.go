@@ -116,7 +116,10 @@ func parseSize(arg string) (uint64, bool) {
 	return maxUint64, true
 }
 
-var sizeOrPercent = scalar("size or percentage", func(arg string) (string, error) {
+var sizePercentOrAuto = scalar("size, percentage or `auto`", func(arg string) (string, error) {
+	if lower(arg) == "auto" {
+		return "auto", nil
+	}
 	errPercent := errors.New("percentage argument must be less or equal to 100")
 	if n, ok := parseSize(arg); ok {
 		if n > maxInt64 {

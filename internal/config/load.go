@@ -42,5 +42,6 @@ func Load(args []string, stdin io.Reader) (*Store, error) {
 	}
 	store.current.Store(p.values)
 	store.origins, store.unsupported = p.origins, p.unsupported
+	store.lines, store.aclFile = p.lines, p.values.Path(p.values.ACLFile)
 	return store, nil
 }

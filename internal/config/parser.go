@@ -37,13 +37,14 @@ type parser struct {
 	values      *Values
 	origins     map[*setting]origin // of each setting's last directive
 	unsupported []error             // directives that ask for a missing feature
+	lines       map[string][]Line   // by directive
 	depth       int                 // of includes
 
 	dirIsAbsolute bool // dir no longer depends on where the process started
 }
 
 func newParser(workDir string) *parser {
-	return &parser{values: defaults(workDir), origins: make(map[*setting]origin)}
+	return &parser{values: defaults(workDir), origins: make(map[*setting]origin), lines: make(map[string][]Line)}
 }
 
 func readFile(path string) (string, error) {
@@ -173,6 +174,11 @@ func (p *parser) otherDirective(at origin, name string, args []string) error {
 	case directives[i].needs != "":
 		err := fmt.Errorf("%w; remove the directive to run without", directives[i].needs)
 		p.unsupported = append(p.unsupported, at.fail(name, err))
+	case directives[i].help != "":
+		if !directives[i].accepts(len(args)) {
+			return errArity
+		}
+		p.lines[name] = append(p.lines[name], Line{args, name, at})
 	case len(args) != 1:
 		return errArity
 	}

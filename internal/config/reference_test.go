@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"flag"
 	"fmt"
 	"os"
@@ -52,7 +53,7 @@ func reference() string {
 
 	b.WriteString("\n## Other directives\n\n| Directive | Result |\n|---|---|\n")
 	for _, d := range directives {
-		result := "Retired in Redis; accepted and ignored."
+		result := cmp.Or(d.help, "Retired in Redis; accepted and ignored.")
 		if d.needs != "" {
 			result = "**Refused**: " + d.needs.Error() + "."
 		}

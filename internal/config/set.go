@@ -19,6 +19,13 @@ func (st *Store) OnChange(hook func(old, next *Values) error) {
 	st.hooks = append(st.hooks, hook)
 }
 
+// AfterChange is OnChange for a hook that cannot fail or be undone. It runs once Current shows the change.
+func (st *Store) AfterChange(hook func(old, next *Values)) {
+	st.mu.Lock()
+	defer st.mu.Unlock()
+	st.followers = append(st.followers, hook)
+}
+
 // Set answers CONFIG SET: it changes all the settings or none. An error's text
 // is Redis's reply without the leading "ERR ".
 func (st *Store) Set(pairs []Pair) error { return st.set(pairs, false) }
@@ -41,13 +48,16 @@ func (st *Store) set(pairs []Pair, local bool) error {
 			return setFailed(lower(pair.Name), err)
 		}
 	}
-	if maps.Equal(old.text, next.text) {
+	if maps.Equal(old.text, next.text) && old.TLS == next.TLS {
 		return nil
 	}
 	if err := st.runHooks(old, next); err != nil {
 		return blame(pairs, old, next, err)
 	}
 	st.current.Store(next)
+	for _, follow := range st.followers {
+		follow(old, next)
+	}
 	return nil
 }
 
@@ -94,7 +104,9 @@ func (v *Values) change(s *setting, value string) error {
 	if s.refuses(text) {
 		return s.needs
 	}
-	v.put(s, text)
+	if v.put(s, text); s.is(reloadsTLS) {
+		v.TLS.Reloads++
+	}
 	return nil
 }
 
@@ -111,13 +123,21 @@ func (st *Store) runHooks(old, next *Values) error {
 	return nil
 }
 
+// Refusal is a hook's error that CONFIG SET passes on word for word.
+type Refusal string
+
+func (r Refusal) Error() string { return string(r) }
+
 // blame picks the likeliest cause of a hook's failure: the first changed
 // setting that is known to be able to fail, or else the first changed one.
 func blame(pairs []Pair, old, next *Values, cause error) error {
 	var first string
+	_, isRefusal := errors.AsType[Refusal](cause)
 	for _, pair := range pairs {
 		switch s := lookup(pair.Name); {
-		case old.text[s.name] == next.text[s.name]:
+		case old.text[s.name] == next.text[s.name] && !s.is(reloadsTLS):
+		case s.hookFailure != "" && isRefusal:
+			return setFailed(s.name, cause)
 		case s.hookFailure != "":
 			return setFailed(s.name, replyError(s.hookFailure))
 		case first == "":

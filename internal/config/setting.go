@@ -37,6 +37,7 @@ const (
 	sensitive                    // the value is a secret
 	hidden                       // CONFIG GET finds it by exact name only
 	cumulative                   // lines of a file add up, and an empty value starts over
+	reloadsTLS                   // it names a file, which CONFIG SET has read again even if the name is the same
 )
 
 func (s *setting) is(f flags) bool { return s.flags&f != 0 }
@@ -45,17 +46,15 @@ func (s *setting) is(f flags) bool { return s.flags&f != 0 }
 type feature string
 
 const (
-	accessControl feature = "access control"
-	clustering    feature = "cluster mode"
-	collation     feature = "collation by locale"
-	memoryLimits  feature = "memory limits"
-	modules       feature = "modules"
-	replication   feature = "replication"
-	sentinel      feature = "Sentinel"
-	socketMarks   feature = "socket marks"
-	syslog        feature = "syslog"
-	tls           feature = "TLS"
-	withdrawnLua  feature = "getfenv, setfenv and newproxy"
+	clustering   feature = "cluster mode"
+	collation    feature = "collation by locale"
+	memoryLimits feature = "memory limits"
+	modules      feature = "modules"
+	replication  feature = "replication"
+	sentinel     feature = "Sentinel"
+	socketMarks  feature = "socket marks"
+	syslog       feature = "syslog"
+	withdrawnLua feature = "getfenv, setfenv and newproxy"
 )
 
 func (f feature) Error() string { return "this version of Sorrel does not support " + string(f) }

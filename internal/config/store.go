@@ -17,9 +17,12 @@ type Store struct {
 	startDir    string
 	origins     map[*setting]origin
 	unsupported []error
+	lines       map[string][]Line
+	aclFile     string // absolute, so that it does not move with dir
 
-	mu    sync.Mutex // orders changes and guards hooks; readers never take it
-	hooks []func(old, next *Values) error
+	mu        sync.Mutex // orders changes and guards hooks; readers never take it
+	hooks     []func(old, next *Values) error
+	followers []func(old, next *Values)
 
 	rewriting sync.Mutex // apart from mu, so that Set never waits for the disk
 }

@@ -25,6 +25,14 @@ type Values struct {
 	IODriver       string // auto, io_uring, epoll or net
 	IOLoops        int    // 0 means one per usable core
 
+	RequirePass      string
+	ACLFile          string
+	ACLLogMaxLen     int
+	ACLPubSubDefault string // allchannels or resetchannels
+	TLSPort          int    // 0 means no TLS listener
+	TLS              TLS
+
+	MaxMemoryClients       string // auto, bytes or a percentage
 	ProtoMaxBulkLen        int64
 	ClientQueryBufferLimit int64
 	OutputLimits           OutputLimits
@@ -81,6 +89,18 @@ type Values struct {
 	StreamIdmpMaxsize    int
 
 	text map[string]string // by setting name, as CONFIG GET prints it
+}
+
+// TLS is the tls-* settings that concern a connection from a client.
+type TLS struct {
+	CertFile, KeyFile, KeyFilePass string
+	CACertFile, CACertDir          string
+	AuthClients                    string // no, yes or optional
+	AuthClientsUser                string // CN or off
+	Protocols, Ciphers             string
+	SessionCaching                 bool
+	// Reloads goes up each time that the files are to be read again.
+	Reloads int
 }
 
 // OutputLimits is client-output-buffer-limit, by class of client.

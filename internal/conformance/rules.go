@@ -182,6 +182,15 @@ func serverRules() map[string]rule {
 			"", "slowlog-max-len", "slowlog-max-len 64", "SLOWLOG-MAX-LEN 128 timeout 0", "slowlog-max-len 1 slowlog-max-len 2",
 			"slowlog-max-len many", "slowlog-max-len -1", "timeout 0 nosuch 1", "databases 2", "maxmemory-policy odd",
 		}},
+		// Users are compared by TestRandomRulesMeanWhatTheyDoInRedis.
+		"acl acl|whoami acl|users acl|list acl|getuser acl|load acl|save": {rarity: veryRare},
+		"acl|help":    {comparison: anyValue, rarity: veryRare},
+		"acl|cat":     {rarity: veryRare, forms: []string{"", "nosuch", "all", "a b"}},
+		"acl|setuser": {rarity: veryRare, forms: []string{"", "default", "default on", "default +nosuch"}},
+		"acl|deluser": {rarity: veryRare, forms: []string{"", "default", "nobody"}},
+		"acl|dryrun":  {rarity: veryRare, forms: []string{"", "default GET", "default GET k", "nobody GET k", "default nosuch"}},
+		"acl|genpass": {rarity: veryRare, forms: []string{"0", "4097", "x", "1 2"}},
+		"acl|log":     {rarity: veryRare, forms: []string{"RESET", "0", "-1", "x", "1 2"}},
 		"module|load module|loadex module|unload": {comparison: comparison{ownErrors: true}, rarity: veryRare, forms: []string{"", "absent"}},
 	}
 }

@@ -41,6 +41,7 @@ type Engine struct {
 
 	interest     atomic.Uint32 // an Interest
 	expiryPaused atomic.Bool
+	frozen       atomic.Bool
 	_            [64]byte // what follows is written often
 
 	gate         gate
@@ -110,6 +111,9 @@ func (e *Engine) Databases() int { return e.space.Databases() }
 
 // Now reads the engine's clock.
 func (e *Engine) Now() time.Time { return e.clock() }
+
+// Freeze stops or resumes all that the engine removes of its own accord, for CLIENT PAUSE.
+func (e *Engine) Freeze(frozen bool) { e.frozen.Store(frozen) }
 
 // PauseExpiry stops or resumes the removal of expired keys in the background, as around loading.
 func (e *Engine) PauseExpiry(paused bool) { e.expiryPaused.Store(paused) }

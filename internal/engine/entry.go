@@ -25,7 +25,7 @@ func (tx *Tx) second() uint32 { return uint32(uint64(tx.now) / 1000) }
 
 func (e *Entry) touch() {
 	switch {
-	case !e.Exists():
+	case !e.Exists() || e.tx.NoTouch:
 	case e.tx.mode == Short:
 		e.record.Touch(e.tx.second())
 	default:

@@ -63,12 +63,12 @@ func (e *Entry) purge(t value.Perishable) error {
 	return nil
 }
 
-// maySweep is false while data loads, or the journal or the listener has no room for what a sweep would add.
+// maySweep is false while data loads, clients are paused, or the journal or the listener has no room for what a sweep would add.
 func (tx *Tx) maySweep() bool {
 	if tx.wants(Changes) && tx.worker.listener.Swamped() {
 		return false
 	}
-	return !tx.engine.expiryPaused.Load() && tx.MayWrite()
+	return !tx.engine.expiryPaused.Load() && !tx.engine.frozen.Load() && tx.MayWrite()
 }
 
 // sweep removes some of what has expired in one part, and reports whether anything was due, and still is.

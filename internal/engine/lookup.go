@@ -39,7 +39,9 @@ func (e *Entry) find() {
 		unguard(guard)
 		return
 	}
-	if e.claimForExpiry(guard) {
+	if tx.KeepExpired {
+		unguard(guard)
+	} else if e.claimForExpiry(guard) {
 		guard = tx.guard(key.Hash)
 		tx.expire(e.db, key.Hash, e.record)
 		unguard(guard)

@@ -57,6 +57,10 @@ type Tx struct {
 	engine *Engine
 	env    *value.Env
 
+	// NoTouch keeps lookups from counting as uses. KeepExpired hides an expired key without removing it, and is only
+	// for a transaction that writes nothing. Begin clears both.
+	NoTouch, KeepExpired bool
+
 	mode  Mode
 	db    int
 	now   int64
@@ -90,6 +94,7 @@ type Tx struct {
 func (w *Worker) Begin(mode Mode, db int, keys []Key) (*Tx, *Retry) {
 	tx := &w.tx
 	tx.mode, tx.db, tx.spent, tx.dirty = mode, db, 0, false
+	tx.NoTouch, tx.KeepExpired = false, false
 	var retry *Retry
 	switch mode {
 	case Short:

@@ -11,6 +11,12 @@ import (
 // MaxLineBytes limits an inline request, and a line that holds a length.
 const MaxLineBytes = 64 << 10
 
+// A client that has yet to log in may send only small requests.
+const (
+	maxAnonymousArgs      = 10
+	maxAnonymousBulkBytes = 16 << 10
+)
+
 // ProtocolError is a malformed request. The connection cannot go on after one.
 type ProtocolError string
 
@@ -108,6 +114,15 @@ func (f *Framer) Started() bool { return *f != Framer{} }
 // Measure returns the size of the request at the start of input, or 0 if more must arrive. Until it has
 // returned a size, each call's input must extend that of the one before.
 func (f *Framer) Measure(input []byte, maxBulkBytes int64) (int, error) {
+	return f.measure(input, maxBulkBytes, false)
+}
+
+// MeasureAnonymous is Measure for a client that has yet to log in.
+func (f *Framer) MeasureAnonymous(input []byte) (int, error) {
+	return f.measure(input, math.MaxInt32, true)
+}
+
+func (f *Framer) measure(input []byte, maxBulkBytes int64, anonymous bool) (int, error) {
 	if len(input) == 0 {
 		return 0, nil
 	}
@@ -138,10 +153,14 @@ func (f *Framer) Measure(input []byte, maxBulkBytes int64) (int, error) {
 		switch {
 		case first && (!ok || n > math.MaxInt32):
 			return 0, ProtocolError("invalid multibulk length")
+		case first && anonymous && n > maxAnonymousArgs:
+			return 0, ProtocolError("unauthenticated multibulk length")
 		case first:
 			f.missing = int(max(n, 0))
 		case !ok || n < 0 || n > maxBulkBytes:
 			return 0, ProtocolError("invalid bulk length")
+		case anonymous && n > maxAnonymousBulkBytes:
+			return 0, ProtocolError("unauthenticated bulk length")
 		default:
 			f.checked += int(n) + 2
 			f.missing--

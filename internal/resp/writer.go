@@ -15,6 +15,10 @@ type Writer struct {
 	RESP3 bool
 	// Typed makes Buf a list of values, for NextValue, in place of the protocol's text.
 	Typed bool
+	// Overflowed is set when Budget has refused room. A null then stands for each string that did not fit.
+	Overflowed bool
+	// Budget, if there is one, is asked before Buf grows large.
+	Budget Budget
 }
 
 // OK writes the status OK.
@@ -120,9 +124,8 @@ func (w *Writer) Bulk(b []byte) {
 }
 
 func (w *Writer) longBulk(b []byte) {
-	const framing = len("$\r\n\r\n") + number.MaxIntLen
-	if cap(w.Buf)-len(w.Buf) < len(b)+framing {
-		w.grow(len(b) + framing)
+	if !w.makeRoom(len(b)) {
+		return
 	}
 	w.header('$', int64(len(b)))
 	buf := w.Buf
@@ -134,29 +137,19 @@ func (w *Writer) longBulk(b []byte) {
 
 // BulkInPieces writes a string of a length, which fill gives a piece at a time.
 func (w *Writer) BulkInPieces(length int, fill func(add func(piece []byte))) {
-	w.Reserve(1, length+number.MaxIntLen)
+	if !w.makeRoom(length) {
+		return
+	}
 	w.header('$', int64(length))
 	fill(func(piece []byte) { w.Buf = append(w.Buf, piece...) })
 	w.Buf = append(w.Buf, "\r\n"...)
 }
 
-// Reserve makes room for a number of strings with about n bytes between them, so that a long reply is not
-// copied as it grows.
-func (w *Writer) Reserve(count, n int) {
-	const usualFraming = len("$100\r\n\r\n")
-	if n += count * usualFraming; cap(w.Buf)-len(w.Buf) < n {
-		w.grow(n)
-	}
-}
-
-func (w *Writer) grow(n int) {
-	grown := make([]byte, len(w.Buf), len(w.Buf)+max(n, len(w.Buf), 256))
-	piecewise.Copy(grown, w.Buf)
-	w.Buf = grown
-}
-
 // BulkString is Bulk for a Go string.
 func (w *Writer) BulkString(s string) {
+	if !w.makeRoom(len(s)) {
+		return
+	}
 	w.header('$', int64(len(s)))
 	w.Buf = append(append(w.Buf, s...), '\r', '\n')
 }

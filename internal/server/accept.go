@@ -25,10 +25,10 @@ func (s *Server) Serve(l net.Listener) error {
 	if !s.listeners.add(l) {
 		return net.ErrClosed
 	}
-	return s.accept(l)
+	return s.accept(l, s.admitPlain)
 }
 
-func (s *Server) accept(l net.Listener) error {
+func (s *Server) accept(l net.Listener, admit func(net.Conn)) error {
 	defer s.listeners.accepting.Done()
 	if <-s.started; s.startErr != nil {
 		return s.startErr
@@ -37,7 +37,7 @@ func (s *Server) accept(l net.Listener) error {
 		socket, err := l.Accept()
 		if err == nil {
 			failing = false
-			s.admit(socket)
+			admit(socket)
 			continue
 		}
 		if _, passing := errors.AsType[syscall.Errno](err); !passing {
@@ -51,8 +51,16 @@ func (s *Server) accept(l net.Listener) error {
 	}
 }
 
-func (s *Server) admit(socket net.Conn) {
-	peer := describe(socket)
+func (s *Server) admitPlain(socket net.Conn) { s.admit(socket, nil) }
+
+// admit gives a connection to a driver. secure is nil unless it has had a TLS handshake.
+func (s *Server) admit(socket net.Conn, secure *session) {
+	peer, stream := describe(socket), socket
+	if secure != nil {
+		if stream = secure.Conn; s.config.Current().TLS.AuthClientsUser == "CN" {
+			peer.CertifiedUser = secure.commonName()
+		}
+	}
 	if tcp, ok := socket.(*net.TCPConn); ok {
 		idle := time.Duration(s.config.Current().TCPKeepalive) * time.Second
 		// This fails only if the connection already has, which its first read reports.
@@ -84,15 +92,18 @@ func (s *Server) admit(socket net.Conn) {
 	var err error
 	if c.client, err = s.instance.Connect(peer); err != nil {
 		closeFD(fd)
-		go refuse(socket, err)
+		go refuse(stream, err)
 		return
 	}
 	s.conns.Add(1)
 	if loop == nil {
-		serveOnNet(c, socket)
+		serveOnNet(c, stream)
 		return
 	}
 	_ = socket.Close() // the loop has its own descriptor
+	if c.tls = secure; secure != nil {
+		secure.wire.pool = &s.buffers
+	}
 	loop.adopt(c, fd)
 }
 

@@ -62,6 +62,7 @@ type conn struct {
 	lastActive time.Duration
 
 	socket socket
+	tls    *session // nil unless a loop drives it
 }
 
 // socket is what a loop keeps for a connection.
@@ -145,12 +146,15 @@ func (c *conn) addReply(reply []byte) {
 
 // output returns the bytes to send next, between turns. They stay in place until turn.sent.
 func (c *conn) output() []byte {
-	free := c.holds.sorted - c.holds.bytes
-	if free == 0 || c.aborted {
-		return nil
+	var plain []byte
+	if free := c.holds.sorted - c.holds.bytes; free > 0 && !c.aborted {
+		plain = c.sending.front()
+		plain = plain[:min(len(plain), free)]
 	}
-	front := c.sending.front()
-	return front[:min(len(front), free)]
+	if c.tls != nil && !c.aborted {
+		return c.encryptedOutput(plain)
+	}
+	return plain
 }
 
 func (c *conn) activity() command.Activity {

@@ -3,6 +3,7 @@ package server
 import (
 	"cmp"
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -12,6 +13,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"syscall"
 
 	"github.com/sorreldb/sorrel/internal/config"
@@ -21,10 +23,15 @@ import (
 type listeners struct {
 	mu     sync.Mutex
 	open   []net.Listener
-	tcp    []net.Listener // those of open that come from the port and bind settings
+	tcp    []net.Listener // those of open that come from the port, tls-port and bind settings
 	closed bool
 	// accepting counts the goroutines that may still admit a connection.
 	accepting sync.WaitGroup
+
+	tls atomic.Pointer[tls.Config]
+	// serving ends the handshakes under way when the server closes.
+	serving     context.Context
+	stopServing context.CancelFunc
 }
 
 // add returns false if the server is closing.
@@ -55,6 +62,7 @@ func (ls *listeners) closeAll() {
 	all := slices.Clone(ls.open)
 	ls.mu.Unlock()
 	ls.close(all)
+	ls.stopServing()
 	ls.accepting.Wait()
 }
 
@@ -72,6 +80,9 @@ func (s *Server) Addrs() []net.Addr {
 // Listen binds the addresses that the settings name, and serves them in the background.
 func (s *Server) Listen() error {
 	cfg := s.config.Current()
+	if err := s.useTLS(cfg); err != nil {
+		return err
+	}
 	if err := s.listenTCP(cfg); err != nil {
 		return err
 	}
@@ -80,44 +91,51 @@ func (s *Server) Listen() error {
 		if err != nil {
 			return fmt.Errorf("listening on unixsocket: %w", err)
 		}
-		s.serveInBackground(l, cfg)
+		s.serveInBackground(l, cfg, s.admitPlain)
 	}
 	if len(s.Addrs()) == 0 {
-		return errors.New("configured to listen nowhere: set port and bind, or unixsocket")
+		return errors.New("configured to listen nowhere: set port or tls-port and bind, or unixsocket")
 	}
+	s.config.OnChange(s.reloadTLS)
 	s.config.OnChange(s.rebind)
 	return s.Start()
 }
 
-func (s *Server) serveInBackground(l net.Listener, cfg *config.Values) {
+func (s *Server) serveInBackground(l net.Listener, cfg *config.Values, admit func(net.Conn)) {
 	if err := setBacklog(l, cfg.TCPBacklog); err != nil {
 		s.logger.Warn("Could not set tcp-backlog", "addr", l.Addr(), "error", err)
 	}
 	if s.listeners.add(l) {
-		go s.accept(l) //nolint:errcheck // it ends only when l is closed
+		go s.accept(l, admit) //nolint:errcheck // it ends only when l is closed
 	}
 }
 
 // listenTCP binds all the addresses that are required, or none.
 func (s *Server) listenTCP(cfg *config.Values) error {
-	if cfg.Port == 0 {
-		return nil
-	}
-	for _, entry := range cfg.Bind {
-		host, optional := strings.CutPrefix(entry, "-")
-		l, err := listenOn(host, cfg.Port)
-		switch {
-		case err == nil:
-			s.listeners.tcp = append(s.listeners.tcp, l)
-		case optional && errors.Is(err, syscall.EADDRNOTAVAIL), errors.Is(err, syscall.EAFNOSUPPORT):
-			s.logger.Info("Skipped an address that this machine does not have", "bind", host)
-		default:
-			s.closeTCP()
-			return fmt.Errorf("listening on bind %s, port %d: %w", host, cfg.Port, err)
+	var admits []func(net.Conn)
+	for _, port := range []struct {
+		number int
+		admit  func(net.Conn)
+	}{{cfg.Port, s.admitPlain}, {cfg.TLSPort, s.shakeHands}} {
+		if port.number == 0 {
+			continue
+		}
+		for _, entry := range cfg.Bind {
+			host, optional := strings.CutPrefix(entry, "-")
+			l, err := listenOn(host, port.number)
+			switch {
+			case err == nil:
+				s.listeners.tcp, admits = append(s.listeners.tcp, l), append(admits, port.admit)
+			case optional && errors.Is(err, syscall.EADDRNOTAVAIL), errors.Is(err, syscall.EAFNOSUPPORT):
+				s.logger.Info("Skipped an address that this machine does not have", "bind", host)
+			default:
+				s.closeTCP()
+				return fmt.Errorf("listening on bind %s, port %d: %w", host, port.number, err)
+			}
 		}
 	}
-	for _, l := range s.listeners.tcp {
-		s.serveInBackground(l, cfg)
+	for i, l := range s.listeners.tcp {
+		s.serveInBackground(l, cfg, admits[i])
 	}
 	return nil
 }
@@ -138,9 +156,31 @@ func listenOn(host string, port int) (net.Listener, error) {
 	return lc.Listen(context.Background(), network, net.JoinHostPort(host, strconv.Itoa(port)))
 }
 
-// rebind follows CONFIG SET port and bind.
+// useTLS reads the certificates for the connections that come from now on.
+func (s *Server) useTLS(cfg *config.Values) error {
+	loaded, err := loadTLS(cfg)
+	if loaded != nil && err == nil {
+		s.listeners.tls.Store(loaded)
+	}
+	return err
+}
+
+// reloadTLS follows CONFIG SET of the tls-* settings.
+func (s *Server) reloadTLS(old, next *config.Values) error {
+	if old.TLS == next.TLS && old.TLSPort == next.TLSPort {
+		return nil
+	}
+	if err := s.useTLS(next); err != nil {
+		s.logger.Warn("Could not change the TLS configuration", "error", err)
+		return config.Refusal("Unable to update TLS configuration. Check server logs.")
+	}
+	return nil
+}
+
+// rebind follows CONFIG SET port, tls-port and bind.
 func (s *Server) rebind(old, next *config.Values) error {
-	if old.Port == next.Port && slices.Equal(old.Bind, next.Bind) {
+	samePorts := old.Port == next.Port && old.TLSPort == next.TLSPort
+	if samePorts && slices.Equal(old.Bind, next.Bind) {
 		return nil
 	}
 	s.closeTCP()
@@ -149,10 +189,10 @@ func (s *Server) rebind(old, next *config.Values) error {
 		return nil
 	}
 	s.logger.Warn("Could not listen on the new address", "error", errors.Join(err, s.listenTCP(old)))
-	if old.Port != next.Port {
-		return errors.New("Unable to listen on this port. Check server logs.") //nolint:staticcheck,revive // Redis's text
+	if !samePorts {
+		return config.Refusal("Unable to listen on this port. Check server logs.")
 	}
-	return errors.New("Failed to bind to specified addresses.") //nolint:staticcheck,revive // Redis's text
+	return config.Refusal("Failed to bind to specified addresses.")
 }
 
 func listenUnix(cfg *config.Values) (net.Listener, error) {

@@ -73,7 +73,10 @@ func (l *loop) adopt(c *conn, fd int) {
 			l.conns = append(l.conns, nil)
 		}
 		l.conns[fd] = c
-		t.touch(c)
+		if t.touch(c); c.tls != nil {
+			t.decrypt(c, nil) // what came with the handshake
+			t.runBatch()
+		}
 	})
 }
 

@@ -1,6 +1,7 @@
 package server
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -83,6 +84,7 @@ func New(o Options) (*Server, error) {
 	}
 	cfg := o.Config.Current()
 	s := &Server{config: o.Config, logger: o.Logger, driver: "net", started: make(chan struct{}), shutdown: make(chan struct{})}
+	s.listeners.serving, s.listeners.stopServing = context.WithCancel(context.Background())
 	s.requestShutdown = sync.OnceFunc(func() { close(s.shutdown) })
 	s.close = sync.OnceValue(s.stop)
 

@@ -23,6 +23,7 @@ type turn struct {
 	touched       []*conn
 	traffic       command.Traffic
 	now           time.Duration
+	plain         []byte // decrypted input that the batch may refer to
 
 	// scripts from nextScript on are pending.
 	scripts         []pendingScript
@@ -51,6 +52,14 @@ func (t *turn) touch(c *conn) {
 
 // received takes bytes that were read from a connection.
 func (t *turn) received(c *conn, data []byte) {
+	if c.tls != nil {
+		t.decrypt(c, data)
+	} else {
+		t.receivedPlain(c, data)
+	}
+}
+
+func (t *turn) receivedPlain(c *conn, data []byte) {
 	t.touch(c)
 	t.count(c, command.Traffic{BytesIn: int64(len(data)), Reads: 1})
 	if c.batched {
@@ -64,7 +73,7 @@ func (t *turn) received(c *conn, data []byte) {
 	default:
 		t.consume(c, data)
 	}
-	if waiting := len(c.held.bytes) + c.backlog.len; waiting > 0 && int64(waiting) > t.server.config.Current().ClientQueryBufferLimit {
+	if waiting := len(c.held.bytes) + c.backlog.len; waiting > 0 && int64(waiting) > c.client.InputLimit() {
 		t.server.logger.Warn("Closed a client that passed client-query-buffer-limit", "addr", c.client.Addr, "bytes", waiting)
 		t.server.instance.QueryLimitDrops.Add(1)
 		c.abort()
@@ -73,6 +82,11 @@ func (t *turn) received(c *conn, data []byte) {
 
 // sent takes the number of bytes of conn.output that were written. It may also be called between turns.
 func (t *turn) sent(c *conn, n int) {
+	if c.tls != nil {
+		if n = c.tls.advance(n); n == 0 {
+			return
+		}
+	}
 	t.count(c, command.Traffic{BytesOut: int64(n), Writes: 1})
 	c.sending.drop(&t.server.buffers, n)
 	c.holds.sorted -= n
@@ -155,8 +169,13 @@ func (t *turn) consume(c *conn, data []byte) {
 		data = c.held.bytes
 	}
 	for len(data) > 0 && !c.skipBatch {
+		anonymous := c.client.Anonymous()
+		if anonymous && c.batched {
+			t.runBatch() // it may log in, and then the next request may be of any size
+			continue
+		}
 		first, size := t.executor.Queued(), 0
-		if !c.framer.Started() {
+		if !c.framer.Started() && !anonymous {
 			size = t.executor.QueueArrays(c.client, data)
 		}
 		if size == 0 {
@@ -180,7 +199,7 @@ func (t *turn) consume(c *conn, data []byte) {
 // queueUnusual deals with a request that is inline, incomplete, malformed or large. It returns the size if it
 // queued one.
 func (t *turn) queueUnusual(c *conn, data []byte) int {
-	size, err := c.framer.Measure(data, min(t.server.config.Current().ProtoMaxBulkLen, keyspace.MaxLength))
+	size, err := t.measure(c, data)
 	if err == nil && size <= command.MaxLoopRequestBytes {
 		if size == 0 {
 			return 0
@@ -197,6 +216,13 @@ func (t *turn) queueUnusual(c *conn, data []byte) int {
 		}
 	}
 	return 0
+}
+
+func (t *turn) measure(c *conn, data []byte) (int, error) {
+	if c.client.Anonymous() {
+		return c.framer.MeasureAnonymous(data)
+	}
+	return c.framer.Measure(data, min(t.server.config.Current().ProtoMaxBulkLen, keyspace.MaxLength))
 }
 
 func (t *turn) hold(c *conn, data []byte) bool {

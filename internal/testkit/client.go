@@ -39,6 +39,11 @@ func Dial(t testing.TB, addr string) *Client {
 	if err != nil {
 		t.Fatalf("connecting to %s: %v", addr, err)
 	}
+	return Over(t, conn)
+}
+
+// Over is Dial for a connection that is already made, such as one with TLS.
+func Over(t testing.TB, conn net.Conn) *Client {
 	c := &Client{t: t, conn: conn}
 	c.in = bufio.NewReader(deadlineReader{conn})
 	t.Cleanup(c.Close)

@@ -1,0 +1,159 @@
+package command
+
+import (
+	"context"
+	"math"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/sorreldb/sorrel/internal/command/spec"
+	"github.com/sorreldb/sorrel/internal/engine"
+	"github.com/sorreldb/sorrel/internal/number"
+)
+
+const errPauseMode replyError = "ERR CLIENT PAUSE mode must be WRITE or ALL"
+
+// pause is the state of CLIENT PAUSE. A command that must wait does so off the loop, and is then screened again.
+type pause struct {
+	// retry is what such a command gets, and is known by.
+	retry   engine.Retry
+	waiting atomic.Int64
+
+	mu    sync.Mutex
+	until time.Time
+	timer *time.Timer
+	// lasting is nil between pauses.
+	lasting context.Context
+	finish  context.CancelFunc
+}
+
+func clientPause(c *Call) error {
+	state := writesPaused | allPaused
+	switch {
+	case len(c.Args) > 4:
+		return c.errSubcommandUse()
+	case len(c.Args) == 3 || is(c.Args[3], "all"):
+	case is(c.Args[3], "write"):
+		state = writesPaused
+	default:
+		return errPauseMode
+	}
+	millis, ok := number.ParseInt(c.Args[2])
+	switch {
+	case !ok:
+		return replyError("ERR timeout is not an integer or out of range")
+	case millis < 0:
+		return replyError("ERR timeout is negative")
+	case millis > math.MaxInt64-time.Now().UnixMilli():
+		return replyError("ERR timeout is out of range")
+	}
+	// The writes that have begun must be over before the reply.
+	if err := c.Tx.RunAlone(); err != nil {
+		return err
+	}
+	c.Instance().startPause(state, time.Duration(min(millis, math.MaxInt64/int64(time.Millisecond)))*time.Millisecond)
+	c.Reply.OK()
+	return nil
+}
+
+func clientUnpause(c *Call) error {
+	c.Instance().endPause(true)
+	c.Reply.OK()
+	return nil
+}
+
+// startPause can only make a pause that is under way stricter and longer.
+func (in *Instance) startPause(state special, length time.Duration) {
+	p := &in.pause
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.lasting == nil {
+		p.lasting, p.finish = context.WithCancel(context.Background())
+	} else {
+		p.timer.Stop()
+		length = max(length, time.Until(p.until))
+	}
+	p.until = time.Now().Add(length)
+	p.timer = time.AfterFunc(length, func() { in.endPause(false) })
+	in.engine.Freeze(true)
+	in.special.Or(uint32(state))
+}
+
+func (in *Instance) endPause(early bool) {
+	p := &in.pause
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.lasting == nil || !early && time.Now().Before(p.until) {
+		return
+	}
+	in.engine.Freeze(false)
+	in.special.And(^uint32(writesPaused | allPaused))
+	p.timer.Stop()
+	p.finish()
+	p.lasting = nil
+}
+
+// mustWait reports whether a pause holds a call back. A script is judged by pauseScript, once its flags are known.
+func (c *Call) mustWait(state special) bool {
+	return state&allPaused != 0 || c.mayWrite() && (!c.command.Script || state&queueing != 0)
+}
+
+func (c *Call) pauseScript(readOnly bool) error {
+	switch {
+	case c.special()&writesPaused == 0 || c.Nested():
+	case readOnly:
+		c.Tx.KeepExpired = true
+	default:
+		return &c.Instance().pause.retry
+	}
+	return nil
+}
+
+func (c *Call) mayWrite() bool {
+	t := c.Client.transaction
+	return c.command.mayWrite || t != nil && t.mayWrite && c.Name() == "exec"
+}
+
+func mayWrite(c *Command) bool {
+	// These change no data, but a replica would hear of them.
+	spreads := c.Name == "pfcount" || c.Name == "publish" || c.Name == "spublish"
+	return spreads || c.Flags&(spec.Write|spec.MayReplicate) != 0 || c.Script && c.Flags&spec.ReadOnly == 0
+}
+
+// await returns once the pause is over, or false if the client has gone away.
+func (p *pause) await(c *Client) bool {
+	p.mu.Lock()
+	lasting := p.lasting
+	p.mu.Unlock()
+	if lasting == nil {
+		return true
+	}
+	wait, giveUp := context.WithCancel(lasting)
+	defer giveUp()
+	c.postponed.Store(&giveUp)
+	p.waiting.Add(1)
+	if !c.gone.Load() {
+		<-wait.Done()
+	}
+	p.waiting.Add(-1)
+	c.postponed.Store(nil)
+	return lasting.Err() != nil
+}
+
+func clientNoTouch(c *Call) error {
+	on := is(c.Args[2], "on")
+	if !on && !is(c.Args[2], "off") {
+		return errSyntax
+	}
+	c.Client.setSpecial(untouching, on)
+	c.Client.relabel(func(l *labels) { l.noTouch = on })
+	c.Reply.OK()
+	return nil
+}
+
+// restrain keeps a transaction's lookups from having the side effects that the call's state forbids.
+func (c *Call) restrain(state special) {
+	c.Tx.NoTouch = state&untouching != 0
+	c.Tx.KeepExpired = state&writesPaused != 0 && !c.mayWrite()
+}

@@ -1,0 +1,58 @@
+package command
+
+import (
+	"errors"
+
+	"github.com/sorreldb/sorrel/internal/config"
+)
+
+// applyRenames applies rename-command, before there is any client.
+func (in *Instance) applyRenames() error {
+	lines := in.config.Lines("rename-command")
+	if in.declared = in.table; lines != nil {
+		in.declared = newTable()
+	}
+	return in.table.renameCommands(lines)
+}
+
+func (t *table) renameCommands(lines []config.Line) error {
+	for _, line := range lines {
+		command, word := t.top.find([]byte(line.Args[0])), lowerASCII(line.Args[1])
+		if command == nil {
+			return line.Fail(errors.New("no such command"))
+		}
+		if other := t.top.find([]byte(word)); other != nil && other != command {
+			return line.Fail(errors.New("the new name is that of another command"))
+		}
+		// The handler sees the declared name, so that the journal does not depend on the setting, and no log shows the new one.
+		answerTo(command, []byte(command.Name))
+		command.word = word
+		t.top = &index{slots: make([]indexSlot, len(t.top.slots))}
+		for _, c := range t.topLevel() {
+			t.top.add(c)
+		}
+	}
+	return nil
+}
+
+func answerTo(command *Command, name []byte) {
+	if run := command.Run; run != nil {
+		command.Run = func(c *Call) error {
+			c.Args[0] = name
+			return run(c)
+		}
+	}
+	for i := range command.Subcommands {
+		answerTo(&command.Subcommands[i], name)
+	}
+}
+
+func lowerASCII(text string) string {
+	folded := []byte(text)
+	for i, c := range folded {
+		if c-'A' < 26 {
+			folded[i] += 'a' - 'A'
+		}
+	}
+	return string(folded)
+}
