@@ -46,7 +46,7 @@ func (b *bench) newTrial(w workload) (*trial, error) {
 	debug.FreeOSMemory() // now, and not during somebody's turn
 
 	err = all(t.servers, func(s *server.Server) error {
-		g, err := load.Connect(s.Addr, w.clients.conns, stream)
+		g, err := b.connect(s, w.clients, stream)
 		if err != nil {
 			return err
 		}

@@ -16,6 +16,8 @@ type workload struct {
 type clients struct {
 	conns, pipeline int
 	subscribers     int // of publishChannel
+	tls             bool
+	rules           string // of the user that they log in as, if any
 }
 
 var (
@@ -113,5 +115,6 @@ func speedGroups() []group {
 		durabilityGroup(),
 		speedGroup("pubsub", publishWorkloads()),
 		speedGroup("scripts", scriptWorkloads),
+		speedGroup("secure", secureWorkloads()),
 	}
 }

@@ -21,6 +21,7 @@ type conn struct {
 	commands int           // in the outstanding batch; 0 when idle
 	due      time.Duration // when that batch was meant to leave
 	scanner  resp.Scanner
+	tls      *session // nil for plain text
 }
 
 func (c *conn) watch(op int, events uint32) error {
@@ -31,6 +32,12 @@ func (c *conn) watch(op int, events uint32) error {
 func (c *conn) start(b template.Batch, due time.Duration) error {
 	c.unsent, c.commands, c.due = b.Bytes, b.Commands, due
 	c.scanner.Counts = resp.Counts{}
+	if c.tls != nil {
+		var err error
+		if c.unsent, err = c.tls.seal(b.Bytes); err != nil {
+			return err
+		}
+	}
 	return c.flush()
 }
 
@@ -66,13 +73,18 @@ func (c *conn) serve(events uint32, buf []byte) (done bool, err error) {
 	case n == 0:
 		return false, errors.New("the server closed a connection")
 	}
-	if err := c.scanner.Scan(buf[:n]); err != nil {
+	if c.tls != nil {
+		err = c.tls.open(buf[:n], c.scanner.Scan)
+	} else {
+		err = c.scanner.Scan(buf[:n])
+	}
+	if err != nil {
 		return false, err
 	}
-	if c.commands == 0 || c.scanner.Replies > c.commands {
+	if c.commands == 0 && c.tls == nil || c.commands > 0 && c.scanner.Replies > c.commands {
 		return false, errors.New("the server sent more replies than it got commands")
 	}
-	if c.scanner.Replies < c.commands {
+	if c.commands == 0 || c.scanner.Replies < c.commands { // TLS has messages of its own
 		return false, nil
 	}
 	c.commands = 0

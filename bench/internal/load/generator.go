@@ -55,6 +55,22 @@ func (g *Generator) add(addr netip.AddrPort) error {
 	return c.watch(unix.EPOLL_CTL_ADD, unix.EPOLLIN)
 }
 
+// Greet sends each connection a command, such as AUTH, and waits for its reply, which must not be an error.
+func (g *Generator) Greet(command []byte) error {
+	for _, c := range g.conns {
+		err := c.start(template.Batch{Bytes: command, Commands: 1}, 0)
+		for done := false; err == nil && !done; {
+			if err = awaitInput(c.fd); err == nil {
+				done, err = c.serve(0, g.buf)
+			}
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // Close closes the connections.
 func (g *Generator) Close() {
 	for _, c := range g.conns {

@@ -43,7 +43,7 @@ type Server struct {
 
 // Start starts an empty server without persistence on a free loopback port.
 func (spec Spec) Start(extraArgs ...string) (*Server, error) {
-	addr, err := freeAddr()
+	addr, err := FreeAddr()
 	if err != nil {
 		return nil, err
 	}
@@ -80,7 +80,8 @@ func (spec Spec) Start(extraArgs ...string) (*Server, error) {
 	return s, nil
 }
 
-func freeAddr() (netip.AddrPort, error) {
+// FreeAddr returns a loopback address that was free a moment ago.
+func FreeAddr() (netip.AddrPort, error) {
 	listener, err := net.Listen("tcp4", "127.0.0.1:0")
 	if err != nil {
 		return netip.AddrPort{}, err
