@@ -37,6 +37,7 @@ var (
 		{"intset", "SADD key:{key} {id}", "SISMEMBER key:{key} {id}"},
 		{"zset", "ZADD key:{key} {digits:9} {elem}", "ZSCORE key:{key} {elem}"},
 		{"list", listFill, "LLEN key:{key}"},
+		{"stream", oneLog.fill, "XLEN key:{key}"},
 	}
 )
 

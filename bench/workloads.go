@@ -110,6 +110,7 @@ func speedGroups() []group {
 		speedGroup("strings/unpipelined", stringWorkloads(unpipelined)),
 		speedGroup("shapes", shapeWorkloads),
 		speedGroup("collections", collectionWorkloads),
+		speedGroup("streams", streamWorkloads),
 		speedGroup("analytics", analyticsWorkloads),
 		bandwidthGroup(),
 		durabilityGroup(),
