@@ -16,6 +16,9 @@ const (
 	errIdempotentWithID replyError = "ERR syntax error, IDMP/IDMPAUTO can be used only with auto-generated IDs"
 )
 
+// smallEntryBytes is the size up to which copying an entry to a blocked reader costs less than waking it.
+const smallEntryBytes = 4 << 10
+
 // addition is the request of an XADD.
 type addition struct {
 	trimOptions
@@ -25,6 +28,7 @@ type addition struct {
 	id              stream.ID
 	autoMs, autoSeq bool
 	fields          [][]byte
+	bytes int // in fields
 }
 
 func (a *addition) parse(c *Call) error {
@@ -50,11 +54,10 @@ func (a *addition) parse(c *Call) error {
 	if a.fields = args[1:]; !a.autoMs && !a.autoSeq && a.id.IsZero() {
 		return errStreamIDZero
 	}
-	size := 0
 	for _, f := range a.fields {
-		size += len(f)
+		a.bytes += len(f)
 	}
-	if size > stream.MaxEntryBytes {
+	if a.bytes > stream.MaxEntryBytes {
 		return errStreamEntrySize
 	}
 	return nil
@@ -121,6 +124,11 @@ func xadd(c *Call) error {
 	}
 	if a.producer != nil && a.message == nil {
 		a.message = contentDigest(a.fields)
+	}
+	if a.bytes > smallEntryBytes {
+		if err := c.Tx.AffordBytes(a.bytes * e.Waiters()); err != nil {
+			return err
+		}
 	}
 	var s stream.Stream
 	var last stream.ID

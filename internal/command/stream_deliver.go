@@ -70,14 +70,15 @@ type delivery struct {
 
 // repeats yields the pending entries that may be delivered again: the consumer's history, or those to claim.
 func (r *streamRead) repeats(c *Call, g streamGroup, p readPosition) iter.Seq[stream.Pending] {
+	name, minIdle := r.consumer, r.minIdle // or r would move to the heap for every read
 	return func(yield func(stream.Pending) bool) {
 		if from, history := p.after.Next(); !history {
 			for pending := range g.ClaimOrder() {
-				if c.idleMillis(pending.DeliveredAt) < r.minIdle || !yield(pending) {
+				if c.idleMillis(pending.DeliveredAt) < minIdle || !yield(pending) {
 					return
 				}
 			}
-		} else if consumer, ok := g.Consumer(r.consumer); ok {
+		} else if consumer, ok := g.Consumer(name); ok {
 			g.OwnedBy(consumer, from)(yield)
 		}
 	}

@@ -3,6 +3,11 @@ package conformance
 import (
 	"fmt"
 	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+
+	"github.com/sorreldb/sorrel/internal/testkit"
 )
 
 const (
@@ -97,4 +102,36 @@ var streamScenarios = map[string]func(*stage){
 		s.expect("XREAD BLOCK 1 STREAMS s $", "*nil")
 		s.expect("XREADGROUP GROUP g c BLOCK 1 CLAIM 5 STREAMS s >", "*nil")
 	},
+}
+
+func TestEachEntryReachesOneConsumer(t *testing.T) {
+	const clients, each = 6, 300
+	eachDriver(t, func(t *testing.T, _, addr string) {
+		s := &stage{t, addr, dialEmptied(t, addr, resp2)}
+		s.run("XGROUP CREATE s g $ MKSTREAM; XGROUP CREATE t g $ MKSTREAM")
+		var running sync.WaitGroup
+		var acknowledged atomic.Int64
+		for i := range clients {
+			producer, consumer := testkit.Dial(t, addr), testkit.Dial(t, addr)
+			running.Go(func() {
+				for n := range each {
+					producer.Do("XADD", []string{"s", "t"}[n%2], "ACKED", "MAXLEN", "9", "*", "a", strings.Repeat("x", n%100/99*100_000))
+				}
+			})
+			running.Go(func() {
+				for acknowledged.Load() < clients*each && !t.Failed() {
+					for _, read := range consumer.Do("XREADGROUP", "GROUP", "g", fmt.Sprint(i), "BLOCK", "5", "STREAMS", "s", "t", ">", ">").Items {
+						for _, entry := range read.Items[1].Items {
+							if acknowledged.Add(1); consumer.Do("XACK", read.Items[0].Text, "g", entry.Items[0].Text).Int() != 1 {
+								t.Errorf("%v was not pending", entry.Items[0])
+							}
+						}
+					}
+				}
+			})
+		}
+		running.Wait()
+		s.expect("XPENDING s g", "[:0 $nil $nil *nil]")
+		s.expect("XREADGROUP GROUP g c STREAMS s t > >", "*nil")
+	})
 }

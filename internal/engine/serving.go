@@ -64,6 +64,15 @@ func (e *Entry) Wake() {
 	e.tx.noteWaiters(e.tx.engine.shardOf(e.key.Hash), e.db, e.key, byCommand)
 }
 
+// Waiters returns how many clients are blocked on the key.
+func (e *Entry) Waiters() int {
+	defer unguard(e.tx.guard(e.key.Hash))
+	if q := e.tx.engine.shardOf(e.key.Hash).queueOf(e.db, e.key); q != nil {
+		return q.places.Len()
+	}
+	return 0
+}
+
 // readyAllIn notes that any key of a database, or of all if db is negative, may have changed. The transaction must
 // run alone.
 func (tx *Tx) readyAllIn(db int) {
@@ -197,7 +206,7 @@ func (tx *Tx) mayWrite(hash uint64) bool {
 // AffordServing announces the work of serving the key's blocked clients from a value that it is about to
 // be given. They are served after the first change, when it is too late to leave the loop.
 func (e *Entry) AffordServing(value *Entry) error {
-	if e.tx.mode != Short || e.tx.engine.shardOf(e.key.Hash).queueOf(e.db, e.key) == nil {
+	if e.tx.mode != Short || e.Waiters() == 0 {
 		return nil
 	}
 	return e.tx.AffordBytes(value.MemoryBytes())

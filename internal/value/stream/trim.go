@@ -85,12 +85,28 @@ func (t *Trim) covers(b block, length int) bool {
 	return int64(length-int(b.live)) >= t.MaxLen
 }
 
+// horizon returns an ID beyond which a trim spares everything, so that it need not walk a backlog.
+func (s Stream) horizon(t *Trim) ID {
+	least := MaxID()
+	if t.Policy == OnlyAcknowledged {
+		for slot := range s.slots(&s.groups, ID{}) {
+			if g := namedAt[group](s, slot).state; g.LastID.Less(least) {
+				least = g.LastID
+			}
+		}
+	}
+	return least
+}
+
 // Trim removes entries, and returns how many, and an ID that divides them from all that it did not come to.
 func (s Stream) Trim(t *Trim) (removed int, last ID) {
-	before := s.length
+	if !t.ByID && t.spares(ID{}, s.length) {
+		return 0, last
+	}
+	before, horizon := s.length, s.horizon(t)
 	for slot := range s.slots(&s.blocks, ID{}) {
 		b := s.blockAt(slot)
-		if t.spares(b.base, s.length) || t.Limit > 0 && int64(before-s.length+int(b.live)) > t.Limit {
+		if t.spares(b.base, s.length) || horizon.Less(b.base) || t.Limit > 0 && int64(before-s.length+int(b.live)) > t.Limit {
 			break
 		}
 		whole := t.covers(b, s.length)
@@ -139,12 +155,13 @@ func (s Stream) TrimCost(t *Trim, most int) (steps int) {
 	if t.spares(s.firstID, length) {
 		return 0
 	}
+	horizon := s.horizon(t)
 	for slot := range s.slots(&s.blocks, ID{}) {
 		b := s.blockAt(slot)
 		if steps++; t.Policy != KeepReferences {
 			steps += int(b.live) * s.groups.count
 		}
-		if steps > most || !t.covers(b, length) {
+		if steps > most || horizon.Less(b.base) || !t.covers(b, length) {
 			break
 		}
 		// An entry that is spared brings the end no nearer.

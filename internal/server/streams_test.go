@@ -1,0 +1,22 @@
+package server
+
+import "testing"
+
+func TestStreamCommandsAllocateNothing(t *testing.T) {
+	skipUnderRace(t)
+	d := newSocketless(t, newSocketlessServer(t))
+	d.exchange([]byte("XADD queue 1-1 a 1\r\nXGROUP CREATE queue g 0\r\n"))
+	for _, templates := range [][]string{
+		{"XADD log MAXLEN ~ 200 * a 1 b text", "XADD log IDMP p i * a 1", "XLEN log"},
+		{"XRANGE queue - + COUNT 5", "XREVRANGE queue + 1", "XREAD STREAMS queue none 0 0"},
+		{"XGROUP SETID queue g 0", "XREADGROUP GROUP g c COUNT 5 BLOCK 0 STREAMS queue >", "XACK queue g 1-1"},
+	} {
+		var input []byte
+		for _, template := range templates {
+			input = append(input, render(template, 1, nil)[0]...)
+		}
+		if allocs := testing.AllocsPerRun(20, func() { d.exchange(input) }); allocs != 0 {
+			t.Errorf("%q make %v allocations", templates, allocs)
+		}
+	}
+}
