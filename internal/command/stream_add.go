@@ -28,7 +28,7 @@ type addition struct {
 	id              stream.ID
 	autoMs, autoSeq bool
 	fields          [][]byte
-	bytes int // in fields
+	bytes           int // in fields
 }
 
 func (a *addition) parse(c *Call) error {

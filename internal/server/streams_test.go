@@ -13,7 +13,8 @@ func TestStreamCommandsAllocateNothing(t *testing.T) {
 	} {
 		var input []byte
 		for _, template := range templates {
-			input = append(input, render(template, 1, nil)[0]...)
+			same := render(template, pipeline, nil)[0]
+			input = append(input, same[:len(same)/pipeline]...)
 		}
 		if allocs := testing.AllocsPerRun(20, func() { d.exchange(input) }); allocs != 0 {
 			t.Errorf("%q make %v allocations", templates, allocs)
