@@ -43,8 +43,9 @@ type wait struct {
 	// The first sources of the call's Keys are waited on. If there is a key after them, take writes to it.
 	sources int
 	timeout time.Duration // 0 means for ever
-	// readyAt is for a command that needs more of a key than its kind. See engine.Waiter.
-	readyAt func(e *engine.Entry, i int) int64
+	// readyAt and needsKeys are for a command that asks more of a key than its kind. See engine.Waiter.
+	needsKeys bool
+	readyAt   func(e *engine.Entry, i int) int64
 	// take serves the call from Keys[i], which holds a value of the kind. It runs inside the command that
 	// made it so, on a copy of the call, and must not use the original's Args. It must state its Effect.
 	take func(c *Call, i int) error
@@ -66,7 +67,8 @@ func (c *Call) block(w wait) error {
 	for i, key := range c.Keys {
 		later.Keys[i] = engine.Key{Name: bytes.Clone(key.Name), Hash: key.Hash, Write: true}
 	}
-	b.waiter.Kind, b.waiter.ReadyAt, b.waiter.Keys = w.kind, w.readyAt, later.Keys[:w.sources]
+	b.waiter.ReadyAt, b.waiter.NeedsKeys = w.readyAt, w.needsKeys
+	b.waiter.Kind, b.waiter.Keys = w.kind, later.Keys[:w.sources]
 	if w.sources < len(later.Keys) {
 		b.waiter.Destination = &later.Keys[w.sources]
 	}

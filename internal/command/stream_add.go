@@ -159,8 +159,12 @@ func (c *Call) appendEntry(e *engine.Entry, s stream.Stream, id stream.ID, a *ad
 	s.Append(id, a.fields, stream.Limits{Bytes: settings.StreamNodeMaxBytes, Entries: settings.StreamNodeMaxEntries})
 	e.Changed("xadd")
 	c.Tx.Effect("XADD").Arg(e.Name()).Arg(text).Args(a.fields)
-	// A replay is later than the entry's ID says, and must not sweep more for that.
-	if s.Sweep(min(uint64(c.Tx.Now()), id.Ms)); a.producer != nil {
+	// A replay must not sweep more for being later, so the entry's time stands for the present, if it can.
+	present := id.Ms
+	if present > uint64(c.Tx.Now()) {
+		present = uint64(c.Tx.ExpiryNow())
+	}
+	if s.Sweep(present); a.producer != nil {
 		c.recordOrigin(e, a.origin, id)
 	}
 	c.Reply.Bulk(text)

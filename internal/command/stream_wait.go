@@ -24,7 +24,7 @@ func (c *Call) blockOnStreams(r streamRead, positions []readPosition) error {
 		// Many entries can fall due at once, and they are served with the shard locked.
 		w.limit = min(w.limit, maxAwaitedClaims)
 	}
-	return c.block(wait{kind: keyspace.Stream, sources: len(c.Keys), timeout: r.timeout, readyAt: w.readyAt, take: w.take})
+	return c.block(wait{sources: len(c.Keys), timeout: r.timeout, readyAt: w.readyAt, needsKeys: r.grouped, take: w.take})
 }
 
 // readyAt returns when a key will end the wait, with entries or an error, unless it changes first.

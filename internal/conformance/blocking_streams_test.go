@@ -38,6 +38,9 @@ var streamScenarios = map[string]func(*stage){
 		s.run("XGROUP CREATE s g $ MKSTREAM; XGROUP CREATE s h $")
 		first, second, other := s.block(readNew), s.block(readNew), s.block("XREADGROUP GROUP h c BLOCK 0 NOACK STREAMS s >")
 		ahead, a, b := s.block("XREAD BLOCK 0 STREAMS s 1-1"), s.block("XREAD BLOCK 0 STREAMS none s $ $"), s.block("XREAD BLOCK 0 STREAMS s +")
+		if all, needed := s.info("total_blocking_keys"), s.info("total_blocking_keys_on_nokey"); all != 2 || needed != 1 {
+			s.Errorf("%d keys are waited for, and %d needed; want 2 and 1", all, needed)
+		}
 		s.add("s", "1-1")
 		for _, w := range []waiter{first, other, a, b} {
 			w.gets(entryOf("s", "1-1"))

@@ -17,6 +17,8 @@ type Waiter struct {
 	// ReadyAt, if set, decides in place of Kind. It is given Keys[i], whatever that holds, and returns the time from
 	// which it can serve the waiter, or Never. It runs with the shard locked.
 	ReadyAt func(e *Entry, i int) int64
+	// NeedsKeys means that ReadyAt is also to be asked about a key that is gone.
+	NeedsKeys bool
 	// Serve takes from Keys[i], which has such a value, within the transaction that made it so.
 	// It must state its Effect.
 	Serve func(tx *Tx, i int)
@@ -40,7 +42,7 @@ type queue struct {
 	places list.List
 	// destinations counts the waiters by the hash of their Destination.
 	destinations map[uint64]int
-	readers      int     // waiters that have a ReadyAt
+	needy        int     // waiters that have NeedsKeys
 	ready        bool    // it is in a transaction's list
 	alarms       *alarms // if it has one there
 	next         *queue  // of another key with the same hash: the same name in another database
@@ -76,6 +78,7 @@ func (tx *Tx) Block(w *Waiter) {
 			}
 			q = &queue{db: tx.db, key: key, next: s.queues[key.Hash]}
 			s.queues[key.Hash] = q
+			tx.engine.awaitedKeys.Add(1)
 		}
 		if w.Destination != nil {
 			if q.destinations == nil {
@@ -83,10 +86,12 @@ func (tx *Tx) Block(w *Waiter) {
 			}
 			q.destinations[w.Destination.Hash]++
 		}
-		if w.ReadyAt != nil {
-			q.readers++
-			tx.engine.alarms.set(q, readyAt)
+		if w.NeedsKeys {
+			if q.needy++; q.needy == 1 {
+				tx.engine.neededKeys.Add(1)
+			}
 		}
+		tx.engine.alarms.set(q, readyAt)
 		w.places[i] = place{waiter: w, key: i, queue: q, element: q.places.PushBack(&w.places[i])}
 		unguard(guard)
 	}
@@ -106,7 +111,7 @@ func (e *Engine) Forget(w *Waiter) {
 	for i, key := range w.Keys {
 		s := e.shardOf(key.Hash)
 		s.mu.Lock()
-		s.leave(&w.places[i])
+		e.leave(s, &w.places[i])
 		s.mu.Unlock()
 	}
 }
@@ -114,7 +119,10 @@ func (e *Engine) Forget(w *Waiter) {
 // Blocked returns the number of clients that wait for keys. One can be claimed just before it is counted.
 func (e *Engine) Blocked() int { return max(int(e.blocked.Load()), 0) }
 
-func (s *shard) leave(p *place) {
+// AwaitedKeys returns how many keys have waiters, and how many of those have one with NeedsKeys.
+func (e *Engine) AwaitedKeys() (all, needed int64) { return e.awaitedKeys.Load(), e.neededKeys.Load() }
+
+func (e *Engine) leave(s *shard, p *place) {
 	q := p.queue
 	if q == nil {
 		return
@@ -126,13 +134,16 @@ func (s *shard) leave(p *place) {
 			delete(q.destinations, to.Hash)
 		}
 	}
-	if p.waiter.ReadyAt != nil {
-		q.readers--
+	if p.waiter.NeedsKeys {
+		if q.needy--; q.needy == 0 {
+			e.neededKeys.Add(-1)
+		}
 	}
 	if q.places.Len() > 0 {
 		return
 	}
 	q.cancelAlarm()
+	e.awaitedKeys.Add(-1)
 	switch before := s.queues[q.key.Hash]; {
 	case before != q:
 		for before.next != q {

@@ -50,6 +50,8 @@ type Engine struct {
 	forsaken     bool // see Tx.Forsake
 	snapshotting sync.Mutex
 	blocked      atomic.Int64 // waiters that are registered
+	awaitedKeys  atomic.Int64
+	neededKeys   atomic.Int64
 	watching     atomic.Int64 // watches that have keys
 }
 

@@ -46,7 +46,7 @@ func (tx *Tx) noteWaiters(s *shard, db int, key *Key, why cause) {
 	case q == nil:
 	case why == byCommand:
 		tx.markReady(q)
-	case why == byExpiry && q.readers > 0:
+	case why == byExpiry && q.needy > 0:
 		tx.engine.alarms.set(q, 0)
 	}
 }
@@ -143,7 +143,7 @@ func (tx *Tx) claimNext(walk *queueWalk) *place {
 		walk.begun, walk.ready = true, false
 		walk.cancelAlarm()
 	}
-	if !e.Exists() && walk.readers == 0 {
+	if !e.Exists() && walk.needy == 0 {
 		return nil
 	}
 	element := walk.places.Front()
@@ -156,7 +156,7 @@ func (tx *Tx) claimNext(walk *queueWalk) *place {
 			walk.passed = p
 			continue
 		}
-		if tx.engine.shardOf(walk.key.Hash).leave(p); tx.engine.Claim(p.waiter) {
+		if tx.engine.leave(tx.engine.shardOf(walk.key.Hash), p); tx.engine.Claim(p.waiter) {
 			return p
 		}
 	}

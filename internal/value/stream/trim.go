@@ -106,7 +106,7 @@ func (s Stream) Trim(t *Trim) (removed int, last ID) {
 	before, horizon := s.length, s.horizon(t)
 	for slot := range s.slots(&s.blocks, ID{}) {
 		b := s.blockAt(slot)
-		if t.spares(b.base, s.length) || horizon.Less(b.base) || t.Limit > 0 && int64(before-s.length+int(b.live)) > t.Limit {
+		if t.spares(b.base, s.length) || b.live > 0 && horizon.Less(b.base) || t.Limit > 0 && int64(before-s.length+int(b.live)) > t.Limit {
 			break
 		}
 		whole := t.covers(b, s.length)
@@ -161,7 +161,7 @@ func (s Stream) TrimCost(t *Trim, most int) (steps int) {
 		if steps++; t.Policy != KeepReferences {
 			steps += int(b.live) * s.groups.count
 		}
-		if steps > most || horizon.Less(b.base) || !t.covers(b, length) {
+		if steps > most || b.live > 0 && horizon.Less(b.base) || !t.covers(b, length) {
 			break
 		}
 		// An entry that is spared brings the end no nearer.
