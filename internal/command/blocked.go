@@ -72,7 +72,7 @@ func (c *Call) block(w wait) error {
 	if w.sources < len(later.Keys) {
 		b.waiter.Destination = &later.Keys[w.sources]
 	}
-	tracked := c.isTracked()
+	tracked, meter := c.isTracked(), &c.executor.meter
 	b.waiter.Serve = func(tx *engine.Tx, i int) {
 		later.Tx, b.served = tx, true
 		b.client.Pushes.Hold()
@@ -84,6 +84,7 @@ func (c *Call) block(w wait) error {
 		if err != nil {
 			b.reply.Rewind(0)
 			b.client.instance.ReplyError(&b.reply, err)
+			meter.countFailure(later.command)
 		}
 		if tracked {
 			later.trackKeys()
