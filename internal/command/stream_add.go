@@ -72,9 +72,9 @@ func (a *addition) parseOption(args [][]byte) (int, error) {
 		a.onlyIfExists = true
 		return 1, nil
 	case is(word, "idmpauto") && len(args) > 1:
-		return 2, a.origin.set("IDMPAUTO", args[1], nil)
+		return 2, a.setOrigin("IDMPAUTO", args[1], nil)
 	case is(word, "idmp") && len(args) > 2:
-		return 3, a.origin.set("IDMP", args[1], args[2])
+		return 3, a.setOrigin("IDMP", args[1], args[2])
 	}
 	return a.trimOptions.parseOption(args)
 }

@@ -36,7 +36,8 @@ func claimArgument(arg []byte, what, command string) (int64, error) {
 func (o *claim) parse(c *Call, args [][]byte) (err error) {
 	now := c.Tx.Now()
 	o.deliveredAt, o.deliveries = now, -1
-	for used := 0; len(args) > 0 && err == nil; args = args[used:] {
+	var used int
+	for ; len(args) > 0 && err == nil; args = args[used:] {
 		switch used = min(len(args), 2); {
 		case is(args[0], "force"):
 			o.force, used = true, 1

@@ -20,7 +20,7 @@ const (
 // origin is who sent an entry, and what they call it. Under IDMPAUTO the message is nil until it is worked out.
 type origin struct{ producer, message []byte }
 
-func (o *origin) set(option string, producer, message []byte) error {
+func (o *origin) setOrigin(option string, producer, message []byte) error {
 	switch {
 	case o.producer != nil:
 		return replyError("ERR syntax error, IDMP/IDMPAUTO specified multiple times")

@@ -25,7 +25,10 @@ const pendingBytes = 48
 func (p *Pending) Released() bool { return p.owner == 0 }
 
 // idleSlot is a slot of a group's idle tree.
-type idleSlot struct{ key, id ID }
+type idleSlot struct {
+	_  ID // the key
+	id ID
+}
 
 func (p *Pending) idleKey() ID {
 	if p.Released() {
