@@ -51,36 +51,9 @@ func (l Limit) isHuge(s []byte) bool { return emptyWeight+len(s) > l.weight() }
 func weigh(chain packed.Chain, from, to packed.Cursor) int {
 	text, n, isInt := chain.Element(from, to)
 	if isInt {
-		return weighInt(n)
+		return packed.WeighInt(n)
 	}
-	switch length := len(text); {
-	case length < 64:
-		return length + 2
-	case length < 126:
-		return length + 3
-	case length < 4096:
-		return length + 4
-	case length < 16378:
-		return length + 7
-	default:
-		return length + 8
-	}
-}
-
-func weighInt(n int64) int {
-	switch magnitude := n ^ n>>63; {
-	case uint64(n) < 1<<7:
-		return 2
-	case magnitude < 1<<12:
-		return 3
-	case magnitude < 1<<15:
-		return 4
-	case magnitude < 1<<23:
-		return 5
-	case magnitude < 1<<31:
-		return 6
-	}
-	return 10
+	return packed.WeighText(text)
 }
 
 // weighRun returns the weight of count elements from a cursor on, and the cursor after them.

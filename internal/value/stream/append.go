@@ -15,6 +15,8 @@ const (
 	// maxBlockBytes and maxBlockEntries end a block whatever the Limits. One entry may be larger.
 	maxBlockBytes   = 60 << 10
 	maxBlockEntries = 4096
+
+	emptyListpackBytes = 7
 )
 
 // Limits are stream-node-max-bytes and stream-node-max-entries. 0 means none.
@@ -70,7 +72,7 @@ func (s Stream) lastBlockBefore(id ID) mem.Ref {
 }
 
 func (b block) isFull(fields [][]byte, limits Limits) bool {
-	size := int(b.listpackBytes) + listpackInt(int64(b.live)) + listpackInt(int64(b.total-b.live))
+	size := int(b.listpackBytes) + packed.WeighInt(int64(b.live)) + packed.WeighInt(int64(b.total-b.live))
 	for _, f := range fields {
 		size += len(f)
 	}
@@ -89,10 +91,10 @@ func (s Stream) addBlock(id ID, fields [][]byte, expectedBytes int) mem.Ref {
 	s.link(slot).block = s.alloc(size)
 	h := mem.At[blockHeader](s.env.Heap, s.link(slot).block)
 	*h = blockHeader{base: id, size: uint32(size), used: blockHeaderBytes, names: uint32(len(fields) / 2)}
-	h.listpackBytes = uint32(emptyListpackBytes + listpackInt(int64(h.names)) + listpackInt(0))
+	h.listpackBytes = uint32(emptyListpackBytes + packed.WeighInt(int64(h.names)) + packed.WeighInt(0))
 	for b, i := s.blockAt(slot), 0; i < len(fields); i += 2 {
 		b.used += uint32(packed.Put(b.data[b.used:], fields[i]))
-		b.listpackBytes += uint32(listpackString(fields[i]))
+		b.listpackBytes += uint32(weigh(fields[i]))
 	}
 	return slot
 }
@@ -128,18 +130,18 @@ func (s Stream) appendTo(slot mem.Ref, id ID, fields [][]byte) {
 	ms, pairs := id.Ms-b.base.Ms, int64(len(fields)/2)
 	msWidth, seqWidth := widthOf(ms), widthOf(id.Seq)
 	flags, size := msWidth<<widthBits|seqWidth, offsetBytes+1+bytesOf(msWidth)+bytesOf(seqWidth)
-	listpack := listpackInt(0) + listpackInt(int64(ms)) + listpackInt(int64(id.Seq-b.base.Seq))
+	listpack := packed.WeighInt(0) + packed.WeighInt(int64(ms)) + packed.WeighInt(int64(id.Seq-b.base.Seq))
 	first, stride := 1, 2
 	if b.hasNames(fields) {
-		listpack += listpackInt(pairs + 3)
+		listpack += packed.WeighInt(pairs + 3)
 	} else {
 		flags, first, stride = flags|ownNames, 0, 1
 		size += packed.SizeInt(pairs)
-		listpack += listpackInt(pairs) + listpackInt(2*pairs+4)
+		listpack += packed.WeighInt(pairs) + packed.WeighInt(2*pairs+4)
 	}
 	for i := first; i < len(fields); i += stride {
 		size += packed.Size(fields[i])
-		listpack += listpackString(fields[i])
+		listpack += weigh(fields[i])
 	}
 	if need := b.filled() + size; need > len(b.data) {
 		b = s.resize(slot, need+need/4)
@@ -166,41 +168,12 @@ func (s Stream) appendTo(slot mem.Ref, id ID, fields [][]byte) {
 	b.used, b.listpackBytes = uint32(at), b.listpackBytes+uint32(listpack)
 }
 
-// The rest gives sizes in the listpack format, which is what stream-node-max-bytes measures.
-const emptyListpackBytes = 7
-
-func listpackInt(n int64) int {
-	switch magnitude := n ^ n>>63; {
-	case uint64(n) < 1<<7:
-		return 2
-	case magnitude < 1<<12:
-		return 3
-	case magnitude < 1<<15:
-		return 4
-	case magnitude < 1<<23:
-		return 5
-	case magnitude < 1<<31:
-		return 6
-	}
-	return 10
-}
-
-// listpackString need be exact only up to maxBlockBytes.
-func listpackString(s []byte) int {
+// weigh returns what a string takes in a node of Redis, which is what stream-node-max-bytes measures.
+func weigh(s []byte) int {
 	if len(s) > 0 && s[0] <= '9' {
 		if n, ok := number.ParseInt(s); ok {
-			return listpackInt(n)
+			return packed.WeighInt(n)
 		}
 	}
-	switch n := len(s); {
-	case n < 1<<6:
-		return n + 2
-	case n+2 < 1<<7:
-		return n + 3
-	case n < 1<<12:
-		return n + 4
-	case n+5 < 1<<14-1:
-		return n + 7
-	}
-	return len(s) + 8
+	return packed.WeighText(s)
 }
