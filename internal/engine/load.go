@@ -30,11 +30,11 @@ type Loader struct {
 	// expected holds the number of keys that each database will have, where that is known.
 	expected map[int]int
 
-	db              int
-	pending, sorted []loadedKey
-	probes          [loadGroup]table.Probe
-	buckets         [loadGroup]mem.Ref
-	entries         [loadGroup][2]mem.Ref
+	db, expectedInShard int
+	pending, sorted     []loadedKey
+	probes              [loadGroup]table.Probe
+	buckets             [loadGroup]mem.Ref
+	entries             [loadGroup][2]mem.Ref
 }
 
 type loadedKey struct {
@@ -50,7 +50,7 @@ func (e *Engine) NewLoader() *Loader {
 // Env returns what the values that are passed to Add must be built in.
 func (l *Loader) Env() *value.Env { return l.env }
 
-// Expect says about how many keys a database will get from all loaders. A wrong number costs only time.
+// Expect says about how many keys a database will get from all loaders. Its tables are made for that many.
 func (l *Loader) Expect(db, keys int) {
 	if db < l.engine.Databases() {
 		l.expected[db] = keys
@@ -81,12 +81,15 @@ func (l *Loader) Close() error {
 }
 
 func (l *Loader) flush() (err error) {
+	l.expectedInShard = l.expected[l.db] / l.engine.space.Shards()
 	for keys := l.inShardOrder(); len(keys) > 0; {
 		group := keys[:min(len(keys), loadGroup)]
 		keys = keys[len(group):]
 		for i, key := range group {
 			l.probes[i].Table, l.probes[i].Hash = l.engine.space.TableOf(l.db, key.hash), key.hash
+			l.buckets[i] = key.record.Ref()
 		}
+		l.engine.heap.Prefetch(l.buckets[:len(group)])
 		table.Prefetch(l.engine.heap, l.probes[:len(group)], recordReach, l.buckets[:], l.entries[:])
 		for len(group) > 0 {
 			var repeated []byte
@@ -137,7 +140,7 @@ func (l *Loader) insertRun(keys []loadedKey) (rest []loadedKey, repeated []byte)
 			part.Insert(l.env.Cache, key.hash, key.record)
 		}
 	}
-	part.Expect(l.env.Cache, l.expected[l.db]/space.Shards())
+	part.Reserve(l.env.Cache, l.expectedInShard)
 	return keys, repeated
 }
 

@@ -19,6 +19,9 @@ const (
 // MaxIntSize is the most that SizeInt returns.
 const MaxIntSize = 9
 
+// MaxHeadSize is the most that an element takes beyond the length of its text.
+const MaxHeadSize = 5
+
 // Buffer holds the text of an element that is stored as an integer.
 type Buffer [number.MaxIntLen]byte
 

@@ -72,6 +72,7 @@ type decoder struct {
 	repacker   packer
 
 	names  [batchSize][]byte
+	pairs  [batchSize]hash.Field
 	seen   sieve
 	last   []byte   // a sorted set's last member
 	fields [][]byte // of a stream's node, and then of its entry

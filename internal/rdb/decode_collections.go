@@ -1,7 +1,6 @@
 package rdb
 
 import (
-	"hash/maphash"
 	"math"
 
 	"github.com/sorreldb/sorrel/internal/number"
@@ -11,18 +10,6 @@ import (
 	"github.com/sorreldb/sorrel/internal/value/set"
 	"github.com/sorreldb/sorrel/internal/value/zset"
 )
-
-// sieve is a Bloom filter of a small collection's names. It spares most of them a search for a repeat.
-type sieve [64]uint64
-
-// mayRepeat notes a name, and reports whether it may have come before.
-func (d *decoder) mayRepeat(name []byte) bool {
-	h := maphash.Bytes(d.body.Env().Seed, name)
-	word, bits := &d.seen[h%uint64(len(d.seen))], uint64(1)<<(h>>32&63)|1<<(h>>40&63)
-	seen := *word&bits == bits
-	*word |= bits
-	return seen
-}
 
 // prepare readies a large collection's table for a batch of names, out of a total.
 func prepare(t members.Table, names [][]byte, total int) {
@@ -56,7 +43,7 @@ func (d *decoder) list(typ byte) {
 			d.require(container == packedNode, "list")
 		}
 		for left := d.open(typ, 1); left > 0; {
-			l.Push(list.Back, d.batch(&left, nil)...)
+			l.Append(d.batch(&left, nil))
 		}
 	}
 }
@@ -74,13 +61,14 @@ func (d *decoder) set(typ byte) {
 			d.start(empty[:])
 		}
 		for len(names) > 0 {
-			s, n := set.Open(d.body.Env(), d.body.Bytes()), len(names)
-			if t, large := s.Table(); large {
+			n := len(names)
+			if t, large := set.Open(d.body.Env(), d.body.Bytes()).Table(); large {
 				t.Expect(total)
-			} else if n = 1; !d.mayRepeat(names[0]) && set.AppendPacked(d.body, names[0], d.limits.Set) {
-				names = names[1:]
+			} else if n = d.seen.fresh(names); n > 0 && set.AppendPacked(d.body, names[:n], d.limits.Set) {
+				names = names[n:]
 				continue
 			}
+			n = max(n, 1)
 			d.require(set.Add(d.body, names[:n], d.limits.Set) == n, errRepeated)
 			names = names[n:]
 		}
@@ -111,7 +99,7 @@ func (d *decoder) sortedSet(typ byte) {
 				d.require(outcome == zset.Added, errRepeated)
 				continue
 			}
-			if !z.IsSmall() || d.mayRepeat(name) {
+			if !z.IsSmall() || d.seen.mayRepeat(name) {
 				if _, repeated := z.Score(name); !d.require(!repeated, errRepeated) {
 					return
 				}
@@ -147,10 +135,7 @@ func (d *decoder) score(typ byte) (score float64) {
 }
 
 func (d *decoder) hash(typ byte) {
-	var (
-		fields   [batchSize]hash.Field
-		earliest int64
-	)
+	var earliest int64
 	if typ == typeTimedHash || typ == typeTimedListpack {
 		earliest = d.signed(8)
 	}
@@ -172,8 +157,8 @@ func (d *decoder) hash(typ byte) {
 	}
 	for left := total; left > 0; {
 		names := d.batch(&left, func(i int) int {
-			f := &fields[i]
-			switch f.Text, f.Deadline = d.element(), next; {
+			f := &d.pairs[i]
+			switch f.Name, f.Text, f.Deadline = d.names[i], d.element(), next; {
 			case leads && i+1 < left:
 				next = d.leadingDeadline(typ, earliest)
 			case !leads && typ >= typeEarlyTimedHash:
@@ -181,16 +166,23 @@ func (d *decoder) hash(typ byte) {
 			}
 			return len(f.Text)
 		})
-		if t, large := h.Table(); large {
-			prepare(t, names, total)
+		d.addFields(&h, names, total)
+	}
+}
+
+// addFields adds the pairs of a batch.
+func (d *decoder) addFields(h *hash.Hash, names [][]byte, total int) {
+	fresh, added := 0, 0
+	if t, large := h.Table(); large {
+		prepare(t, names, total)
+	} else if fresh = d.seen.fresh(names); h.AppendTiny(d.pairs[:fresh], d.limits.Hash) {
+		added = fresh
+	}
+	for i := added; i < len(names); i++ {
+		if i >= fresh && (h.IsLarge() || d.seen.mayRepeat(names[i])) && !d.require(!h.Has(names[i]), errRepeated) {
+			return
 		}
-		for i, name := range names {
-			if (h.IsLarge() || d.mayRepeat(name)) && !d.require(!h.Has(name), errRepeated) {
-				return
-			}
-			fields[i].Name = name
-			h.Append(fields[i], d.limits.Hash)
-		}
+		h.Append(d.pairs[i], d.limits.Hash)
 	}
 }
 

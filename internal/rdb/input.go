@@ -158,6 +158,11 @@ func (in *input) within(n uint64) int {
 
 // text reads a string, which is valid until forget.
 func (in *input) text() []byte {
+	if rest := in.window[in.at:]; len(rest) > length14 && rest[0] < length14 {
+		end := 1 + int(rest[0])
+		in.at += end
+		return rest[1:end]
+	}
 	switch first := in.byte(); {
 	case first < length14:
 		return in.take(int(first))

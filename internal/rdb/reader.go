@@ -73,6 +73,9 @@ func (r *Reader) StartPart(v Version, offset int64, head []byte, rest io.Reader,
 // Offset returns how far into the file the reader is.
 func (r *Reader) Offset() int64 { return r.offset() }
 
+// Left returns how many bytes it has yet to read.
+func (r *Reader) Left() int64 { return r.left() }
+
 // Next returns the next record. Its error is io.EOF at the end, and otherwise an *Error. Collections with no
 // elements, which some old versions wrote, are passed over.
 func (r *Reader) Next() (*Record, error) {

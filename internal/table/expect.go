@@ -5,11 +5,17 @@ import "github.com/sorreldb/sorrel/internal/mem"
 // A table believes in a total once it holds this share of it, so a false one cannot take much memory.
 const trustedShare = 16
 
-// Expect announces that a table is being filled to about a total, and should be called every so often meanwhile.
-// One of the calls rebuilds the whole table at its final size, which spares it the rest of its growth. It is
-// therefore not for a table that a loop may be waiting for.
+// Expect is Reserve for a total that may be false. Call it every so often while the table is being filled.
 func (t *Table) Expect(c *mem.Cache, owner Owner, total int) {
-	if count := int(t.count); count*trustedShare < total || 2*count > total {
+	if int(t.count)*trustedShare >= total {
+		t.Reserve(c, owner, total)
+	}
+}
+
+// Reserve rebuilds a table that is being filled, and is not empty, at the size for a total, unless it is near that.
+// It does so in one step, so it is not for a table that a loop may be waiting for.
+func (t *Table) Reserve(c *mem.Cache, owner Owner, total int) {
+	if 2*int(t.count) > total {
 		return
 	}
 	n := uint32((total + splitAbove - 1) / splitAbove)

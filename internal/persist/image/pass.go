@@ -51,7 +51,9 @@ func (p *pass) drain(r *rdb.Reader, to destination) error {
 			}
 			keys++
 		case rec.Type == rdb.SizeRecord:
-			to.Expect(rec.DB, rec.Keys)
+			// Nothing vouches for this number yet, so it may not claim more memory than the file's own size.
+			const tableBytesPerKey = 8
+			to.Expect(rec.DB, int(min(int64(rec.Keys), r.Left()/tableBytesPerKey)))
 		default:
 			p.note(rec)
 		}

@@ -68,3 +68,27 @@ func (h *Hash) Append(f Field, limits Limits) {
 	}
 	h.setLen(h.Len() + 1)
 }
+
+// AppendTiny is Append for several fields at once, if they have no deadlines and the hash can stay in the tiny form.
+// It reports whether it could.
+func (h *Hash) AppendTiny(fields []Field, limits Limits) bool {
+	count, room := h.Len()+len(fields), 0
+	for i := range fields {
+		f := &fields[i]
+		if room += len(f.Name) + len(f.Text) + 2*packed.MaxHeadSize; max(len(f.Name), len(f.Text)) > limits.Bytes || f.Deadline != NoDeadline {
+			return false
+		}
+	}
+	at := len(h.body)
+	if h.form() != tiny || count > min(limits.Fields, int(tiny)) || at+room > maxPackedBytes {
+		return false
+	}
+	body := h.home.Resize(at + room)
+	for i := range fields {
+		at += packed.Put(body[at:], fields[i].Name)
+		at += packed.Put(body[at:], fields[i].Text)
+	}
+	h.body = h.home.Resize(at)
+	h.setLen(count)
+	return true
+}

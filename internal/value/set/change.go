@@ -58,7 +58,7 @@ func addCompact(b value.Body, s Set, member []byte, l Limits) bool {
 	} else if packed.Find(s.data, member, 1) >= 0 {
 		return false
 	}
-	if AppendPacked(b, member, l) {
+	if AppendPacked(b, [][]byte{member}, l) {
 		return true
 	}
 	toTable(b)

@@ -8,15 +8,24 @@ import (
 // IsPacked reports whether the set keeps its members in the order in which they came.
 func (s Set) IsPacked() bool { return s.form == packedForm }
 
-// AppendPacked adds a string that is not a member, if the set is packed and can stay so, and reports whether it did.
-func AppendPacked(b value.Body, member []byte, l Limits) bool {
+// AppendPacked adds distinct strings that are not members, if the set is packed and can stay so, and reports whether
+// it did.
+func AppendPacked(b value.Body, added [][]byte, l Limits) bool {
 	s := view(b)
-	if s.form != packedForm || !l.holdsPacked(s.Len()+1) || len(member) > min(l.MemberBytes, maxCompactBytes-len(s.data)) {
+	if s.form != packedForm || !l.holdsPacked(s.Len()+len(added)) {
 		return false
 	}
-	end := headerBytes + len(s.data)
-	body := b.Resize(end + packed.Size(member))
-	packed.Put(body[end:], member)
-	setHeader(body, packedHeader+int(s.param)+1)
+	at, size := headerBytes+len(s.data), 0
+	for _, member := range added {
+		if len(member) > min(l.MemberBytes, maxCompactBytes-len(s.data)-size) {
+			return false
+		}
+		size += packed.Size(member)
+	}
+	body := b.Resize(at + size)
+	for _, member := range added {
+		at += packed.Put(body[at:], member)
+	}
+	setHeader(body, packedHeader+int(s.param)+len(added))
 	return true
 }
