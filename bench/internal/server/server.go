@@ -108,6 +108,9 @@ func (s *Server) connect() (err error) {
 	return err
 }
 
+// Dir returns the directory that was made for the process.
+func (s *Server) Dir() string { return s.cmd.Dir }
+
 // PID returns the process's id.
 func (s *Server) PID() int { return s.cmd.Process.Pid }
 
