@@ -72,10 +72,13 @@ func (c *patientConn) attempt(transfer func([]byte) (int, error), b []byte) (int
 func (c *patientConn) Read(b []byte) (int, error) { return c.attempt(c.Conn.Read, b) }
 
 func (c *patientConn) Write(b []byte) (sent int, err error) {
-	for n := 0; sent < len(b) && err == nil; sent += n {
-		n, err = c.attempt(c.Conn.Write, b[sent:])
+	for sent < len(b) {
+		n, err := c.attempt(c.Conn.Write, b[sent:])
+		if sent += n; err != nil {
+			return sent, err
+		}
 	}
-	return sent, err
+	return sent, nil
 }
 
 // Start begins a command of a number of arguments, counting its name. An error in sending comes from Reply.
