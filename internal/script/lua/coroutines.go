@@ -39,7 +39,7 @@ func (s *State) coroutineLibrary() *Table {
 	}
 	start := func(s *State) int { s.l.Panic = s.unwind; return 0 }
 	finish := func(s *State) int { s.coroutine.status = dead; s.handOver(); return 0 }
-	made, failure := s.Run(glue, s.NewFunction(start), s.NewFunction(finish), s.NewFunction(suspend), s.NewFunction((*State).Top))
+	made, failure := s.Run(glue, s.NewFunction(start), s.NewFunction(finish), s.NewFunction(suspend), s.operators[passValues])
 	if failure != nil {
 		panic(failure)
 	}

@@ -10,12 +10,12 @@ type expression struct {
 	constant   Value    // if its value is known
 	name       variable // for errors
 	table, key *expression
-	calls      int // parsed before a variable
+	callee     Value // if it is a constant
+	calls      int   // parsed before a variable
 
-	isLiteral       bool // Lua too takes it for a constant
-	isLength        bool
-	isChain         bool // of concatenations
-	givesGoIterator bool
+	isLiteral bool // Lua too takes it for a constant
+	isLength  bool
+	isChain   bool // of concatenations
 }
 
 type form int
@@ -43,7 +43,7 @@ func (p *parser) value(e *expression) ast.Expr {
 		e.constant = p.intern(e.constant)
 		e.node = p.constant(e.constant)
 	}
-	e.form = valueForm
+	e.form, e.callee = valueForm, nil
 	return single(e.node)
 }
 
@@ -140,7 +140,6 @@ func (p *parser) prefix() *expression {
 	if !e.isLiteral {
 		p.value(e)
 	}
-	e.givesGoIterator = false
 	return e
 }
 
@@ -160,7 +159,7 @@ func (p *parser) suffixed() *expression {
 		case "(", "{", stringToken:
 			callee := e
 			e = p.call(&ast.FuncCallExpr{Func: p.value(e)}, e.name)
-			e.givesGoIterator = callee.constant == p.state.pairs || callee.constant == p.state.ipairs
+			e.callee = callee.constant
 		default:
 			return e
 		}

@@ -63,7 +63,7 @@ func (p *parser) forLoop() ast.Stmt {
 	site := p.callSite(p.line, variable{local, "(for generator)"})
 	values, last := p.expressionsButLast()
 	values = append(values, p.values(last))
-	if len(values) > 1 || !last.givesGoIterator {
+	if len(values) > 1 || last.callee != p.state.pairs && last.callee != p.state.ipairs {
 		values = []ast.Expr{multiple(p.apply(p.operator(prepareIterator), site, values...))}
 	}
 	names, body := p.forBody(variables...)

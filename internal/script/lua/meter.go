@@ -37,7 +37,7 @@ type meter struct {
 	live          int // what that census found
 	held          int // by unfinished buffers
 	burst         int // charged since the last instruction, and perhaps out of a census's sight
-	largest       int // of recent allocations
+	largest       int // string that the run may have
 	censuses      uint32
 	limit         int
 	hook          func() error
@@ -88,6 +88,11 @@ func (s *State) poll() {
 // growth charge for themselves.
 func (s *State) Charge(bytes int) {
 	s.largest = max(s.largest, bytes)
+	s.chargeStructure(bytes)
+}
+
+// chargeStructure is Charge for what cannot be a string.
+func (s *State) chargeStructure(bytes int) {
 	s.burst += bytes
 	if s.credit -= bytes; s.credit < 0 && s.running && !s.uninterrupted {
 		s.audit(s.burst)

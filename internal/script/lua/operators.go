@@ -19,6 +19,7 @@ const (
 	loopBound
 	prepareIterator
 	packArguments
+	passValues
 	chargeClosure
 	plainOperators
 
@@ -54,9 +55,9 @@ func (k operatorKey) build() Func {
 	}
 	switch k.kind {
 	case getIndex:
-		return func(s *State) int { return s.Return(s.index(s.Arg(1), s.Arg(2))) }
+		return getByKey
 	case setIndex:
-		return func(s *State) int { s.assign(s.Arg(1), s.Arg(2), s.Arg(3)); return 0 }
+		return setByKey
 	case setGlobal:
 		return func(s *State) int { s.assign(s.globals, s.Arg(1), s.Arg(2)); return 0 }
 	case length:
@@ -77,6 +78,8 @@ func (k operatorKey) build() Func {
 		return iterator
 	case packArguments:
 		return argTable
+	case passValues:
+		return (*State).Top
 	case chargeClosure:
 		return func(s *State) int { s.Charge(closureBytes); return s.Top() }
 	}
@@ -89,7 +92,7 @@ func (k operatorKey) buildKeyed() Func {
 		if k.kind == getsGlobal {
 			return func(s *State) int { return s.Return(s.field(s.globals, name)) }
 		}
-		return func(s *State) int { return s.Return(s.index(s.field(s.globals, name), k.key)) }
+		return func(s *State) int { return s.Return(s.Index(s.field(s.globals, name), k.key)) }
 	}
 	name := newFieldName(string(k.key.(String)))
 	if k.kind == getsField {
@@ -105,24 +108,6 @@ func (k operatorKey) buildKeyed() Func {
 		s.assign(s.Arg(1), name.value, s.Arg(2))
 		return 0
 	}
-}
-
-// A fieldName is a constant key, hashed once.
-type fieldName struct {
-	text  string
-	hash  uint32
-	value Value
-}
-
-func newFieldName(text string) *fieldName { return &fieldName{text, hashString(text), String(text)} }
-
-func (s *State) field(object Value, name *fieldName) Value {
-	if t, ok := object.(*Table); ok {
-		if v := t.findString(name.text, name.hash).load(); v != nil || t.meta == nil {
-			return orNil(v)
-		}
-	}
-	return s.index(object, name.value)
 }
 
 func lengthOf(s *State) int {

@@ -108,7 +108,6 @@ func (p *parser) logical(symbol string, left, right *expression) *expression {
 		if !right.isLiteral {
 			p.value(right)
 		}
-		right.givesGoIterator = false
 		return right
 	}
 	p.value(left)

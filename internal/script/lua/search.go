@@ -87,7 +87,7 @@ func (m *matcher) replace(out *buffer, replacement Value, start, end int) {
 		m.expand(out, string(with), start, end)
 		return
 	case *Table:
-		result = s.index(with, m.capture(0, start, end))
+		result = s.Index(with, m.capture(0, start, end))
 	default:
 		s.Push(with)
 		s.callPushed(m.pushCaptures(max(m.count, 1), start, end), 1)

@@ -57,7 +57,7 @@ func (p *parser) statement() []ast.Stmt {
 	case "return":
 		var results []ast.Expr
 		if p.next(); !p.atBlockEnd() && p.token.kind != ";" {
-			results = p.expressions()
+			results = p.results()
 		}
 		one = at(p.site(p.lastLine), &ast.ReturnStmt{Exprs: results})
 	case "break":
@@ -75,6 +75,15 @@ func (p *parser) statement() []ast.Stmt {
 		one = p.assignment(target)
 	}
 	return []ast.Stmt{one}
+}
+
+// results makes no tail call of yield, which to the script is a Go function and so keeps its caller's line.
+func (p *parser) results() []ast.Expr {
+	list, last := p.expressionsButLast()
+	if last.callee == p.state.yield && last.callee != nil {
+		return append(list, multiple(p.apply(p.operator(passValues), 0, p.values(last))))
+	}
+	return append(list, p.values(last))
 }
 
 func (p *parser) ifStatement() ast.Stmt {

@@ -24,7 +24,7 @@ type Table struct {
 
 // NewTable returns a table with room for the keys 1 to items, and for fields others.
 func (s *State) NewTable(items, fields int) *Table {
-	s.Charge(tableBytes + items*slotBytes)
+	s.chargeStructure(tableBytes + items*slotBytes)
 	t := newTable(items)
 	t.state = s
 	if fields > 0 {
@@ -139,49 +139,6 @@ func (t *Table) firstHole() int {
 	}
 	t.state.Spend(i)
 	return i
-}
-
-// All yields the keys and values in the order of next: for k, v := range t.All.
-func (t *Table) All(yield func(key, v Value) bool) {
-	for position := 0; ; {
-		var key, v Value
-		if key, v, position = t.entryFrom(position); key == nil || !yield(key, v) {
-			return
-		}
-	}
-}
-
-// entryFrom returns the first entry at or after a position, which counts the
-// array and then the nodes, and the position after it. At the end, key is Go's nil.
-func (t *Table) entryFrom(start int) (key, v Value, next int) {
-	i := start
-	for ; i < len(t.array) && key == nil; i++ {
-		if v = t.array[i]; v != nil {
-			key = t.state.NewNumber(float64(i + 1))
-		}
-	}
-	for ; key == nil && i-len(t.array) < len(t.nodes); i++ {
-		if n := &t.nodes[i-len(t.array)]; n.value != nil {
-			key, v = n.key, n.value
-		}
-	}
-	t.state.Spend(i - start)
-	return key, v, i
-}
-
-// positionAfter returns where a traversal goes on after key.
-func (t *Table) positionAfter(key Value) int {
-	if key == Nil {
-		return 0
-	}
-	if i, ok := arrayIndex(key); ok && i <= len(t.array) {
-		return i
-	}
-	i := t.find(key, t.hash(key))
-	if i < 0 {
-		t.state.Raise(String("invalid key to 'next'"))
-	}
-	return len(t.array) + i + 1
 }
 
 // get is Get, with Go's nil for a missing key.

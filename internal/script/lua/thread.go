@@ -69,7 +69,7 @@ func (s *State) Run(f *Function, args ...Value) (Value, *Error) {
 	}
 	s.running, s.nesting = true, 1
 	err := main.l.PCall(len(args)+1, 1, nil)
-	s.running, s.nesting = false, 0
+	s.running, s.nesting, s.largest, s.burst = false, 0, 0, 0
 	if err != nil {
 		s.switchTo(main)
 		s.coroutine, main.l.G.CurrentThread = nil, main.l
@@ -144,7 +144,7 @@ func (s *State) takeThread() *thread {
 		s.spare = s.spare[:last]
 		return t
 	}
-	s.Charge(threadBytes)
+	s.chargeStructure(threadBytes)
 	return s.newThread(vm.Options{MinimizeStackMemory: true})
 }
 
@@ -153,6 +153,6 @@ func (s *State) takeThread() *thread {
 func (s *State) chargeStack(t *thread) {
 	if grown := t.slots.Len() - t.charged; grown > 0 {
 		t.charged += grown
-		s.Charge(grown * stackSlotBytes)
+		s.chargeStructure(grown * stackSlotBytes)
 	}
 }

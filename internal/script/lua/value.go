@@ -2,6 +2,7 @@ package lua
 
 import (
 	"fmt"
+	"math"
 
 	vm "github.com/yuin/gopher-lua"
 )
@@ -84,9 +85,9 @@ func Describe(v Value) string {
 func address(v Value) string { return fmt.Sprintf("%s: %p", TypeName(v), v) }
 
 // NewNumber returns f as a Value. Unlike a conversion, it allocates nothing
-// for a small whole number, and little for others.
+// for a small whole number.
 func (s *State) NewNumber(f float64) Value {
-	if i := int(f); uint(i) < smallNumbers && float64(i) == f && (i != 0 || 1/f > 0) {
+	if i := int(f); uint(i) < smallNumbers && float64(i) == f && !math.Signbit(f) {
 		return s.small[i]
 	}
 	return Number(f)
