@@ -209,6 +209,13 @@ linters:
           deny:
             - pkg: unsafe
               desc: only the allocator and the raw system calls may use unsafe
+        interpreter:
+          list-mode: lax
+          files:
+            - $all
+            - "!**/internal/script/lua/**"
+          deny:
+            - {pkg: github.com/yuin/gopher-lua, desc: only package lua corrects and meters it}
         test-support:
           list-mode: lax
           files:
