@@ -89,6 +89,9 @@ func (in *Instance) impliedDefaultUser() *acl.User {
 func (in *Instance) withDefaultUser(users acl.Users) acl.Users {
 	password := in.config.Current().RequirePass
 	if u := users[acl.DefaultName]; u == nil {
+		if password == "" && (len(users) > 0 || in.config.Current().ACLFile != "") {
+			in.logger.Warn("The default user is not defined, so it needs no password and may do everything; to close it, add: user default off")
+		}
 		users[acl.DefaultName] = in.impliedDefaultUser()
 	} else if password != "" && (!u.NeedsPassword() || !u.Accepts([]byte(password))) {
 		in.logger.Warn("requirepass has no effect, because the default user is defined by rules")
