@@ -10,6 +10,7 @@ import (
 	"github.com/sorreldb/sorrel/internal/command/spec"
 	"github.com/sorreldb/sorrel/internal/engine"
 	"github.com/sorreldb/sorrel/internal/number"
+	"github.com/sorreldb/sorrel/internal/script"
 )
 
 const errPauseMode replyError = "ERR CLIENT PAUSE mode must be WRITE or ALL"
@@ -94,31 +95,32 @@ func (in *Instance) endPause(early bool) {
 	p.lasting = nil
 }
 
-// mustWait reports whether a pause holds a call back. A script is judged by pauseScript, once its flags are known.
-func (c *Call) mustWait(state special) bool {
-	return state&allPaused != 0 || c.mayWrite() && (!c.command.Script || state&queueing != 0)
-}
-
-func (c *Call) pauseScript(readOnly bool) error {
-	switch {
-	case c.special()&writesPaused == 0 || c.Nested():
-	case readOnly:
-		c.Tx.KeepExpired = true
-	default:
-		return &c.Instance().pause.retry
-	}
-	return nil
-}
-
-func (c *Call) mayWrite() bool {
+// mayWrite reports whether CLIENT PAUSE WRITE holds a call back. A stored script's flags can be read only by a call
+// that runs alone, as one with a script will, so until then it passes.
+func (c *Call) mayWrite(alone bool) bool {
 	t := c.Client.transaction
-	return c.command.mayWrite || t != nil && t.mayWrite && c.Name() == "exec"
+	if t == nil || c.Name() != "exec" {
+		return c.Instance().mayWrite(c.command, c.Args, alone)
+	}
+	for q := t.next; q != nil; q = q.next {
+		if c.Instance().mayWrite(q.command, q.args, alone) {
+			return true
+		}
+	}
+	return false
 }
 
-func mayWrite(c *Command) bool {
-	// These change no data, but a replica would hear of them.
-	spreads := c.Name == "pfcount" || c.Name == "publish" || c.Name == "spublish"
-	return spreads || c.Flags&(spec.Write|spec.MayReplicate) != 0 || c.Script && c.Flags&spec.ReadOnly == 0
+func (in *Instance) mayWrite(command *Command, args [][]byte, alone bool) bool {
+	writes := func(p *script.Program) bool { return p == nil || p.Flags&script.NoWrites == 0 }
+	switch command.Name {
+	case "eval":
+		return !script.DeclaresNoWrites(args[1])
+	case "evalsha":
+		return alone && writes(in.lua.Scripts.Find(args[1]))
+	case "fcall":
+		return alone && writes(in.lua.Functions.Find(args[1]))
+	}
+	return command.Flags&(spec.Write|spec.MayReplicate) != 0
 }
 
 // await returns once the pause is over, or false if the client has gone away.
@@ -152,8 +154,12 @@ func clientNoTouch(c *Call) error {
 	return nil
 }
 
-// restrain keeps a transaction's lookups from having the side effects that the call's state forbids.
-func (c *Call) restrain(state special) {
-	c.Tx.NoTouch = state&untouching != 0
-	c.Tx.KeepExpired = state&writesPaused != 0 && !c.mayWrite()
+// restrain keeps a transaction that has just begun from the side effects that the call's state forbids. It returns
+// a Retry if the call must wait for a pause after all.
+func (c *Call) restrain(state special) error {
+	c.Tx.NoTouch, c.Tx.KeepExpired = state&untouching != 0, state&writesPaused != 0
+	if state&writesPaused != 0 && c.mayWrite(c.Tx.Mode() == engine.Alone) {
+		return &c.Instance().pause.retry
+	}
+	return nil
 }

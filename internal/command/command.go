@@ -37,7 +37,6 @@ type Command struct {
 	word         string // the name, without that of a parent
 	onCollection bool
 	needsTx      bool
-	mayWrite     bool
 	constant     bool          // its time does not grow with the data
 	keyRun       *spec.KeySpec // set if this is its only key spec, and has fixed positions
 	children     *index

@@ -90,7 +90,7 @@ func (x *Executor) screen(c *Call, state special) (run bool, err error) {
 		x.refuse(c, c.command, err)
 		return false, nil
 	}
-	if state&writesPaused != 0 && c.mustWait(state) {
+	if state&allPaused != 0 || state&writesPaused != 0 && c.mayWrite(false) {
 		return false, &x.instance.pause.retry
 	}
 	if state&queueing != 0 && !c.command.Unqueued {

@@ -94,7 +94,9 @@ func (x *Executor) run(i int) (work int, err error) {
 			return 0, retry
 		}
 		if c.Tx = tx; state&(untouching|writesPaused) != 0 {
-			c.restrain(state)
+			if err := c.restrain(state); err != nil {
+				return 0, x.turnAway(c, err)
+			}
 		}
 		if x.instance.isLoading() && command.Flags&spec.Loading == 0 {
 			return 0, x.turnAway(c, errLoading)

@@ -40,9 +40,6 @@ func (c *Call) runScript(program *script.Program, keys, args [][]byte) error {
 		return replyError("ERR Can not execute a script with write flag using *_ro command.")
 	}
 	readOnly = readOnly || program.Flags&script.NoWrites != 0
-	if err := c.pauseScript(readOnly); err != nil {
-		return err
-	}
 	h := &c.executor.script
 	*h = scriptHost{call: c, program: program, readOnly: readOnly, began: c.executor.meter.since}
 	db, offLoop := c.Client.DB, c.offLoop

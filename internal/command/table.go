@@ -77,7 +77,6 @@ func (t *table) add(commands []Command) *index {
 		c.id, t.all = len(t.all), append(t.all, c)
 		c.word = c.Name[strings.IndexByte(c.Name, '|')+1:]
 		c.WholeKeyspace = c.WholeKeyspace || c.Script
-		c.mayWrite = mayWrite(c)
 		c.needsTx = c.WholeKeyspace || c.HasKeys()
 		c.onCollection = slices.Contains([]spec.Group{spec.Hash, spec.List, spec.Set, spec.SortedSet, spec.Geo}, c.Group)
 		c.constant = c.Flags&spec.Fast != 0 || c.Complexity == "O(1)" || c.Name == "exec" // whose commands are timed themselves

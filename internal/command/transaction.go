@@ -147,7 +147,10 @@ func (t *transaction) begin(c *Call) error {
 		tx.Abandon()
 		return c.Client.abortTransaction(errLoading)
 	}
-	c.restrain(c.special())
+	if err := c.restrain(c.special()); err != nil {
+		tx.Abandon()
+		return err
+	}
 	if t.flags&(spec.Write|spec.MayReplicate) != 0 && tx.Journalled() {
 		if err := admitWrite(tx, nil, t.flags); err != nil {
 			tx.Abandon()

@@ -15,7 +15,6 @@ type transaction struct {
 	bytes      int // of memory
 	flags      spec.Flags
 	anyKey     bool
-	mayWrite   bool
 	doomed     bool // a command was refused
 
 	// These are set when EXEC has gone on off the loop.
@@ -81,7 +80,6 @@ func (t *transaction) add(c *Call) {
 	}
 	t.last, t.count, t.bytes = q, t.count+1, t.bytes+queuedBytes
 	t.flags |= c.command.Flags
-	t.mayWrite = t.mayWrite || c.command.mayWrite
 	t.anyKey = t.anyKey || c.command.AnyKey || c.command.WholeKeyspace
 }
 

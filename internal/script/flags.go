@@ -1,6 +1,7 @@
 package script
 
 import (
+	"bytes"
 	"slices"
 	"strings"
 
@@ -62,6 +63,12 @@ func splitShebang(line string) (words []string, ok bool) {
 		words = append(words, string(word))
 	}
 	return words, ok
+}
+
+// DeclaresNoWrites reports whether a script's first line has the flag no-writes. It compiles nothing.
+func DeclaresNoWrites(source []byte) bool {
+	flags, _, err := parseScript(string(source[:bytes.IndexByte(source, '\n')+1]))
+	return err == nil && flags&NoWrites != 0
 }
 
 // parseScript returns a script's flags, and its Lua.

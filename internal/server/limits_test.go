@@ -24,17 +24,17 @@ func startWithClock(t *testing.T) (addr string, seconds *atomic.Int64) {
 func TestAPauseHoldsWritesUntilItEnds(t *testing.T) {
 	eachDriver(t, func(t *testing.T, addr string) {
 		admin, inMulti := testkit.Dial(t, addr), testkit.Dial(t, addr)
+		digest := admin.Do("SCRIPT", "LOAD", "return redis.call('incr', 's')").Text
 		inMulti.Do("MULTI")
-		inMulti.Do("INCR", "n")
+		inMulti.Do("EVALSHA", admin.Do("SCRIPT", "LOAD", "return redis.call('incr', 'n')").Text, "0")
 		ask(t, admin, "CLIENT PAUSE 1000000 WRITE", "+OK")
 		ask(t, admin, "CLIENT PAUSE 0 WRITE", "+OK")
 		writer, publisher, quitter := testkit.Dial(t, addr), testkit.Dial(t, addr), testkit.Dial(t, addr)
 		ask(t, admin, "EVAL_RO return(1) 0", ":1")
-		if got := admin.Do("EVAL", "#!lua flags=no-writes\nreturn 1", "0"); got.Int() != 1 {
-			t.Errorf("a script that cannot write gave %v", got)
-		}
+		admin.Write("MULTI\r\n" + request("EVAL", "#!lua flags=no-writes\nreturn 1", "0") + "EXEC\r\n")
+		expectNext(t, admin, "+OK", "+QUEUED", "[:1]")
 		scripter := testkit.Dial(t, addr)
-		scripter.Write(request("EVAL", "return redis.call('incr', 's')", "0"))
+		scripter.Write(request("EVALSHA", digest, "0"))
 		writer.Write("GET k\r\nSET k v\r\nGET k\r\n")
 		publisher.Write("PUBLISH c m\r\n")
 		quitter.Write("INCR n\r\n")
