@@ -62,7 +62,7 @@ func (c *Call) block(w wait) error {
 		}
 		return nil
 	}
-	b := &Blocked{client: c.Client, reply: resp.Writer{RESP3: c.Client.RESP3}}
+	b := &Blocked{client: c.Client, reply: resp.Writer{RESP3: c.Client.RESP3, Typed: c.Reply.Typed}}
 	later := Call{Args: cloneArgs(c.Args), Keys: make([]engine.Key, len(c.Keys)), Reply: &b.reply, Client: c.Client, command: c.command}
 	for i, key := range c.Keys {
 		later.Keys[i] = engine.Key{Name: bytes.Clone(key.Name), Hash: key.Hash, Write: true}
@@ -106,7 +106,7 @@ func (b *Blocked) begin(tx *engine.Tx, timeout time.Duration) {
 		b.timer = time.AfterFunc(timeout, func() { b.interrupt(nil) })
 	}
 	if b.client.gone.Load() {
-		b.abort()
+		b.Abort()
 	}
 }
 
@@ -136,7 +136,8 @@ func (b *Blocked) interrupt(err error) bool {
 	return true
 }
 
-func (b *Blocked) abort() {
+// Abort ends the wait with no reply and no effect, unless it is over already.
+func (b *Blocked) Abort() {
 	if b.claim() {
 		b.aborted = true
 		b.arrive()

@@ -12,7 +12,7 @@ import (
 // The call needs a Tx, and must not be Nested. The handler must return its result.
 func (c *Call) blockUntil(timeout time.Duration, answer func(*resp.Writer), wait func(context.Context) bool) error {
 	ctx, cancel := context.WithCancel(context.Background())
-	b := &Blocked{client: c.Client, reply: resp.Writer{RESP3: c.Client.RESP3}, answer: answer, cancel: cancel}
+	b := &Blocked{client: c.Client, reply: resp.Writer{RESP3: c.Client.RESP3, Typed: c.Reply.Typed}, answer: answer, cancel: cancel}
 	b.begin(c.Tx, timeout)
 	go func() {
 		if wait(ctx) {

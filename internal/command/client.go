@@ -41,6 +41,7 @@ type Client struct {
 	// These belong to whoever is running the client's commands.
 	DB          int
 	RESP3       bool
+	inProcess   bool
 	special     special
 	transaction *transaction // nil outside MULTI
 	watch       engine.Watch
@@ -181,7 +182,7 @@ func (c *Client) Expelled() bool { return c.expelled.Load() }
 func (c *Client) Leave() {
 	c.gone.Store(true)
 	if b := c.blocked.Load(); b != nil {
-		b.abort()
+		b.Abort()
 	}
 	if giveUp := c.postponed.Load(); giveUp != nil {
 		(*giveUp)()

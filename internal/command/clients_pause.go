@@ -123,8 +123,8 @@ func (in *Instance) mayWrite(command *Command, args [][]byte, alone bool) bool {
 	return command.Flags&(spec.Write|spec.MayReplicate) != 0
 }
 
-// await returns once the pause is over, or false if the client has gone away.
-func (p *pause) await(c *Client) bool {
+// await returns once the pause is over, or false if the client has gone away or ctx has ended.
+func (p *pause) await(ctx context.Context, c *Client) bool {
 	p.mu.Lock()
 	lasting := p.lasting
 	p.mu.Unlock()
@@ -133,6 +133,7 @@ func (p *pause) await(c *Client) bool {
 	}
 	wait, giveUp := context.WithCancel(lasting)
 	defer giveUp()
+	defer context.AfterFunc(ctx, giveUp)()
 	c.postponed.Store(&giveUp)
 	p.waiting.Add(1)
 	if !c.gone.Load() {

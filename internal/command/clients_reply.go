@@ -77,6 +77,10 @@ func (c *Call) flushPushes() {
 }
 
 func (c *Client) flushPushes(output *[]byte) {
+	if c.inProcess {
+		c.Pushes.SetRESP3(c.RESP3)
+		return
+	}
 	after := c.Pushes.Flush(c.RESP3, func(pushed []byte, _ bool) { *output = append(*output, pushed...) })
 	c.Awaits = max(c.Awaits, after)
 }

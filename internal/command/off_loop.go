@@ -1,6 +1,8 @@
 package command
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"math"
 
@@ -14,12 +16,21 @@ const maxGateTries = 3
 // RunOffLoop runs one whole request, waiting as long as that takes. retry is what Run returned for it, or nil
 // if it was too large to try. It returns what Run does, but never a Retry; or a resp.ProtocolError.
 func (in *Instance) RunOffLoop(client *Client, reply *resp.Writer, request []byte, retry *engine.Retry) error {
+	args, err := resp.Parse(request, nil)
+	if err != nil {
+		return err
+	}
+	return in.RunArgsOffLoop(context.Background(), client, reply, args, retry)
+}
+
+// RunArgsOffLoop is RunOffLoop for a request that needs no parsing. If ctx ends during CLIENT PAUSE, it returns that error.
+func (in *Instance) RunArgsOffLoop(ctx context.Context, client *Client, reply *resp.Writer, args [][]byte, retry *engine.Retry) error {
 	if retry == nil {
 		retry = &engine.Retry{Mode: engine.Long}
 	}
 	for need, tries := *retry, 0; ; tries++ {
-		if retry == &in.pause.retry && !in.pause.await(client) {
-			return ErrHangUp
+		if retry == &in.pause.retry && !in.pause.await(ctx, client) {
+			return cmp.Or(ctx.Err(), ErrHangUp)
 		}
 		if retry.Wait(); client.special&behind != 0 && !retry.Parked {
 			client.awaitCouriers(&reply.Buf)
@@ -37,7 +48,7 @@ func (in *Instance) RunOffLoop(client *Client, reply *resp.Writer, request []byt
 			attempt.Mode, release = engine.Short, func() {} // to be refused
 		}
 		x := in.Borrow()
-		err := x.attempt(client, reply, request, attempt)
+		err := x.attempt(client, reply, args, attempt)
 		in.Return(x)
 		release()
 		var again bool
@@ -47,12 +58,8 @@ func (in *Instance) RunOffLoop(client *Client, reply *resp.Writer, request []byt
 	}
 }
 
-func (x *Executor) attempt(client *Client, reply *resp.Writer, request []byte, need engine.Retry) error {
-	args, err := resp.Parse(request, x.args)
-	if err != nil {
-		return err
-	}
-	x.queue(client.DB, args, 0, math.MaxInt)
+func (x *Executor) attempt(client *Client, reply *resp.Writer, args [][]byte, need engine.Retry) (err error) {
+	x.queue(client.DB, append(x.args, args...), 0, math.MaxInt)
 	for i := range x.keys {
 		x.keys[i].Write = x.keys[i].Write || need.WriteAll
 	}

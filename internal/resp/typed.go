@@ -29,6 +29,7 @@ const (
 	KindArray     Kind = '*'
 	KindMap       Kind = '%'
 	KindSet       Kind = '~'
+	KindPush      Kind = '>'
 	KindDouble    Kind = ','
 	KindBool      Kind = '#' // its text is "t" or "f"
 	KindBigNumber Kind = '('

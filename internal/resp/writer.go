@@ -30,8 +30,14 @@ func (w *Writer) OK() {
 	}
 }
 
-// Queued writes the status QUEUED, which no script is given.
-func (w *Writer) Queued() { w.Buf = append(w.Buf, "+QUEUED\r\n"...) }
+// Queued writes the status QUEUED.
+func (w *Writer) Queued() {
+	if w.Typed {
+		w.Status("QUEUED")
+	} else {
+		w.Buf = append(w.Buf, "+QUEUED\r\n"...)
+	}
+}
 
 // Status writes a short text. Line breaks in it become spaces.
 func (w *Writer) Status(text string) { w.line('+', text) }

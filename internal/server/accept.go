@@ -108,6 +108,9 @@ func (s *Server) admit(socket net.Conn, secure *session) {
 }
 
 func describe(socket net.Conn) command.Peer {
+	if _, inProcess := socket.(pipe); inProcess {
+		return command.Peer{Addr: inProcessAddr, LocalAddr: inProcessAddr, Local: true}
+	}
 	peer := command.Peer{Addr: socket.RemoteAddr().String(), LocalAddr: socket.LocalAddr().String()}
 	switch remote := socket.RemoteAddr().(type) {
 	case *net.TCPAddr:

@@ -7,4 +7,7 @@
 //
 // A conn belongs to its driver. Other goroutines reach it only by posting a function to its home, or by
 // pushing bytes to its client (package push), which the conn takes between two replies.
+//
+// A Session is a client in the same process. Its commands run on its caller's goroutine, and it has a conn only for its
+// pushes, its limits and its end.
 package server
