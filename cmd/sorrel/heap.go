@@ -1,6 +1,7 @@
 package main
 
 import (
+	"math"
 	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
@@ -24,6 +25,10 @@ const (
 // tendHeap tunes Go's heap for a server until stop is called. The heap holds little but buffers, and ordinary
 // commands allocate nothing, so the collector would leave those of a burst resident for minutes.
 func tendHeap() (stop func()) {
+	// Left alone, a script's garbage could grow as large again as all that it may hold.
+	if limit := process.MemoryLimit(); limit > 0 && debug.SetMemoryLimit(-1) == math.MaxInt64 {
+		debug.SetMemoryLimit(limit / 2)
+	}
 	// Never written and free of pointers, so it is neither resident nor scanned.
 	floor := make([]byte, heapFloorBytes)
 	stopped := make(chan struct{})

@@ -10,6 +10,7 @@ import (
 
 	"github.com/sorreldb/sorrel/internal/config"
 	"github.com/sorreldb/sorrel/internal/process"
+	"github.com/sorreldb/sorrel/internal/script"
 )
 
 const (
@@ -103,6 +104,9 @@ func (in *Instance) evictClients() {
 // Grant lets the reply being built grow to a size, unless all those under way would then pass maxmemory-clients.
 // The grant lasts until the batch ends.
 func (x *Executor) Grant(bytes int) bool {
+	if x.script.inCommand && bytes > script.MaxReplyBytes {
+		return false
+	}
 	m, more := &x.instance.clientMemory, int64(bytes-x.granted)
 	if more <= 0 {
 		return true

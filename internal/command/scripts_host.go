@@ -12,7 +12,7 @@ import (
 
 const (
 	// maxScriptEffectBytes bounds what a script's writes hold until it ends: their journal frame, and their events.
-	maxScriptEffectBytes = 256 << 20
+	maxScriptEffectBytes = 128 << 20
 
 	errScriptEffects  script.Stop = "script has made more changes than can be committed at once"
 	errNotFromScript  replyError  = "ERR This Redis command is not allowed from script"
@@ -25,6 +25,7 @@ type scriptHost struct {
 	program *script.Program
 
 	readOnly, wrote, failed bool
+	inCommand               bool
 	writtenBytes            int
 	polledWork              int
 	// clock is what TIME gives. It is read when first needed, which is no later than the first Poll.
@@ -62,7 +63,9 @@ func (h *scriptHost) Call(args [][]byte, reply *resp.Writer) error {
 	command := c.Instance().table.find(args)
 	err := h.admit(command, args)
 	if err == nil {
+		h.inCommand = true
 		err = c.runAnywhere(command, args, reply)
+		h.inCommand = false
 	} else if command != nil {
 		c.executor.meter.countRejection(command)
 	}

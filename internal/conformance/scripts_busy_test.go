@@ -107,3 +107,13 @@ func TestScriptsAreAtomic(t *testing.T) {
 		}
 	})
 }
+
+func TestAScriptCannotHoldUnboundedMemoryInTheServer(t *testing.T) {
+	c := testkit.Dial(t, startSubject(t, "auto"))
+	const prelude = "local s = ('x'):rep(2^23) redis.call('set', 'k', s) "
+	wantPrefix(t, c.Do("EVAL", prelude+"while true do redis.call('set', 'k', s) end", "0"), "-ERR script has made more changes")
+	if reply := c.Do("EVAL", prelude+"local t = {} for i = 1, 20 do t[i] = 'k' end return #redis.call('mget', unpack(t))", "0"); !reply.IsError() {
+		t.Errorf("a command's reply of 160 MB gave %v", reply)
+	}
+	wantPrefix(t, c.Do("STRLEN", "k"), ":8388608")
+}

@@ -8,8 +8,9 @@ import (
 )
 
 const (
-	// maxReplyBytes bounds a table's reply, which can repeat its parts and so be far larger than the script's memory.
-	maxReplyBytes = 128 << 20
+	// MaxReplyBytes bounds the reply of a script's command, and of the table that it returns. Either can repeat its
+	// parts, and so be far larger than the data or the script's memory.
+	MaxReplyBytes = 128 << 20
 	// maxReplySlots bounds nesting as Redis's stack does, where an array takes one slot, and a map or a set three.
 	maxReplySlots = 7995
 
@@ -69,7 +70,7 @@ func (o *output) scalar(v lua.Value) {
 // admit accounts for a value with some bytes of text.
 func (o *output) admit(bytes int) {
 	const framing = 32
-	if int(o.reply.Mark()-o.start)+bytes > maxReplyBytes {
+	if int(o.reply.Mark()-o.start)+bytes > MaxReplyBytes {
 		o.world.state.Abort(errReplySize)
 	}
 	o.world.state.Spend(8 + bytes>>5)
