@@ -84,7 +84,8 @@ func (x *Executor) run(i int) (work int, err error) {
 	}
 	var tx *engine.Tx
 	if command.needsTx {
-		mode, retry := x.mode, (*engine.Retry)(nil)
+		var retry *engine.Retry
+		mode := x.mode
 		if command.Script {
 			if mode, retry = x.modeForScript(); retry != nil {
 				return 0, retry

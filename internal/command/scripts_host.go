@@ -45,7 +45,11 @@ func (c *Call) runScript(program *script.Program, keys, args [][]byte) error {
 	*h = scriptHost{call: c, program: program, readOnly: readOnly, began: c.executor.meter.since}
 	db, offLoop := c.Client.DB, c.offLoop
 	c.offLoop = true // its commands have nowhere else to go
-	program.Run(h, keys, args, c.Reply)
+	start := c.Reply.Mark()
+	if program.Run(h, keys, args, c.Reply); h.inCommand {
+		// The interpreter has recovered from a handler's panic, which may have left locks held and data half changed.
+		panic("command: in a script: " + string(c.Reply.Buf[start:]))
+	}
 	c.Client.DB, c.offLoop = db, offLoop
 	if h.failed {
 		c.executor.meter.countFailure(c.command)

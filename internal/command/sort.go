@@ -53,12 +53,13 @@ type sortOptions struct {
 	offset, count     int64 // a negative count means all
 	descending, alpha bool
 	unsorted, stores  bool
+	scripted          bool
 	// firstPattern is "BY" or "GET": the first option that needs permission to read any key.
 	firstPattern string
 }
 
 func (c *Call) sortOptions(mayStore bool) (o sortOptions, err error) {
-	o.count = -1
+	o.count, o.scripted = -1, c.executor.script.inCommand
 	for i := 2; i < len(c.Args) && err == nil; i++ {
 		switch option, following := c.Args[i], len(c.Args)-1-i; {
 		case is(option, "asc"), is(option, "desc"):

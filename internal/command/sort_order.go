@@ -57,8 +57,8 @@ func (s *sorter) pick(e *engine.Entry) ([]sortItem, error) {
 	if kind != keyspace.List && kind != keyspace.Set && kind != keyspace.SortedSet {
 		return nil, engine.ErrWrongType
 	}
-	if s.unsorted && kind == keyspace.Set && s.stores {
-		s.unsorted, s.alpha = false, true // what is stored must not depend on a table's order
+	if s.unsorted && kind == keyspace.Set && (s.stores || s.scripted) {
+		s.unsorted, s.alpha = false, true // what is, or may be, stored must not depend on a table's order
 	}
 	length := kind.Type().Len(e.Bytes())
 	first, end := s.window(length)

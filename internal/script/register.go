@@ -37,8 +37,7 @@ func (w *world) registerAll(text string, poll func() error) ([]*Program, error) 
 }
 
 func (w *world) registerFunction(s *lua.State) int {
-	r := w.registration
-	if r == nil {
+	if w.registration == nil {
 		raise(s, "redis.register_function can only be called on FUNCTION LOAD command")
 	}
 	var p *Program
@@ -57,6 +56,7 @@ func (w *world) registerFunction(s *lua.State) int {
 	if !isName(p.Name) {
 		s.Raise(errorTable(s, errLibraryName.Error()))
 	}
+	r := w.registration
 	if r.names[lower(p.Name)] {
 		raise(s, "Function already exists in the library")
 	}
