@@ -79,8 +79,12 @@ func (s *patternSet) add(text string, grants access, errAfterAll error) error {
 func (s *patternSet) matches(name []byte, needed access) bool {
 	for i := range s.list {
 		p := &s.list[i]
-		if n := len(p.literal); p.grants&needed == needed && len(name) >= n && string(name[:n]) == p.literal &&
-			(p.isPrefix || p.general == nil && len(name) == n || p.general != nil && glob.Match(p.general, name)) {
+		n := len(p.literal)
+		// The first byte rules out most patterns without a call.
+		if p.grants&needed != needed || len(name) < n || n > 0 && name[0] != p.literal[0] || string(name[:n]) != p.literal {
+			continue
+		}
+		if p.isPrefix || p.general == nil && len(name) == n || p.general != nil && glob.Match(p.general, name) {
 			return true
 		}
 	}

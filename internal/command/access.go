@@ -42,7 +42,7 @@ func (in *Instance) startAccessControl() (err error) {
 		if old.RequirePass != next.RequirePass {
 			in.access.changing.Lock()
 			defer in.access.changing.Unlock()
-			in.setUser(nil, in.user(acl.DefaultName).WithPassword(next.RequirePass))
+			_ = in.setUser(nil, in.user(acl.DefaultName).WithPassword(next.RequirePass)) // there is no caller to hang up on
 		}
 	})
 	return err

@@ -107,8 +107,10 @@ func (t *turn) decrypt(c *conn, records []byte) {
 			t.plain = t.plain[:0]
 		}
 		start := len(t.plain)
-		for n := 0; err == nil && len(t.plain) < cap(t.plain); t.plain = t.plain[:len(t.plain)+n] {
+		for err == nil && len(t.plain) < cap(t.plain) {
+			var n int
 			n, err = c.tls.Read(t.plain[len(t.plain):cap(t.plain)])
+			t.plain = t.plain[:len(t.plain)+n]
 		}
 		if len(t.plain) > start {
 			t.receivedPlain(c, t.plain[start:])
