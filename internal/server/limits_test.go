@@ -13,7 +13,7 @@ import (
 	"github.com/sorreldb/sorrel/internal/testkit"
 )
 
-var fullCrowd = flag.Bool("crowd", false, "test with 10,000 idle clients, 100 that do not read, and a pipeline of a million")
+var fullCrowd = flag.Bool("crowd", false, "test with 9,000 idle clients (two descriptors each), 100 that do not read, and a pipeline of a million")
 
 func startWithClock(t *testing.T) (addr string, seconds *atomic.Int64) {
 	seconds = new(atomic.Int64)
@@ -133,7 +133,7 @@ func TestACrowdOfBadClientsLeavesMemoryBounded(t *testing.T) {
 	const limit = 32 << 20
 	bad, idle, pipeline := 20, 100, 20000
 	if *fullCrowd {
-		bad, idle, pipeline = 100, 10000, 1000000
+		bad, idle, pipeline = 100, 9000, 1000000
 	}
 	eachDriver(t, func(t *testing.T, addr string) {
 		normal := testkit.Dial(t, addr)
