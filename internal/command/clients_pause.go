@@ -158,7 +158,7 @@ func clientNoTouch(c *Call) error {
 // restrain keeps a transaction that has just begun from the side effects that the call's state forbids. It returns
 // a Retry if the call must wait for a pause after all.
 func (c *Call) restrain(state special) error {
-	c.Tx.NoTouch, c.Tx.KeepExpired = state&untouching != 0, state&writesPaused != 0
+	c.Tx.NoTouch, c.Tx.KeepExpired = state&untouching != 0, c.Tx.KeepExpired || state&writesPaused != 0
 	if state&writesPaused != 0 && c.mayWrite(c.Tx.Mode() == engine.Alone) {
 		return &c.Instance().pause.retry
 	}

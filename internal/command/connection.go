@@ -80,7 +80,11 @@ func hello(c *Call) error {
 	c.replyIntField("proto", protocol)
 	c.replyIntField("id", c.Client.ID)
 	c.replyField("mode", "standalone")
-	c.replyField("role", "master")
+	role := "master"
+	if c.Instance().Following() {
+		role = "replica"
+	}
+	c.replyField("role", role)
 	c.Reply.BulkString("modules")
 	c.Reply.Array(0)
 	return nil

@@ -32,6 +32,10 @@ const (
 	scriptBusy
 	writesPaused
 	allPaused
+	following       // the data is a copy of another server's
+	writableReplica // clients may write to it all the same; only with following
+	stale           // and it is not to be read; only with following
+	fewReplicas     // than min-replicas-to-write
 )
 
 // concernsReply is the states for Call.settleReply.
@@ -54,6 +58,11 @@ func (c *Call) refusal(state special) error {
 			return err
 		}
 	}
+	if state&concernsRole != 0 {
+		if err := c.roleRefusal(state); err != nil {
+			return err
+		}
+	}
 	if state&subscribed != 0 && !c.maySubscriberRun() {
 		return errorf("ERR Can't execute '%s': only (P|S)SUBSCRIBE / (P|S)UNSUBSCRIBE / PING / QUIT / RESET are allowed in this context", c.Name())
 	}
@@ -63,6 +72,9 @@ func (c *Call) refusal(state special) error {
 	if state&queueing != 0 && c.command.Name == "debug" && !c.mayDebug() {
 		return errDebugDisabled
 	}
+	if state&stale != 0 && c.command.Flags&spec.Stale == 0 {
+		return errStale
+	}
 	if state&loading != 0 && c.command.Flags&spec.Loading == 0 {
 		return errLoading
 	}
@@ -71,9 +83,6 @@ func (c *Call) refusal(state special) error {
 	}
 	return nil
 }
-
-// isLoading is asked again once a transaction has begun, for a reload may have emptied the keyspace since screen.
-func (in *Instance) isLoading() bool { return special(in.special.Load())&loading != 0 }
 
 // screen deals with a request in a special state, and reports whether its handler is to run.
 func (x *Executor) screen(c *Call, state special) (run bool, err error) {

@@ -68,6 +68,10 @@ func (r *infoReport) clients() {
 }
 
 func (r *infoReport) replication() {
+	if r.in.topology != nil {
+		r.in.topology.Info(r.field)
+		return
+	}
 	r.field("role", "master")
 	r.zero("connected_slaves")
 	r.field("master_failover_state", "no-failover")

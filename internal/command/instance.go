@@ -51,12 +51,13 @@ func MaxLong(cores int) int { return max(4, cores) }
 
 // Instance is the state that all the commands of one server share.
 type Instance struct {
-	config *config.Store
-	logger *slog.Logger
-	host   Host
-	engine *engine.Engine
-	store  *persist.Store
-	table  *table
+	config   *config.Store
+	logger   *slog.Logger
+	host     Host
+	engine   *engine.Engine
+	store    *persist.Store
+	topology Topology
+	table    *table
 	// declared is table without rename-command.
 	declared *table
 

@@ -143,7 +143,7 @@ func migrateKeys(c *Call) error {
 // awaitJournal keeps the target from seeing a write that a crash could undo here, as a reply is kept from a client.
 func (m *migration) awaitJournal(c *Call) error {
 	store := c.Instance().store
-	if !c.Tx.Journalled() || c.Config().AppendFsync != "always" || store.Durable(c.Tx.Position()) {
+	if c.Tx.Position() == 0 || c.Config().AppendFsync != "always" || store.Durable(c.Tx.Position()) {
 		return nil
 	}
 	// The wait must end, since a reload after a disk fault in turn waits for this command.

@@ -99,8 +99,10 @@ func (x *Executor) run(i int) (work int, err error) {
 				return 0, x.turnAway(c, err)
 			}
 		}
-		if x.instance.isLoading() && command.Flags&spec.Loading == 0 {
-			return 0, x.turnAway(c, errLoading)
+		if special(x.instance.special.Load())&(loading|following) != 0 {
+			if err := c.lateRefusal(command.Flags); err != nil {
+				return 0, x.turnAway(c, err)
+			}
 		}
 		if command.Flags&(spec.Write|spec.MayReplicate) != 0 && tx.Journalled() {
 			if err := admitWrite(tx, c.Keys, command.Flags); err != nil {

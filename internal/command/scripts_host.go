@@ -41,6 +41,9 @@ func (c *Call) runScript(program *script.Program, keys, args [][]byte) error {
 		return replyError("ERR Can not execute a script with write flag using *_ro command.")
 	}
 	readOnly = readOnly || program.Flags&script.NoWrites != 0
+	if err := c.scriptRoleRefusal(program.Flags); err != nil {
+		return err
+	}
 	h := &c.executor.script
 	*h = scriptHost{call: c, program: program, readOnly: readOnly, began: c.executor.meter.since}
 	db, offLoop := c.Client.DB, c.offLoop
@@ -103,11 +106,12 @@ func (h *scriptHost) admit(command *Command, args [][]byte) error {
 	if err := h.call.permitScripted(command, args); err != nil {
 		return err
 	}
-	switch {
-	case command.Flags&(spec.Write|spec.MayReplicate) == 0:
-		return nil
-	case h.readOnly:
+	writes := command.Flags&(spec.Write|spec.MayReplicate) != 0
+	if writes && h.readOnly {
 		return errReadOnlyScript
+	}
+	if err := h.call.scriptedRoleRefusal(command); err != nil || !writes {
+		return err
 	}
 	// The requests are counted too, so that a script ends in the same way without a journal.
 	for _, arg := range args {

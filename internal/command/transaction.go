@@ -143,9 +143,9 @@ func (t *transaction) begin(c *Call) error {
 		return retry
 	}
 	c.Tx = tx
-	if c.Instance().isLoading() {
+	if err := c.lateRefusal(t.flags & spec.Write); err != nil {
 		tx.Abandon()
-		return c.Client.abortTransaction(errLoading)
+		return c.Client.abortTransaction(err)
 	}
 	if err := c.restrain(c.special()); err != nil {
 		tx.Abandon()

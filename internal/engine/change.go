@@ -89,11 +89,14 @@ func (tx *Tx) announceDatabase(db int, event string) {
 // is the effect.
 func (tx *Tx) EndCommand(request [][]byte) {
 	if tx.changed {
-		if tx.changed, tx.dirty = false, true; tx.engine.journal != nil {
+		if tx.changed, tx.dirty = false, true; tx.engine.recording {
 			tx.record(request)
 		}
 	} else {
 		tx.stated.data = tx.stated.data[:0]
+	}
+	if tx.copies != nil {
+		tx.discardCopies()
 	}
 	if tx.news.some {
 		tx.news.endCommand()
@@ -108,7 +111,7 @@ func (tx *Tx) EndCommand(request [][]byte) {
 
 // publish lets the world know what the transaction has done. It must come before any changed key is let go.
 func (tx *Tx) publish() {
-	if len(tx.frame.data) > 0 {
+	if len(tx.frame.data)|len(tx.relayed.data) != 0 {
 		tx.appendFrame()
 	}
 	if tx.news.some {

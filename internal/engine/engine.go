@@ -38,6 +38,9 @@ type Engine struct {
 	journal  Journal
 	floor    int64 // the journal position of the last change to more than keys
 	snapshot *snapshot
+	tap      Tap
+	// recording is set if there is a journal or a tap.
+	recording, follower bool
 
 	interest     atomic.Uint32 // an Interest
 	expiryPaused atomic.Bool

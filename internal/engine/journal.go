@@ -25,7 +25,7 @@ type Journal interface {
 // longer wait for what the old journal was given.
 func (tx *Tx) SetJournal(j Journal) {
 	e := tx.engine
-	e.journal, e.floor = j, 0
+	e.journal, e.floor, e.recording = j, 0, j != nil || e.tap != nil
 	for i := range e.shards {
 		e.shards[i].mu.Lock()
 		e.shards[i].position = 0
@@ -33,8 +33,8 @@ func (tx *Tx) SetJournal(j Journal) {
 	}
 }
 
-// Journalled reports whether effects are recorded.
-func (tx *Tx) Journalled() bool { return tx.engine.journal != nil }
+// Journalled reports whether effects are recorded, for a journal or a tap.
+func (tx *Tx) Journalled() bool { return tx.engine.recording }
 
 // Position returns the journal position that must be durable before anything that the transaction saw or did
 // leaves the server. It may be called after the transaction has ended, until the next begins.
@@ -43,11 +43,13 @@ func (tx *Tx) Position() int64 { return tx.position }
 // AdmitWrite must come before a command that may change some of these keys, if the transaction is Journalled.
 // It returns a *Retry, or the reason to refuse the command.
 func (tx *Tx) AdmitWrite(keys []Key) error {
-	switch wait, err := tx.engine.journal.Admit(); {
-	case err != nil:
-		return err
-	case wait != nil:
-		return &Retry{wait: func() { <-wait }}
+	if j := tx.engine.journal; j != nil {
+		switch wait, err := j.Admit(); {
+		case err != nil:
+			return err
+		case wait != nil:
+			return &Retry{wait: func() { <-wait }}
+		}
 	}
 	if len(keys) > 1 && tx.mode != Alone {
 		return tx.claimExpiredSources(keys)
@@ -56,7 +58,9 @@ func (tx *Tx) AdmitWrite(keys []Key) error {
 }
 
 // MayWrite reports whether a change that could also be left out would be admitted now.
-func (tx *Tx) MayWrite() bool { return !tx.Journalled() || tx.AdmitWrite(nil) == nil }
+func (tx *Tx) MayWrite() bool {
+	return tx.replaying || !tx.engine.follower && tx.AdmitWrite(nil) == nil
+}
 
 // claimExpiredSources returns a *Retry if a key that the command only reads has expired but may be hidden rather than
 // deleted. A replay, in which nothing expires, would see that key.
@@ -79,7 +83,7 @@ func (tx *Tx) claimExpiredSources(keys []Key) error {
 // Effect states what the command did, for one whose request would not do the same if it ran again later.
 // Add the arguments to the result, which is nil, and ignores them, when there is no journal.
 func (tx *Tx) Effect(command string) *Frame {
-	if tx.engine.journal == nil {
+	if !tx.engine.recording {
 		return nil
 	}
 	return tx.stated.Command(tx.db, command)
@@ -87,7 +91,7 @@ func (tx *Tx) Effect(command string) *Frame {
 
 // expiryEffect starts the effect of an expiry, which goes before those of the command that noticed it.
 func (tx *Tx) expiryEffect(db int, command string) *Frame {
-	if tx.engine.journal == nil {
+	if !tx.engine.recording {
 		return nil
 	}
 	return tx.frame.Command(db, command)
@@ -106,13 +110,18 @@ func (tx *Tx) record(request [][]byte) {
 // appendFrame gives the effects so far to the journal, and makes later users of the changed shards wait for them.
 func (tx *Tx) appendFrame() {
 	e, position := tx.engine, int64(0)
-	if cap(tx.frame.data) > maxKeptFrameBytes {
+	switch {
+	case e.journal == nil || len(tx.frame.data) == 0:
+	case cap(tx.frame.data) > maxKeptFrameBytes:
 		position = e.journal.Adopt(tx.frame.data)
-	} else {
+	default:
 		position = e.journal.Append(tx.frame.data)
 	}
+	if e.tap != nil || len(tx.relayed.data) > 0 {
+		tx.feedTap(position)
+	}
 	tx.frame.reset()
-	if tx.worker.appendedTo = e.journal; !tx.dirty {
+	if tx.worker.appendedTo = e.journal; !tx.dirty || position == 0 {
 		return // a restart would find the same keys expired
 	}
 	if tx.position = position; tx.only != nil {

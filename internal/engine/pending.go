@@ -8,7 +8,7 @@ func (tx *Tx) Announced() int { return tx.spent }
 // PendingBytes estimates the memory that the transaction holds until it ends.
 func (tx *Tx) PendingBytes() int {
 	const itemBytes = 128 // with room for its list to grow
-	return len(tx.frame.data) + len(tx.news.names) + itemBytes*(len(tx.news.events)+len(tx.news.calls)+len(tx.ready))
+	return len(tx.frame.data) + len(tx.relayed.data) + len(tx.news.names) + itemBytes*(len(tx.news.events)+len(tx.news.calls)+len(tx.ready))
 }
 
 // Forsake keeps the half-done work of a transaction that runs alone from being told or stored. It cannot be undone in
@@ -16,5 +16,6 @@ func (tx *Tx) PendingBytes() int {
 func (tx *Tx) Forsake() {
 	tx.frame, tx.news, tx.ready = Frame{}, news{}, nil
 	tx.SetJournal(nil)
+	tx.SetTap(nil)
 	tx.engine.forsaken = true
 }

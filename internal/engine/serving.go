@@ -107,7 +107,7 @@ func (tx *Tx) IsReady(key *Key) bool {
 
 // serveReady serves the clients that are blocked on changed keys. Serving one can make more keys ready.
 func (tx *Tx) serveReady() {
-	if tx.replaying { // what a client took is replayed too
+	if tx.replaying && !tx.following { // what a client took is replayed too
 		for _, q := range tx.ready {
 			q.ready = false
 		}

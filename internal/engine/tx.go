@@ -58,7 +58,7 @@ type Tx struct {
 	env    *value.Env
 
 	// NoTouch keeps lookups from counting as uses. KeepExpired hides an expired key without removing it, and is only
-	// for a transaction that writes nothing. Begin clears both.
+	// for a transaction that writes nothing. Begin clears the first, and sets the second on a follower.
 	NoTouch, KeepExpired bool
 
 	mode  Mode
@@ -69,6 +69,7 @@ type Tx struct {
 	changed, dirty bool
 	changedAll     bool // in Alone mode: more than some keys
 	replaying      bool
+	following      bool
 	serving        bool // blocked clients, when it is too late to leave the loop
 	position       int64
 
@@ -83,7 +84,9 @@ type Tx struct {
 	ready    []*queue
 	// frame has the effects so far, and stated those that the present command has stated.
 	frame, stated Frame
-	changedShards shardSet // unless there is only one
+	relayed       Frame
+	copies        []keyspace.Record // see hideExpiredElements
+	changedShards shardSet          // unless there is only one
 	news          news
 	batch         keyspace.Batch
 	names         nameList
@@ -94,7 +97,7 @@ type Tx struct {
 func (w *Worker) Begin(mode Mode, db int, keys []Key) (*Tx, *Retry) {
 	tx := &w.tx
 	tx.mode, tx.db, tx.spent, tx.dirty = mode, db, 0, false
-	tx.NoTouch, tx.KeepExpired = false, false
+	tx.NoTouch, tx.replaying, tx.following = false, false, false
 	var retry *Retry
 	switch mode {
 	case Short:
@@ -126,13 +129,15 @@ func (w *Worker) Begin(mode Mode, db int, keys []Key) (*Tx, *Retry) {
 		}
 		tx.position = w.engine.floor
 	}
-	if s := w.engine.snapshot; s != nil && retry == nil {
-		if retry = s.saveFirst(tx, keys); retry != nil {
-			tx.end()
-		}
-	}
 	if retry != nil {
 		return nil, retry
+	}
+	tx.KeepExpired = w.engine.follower
+	if s := w.engine.snapshot; s != nil {
+		if retry = s.saveFirst(tx, keys); retry != nil {
+			tx.end()
+			return nil, retry
+		}
 	}
 	return tx, nil
 }
@@ -176,7 +181,7 @@ func (tx *Tx) end() {
 		tx.unmarkKeys()
 		tx.worker.setLong(false)
 	} else {
-		if tx.changedAll, tx.replaying = false, false; !tx.worker.seized {
+		if tx.changedAll = false; !tx.worker.seized {
 			tx.engine.open()
 		}
 	}
@@ -199,8 +204,8 @@ func (tx *Tx) ExpiryNow() int64 {
 // Replaying reports whether the command comes from a log, and so is to be taken at its word.
 func (tx *Tx) Replaying() bool { return tx.replaying }
 
-// Replay keeps anything from expiring in a transaction that runs alone.
-func (tx *Tx) Replay() { tx.replaying = true }
+// Replay keeps anything from expiring in the transaction.
+func (tx *Tx) Replay() { tx.replaying, tx.KeepExpired = true, false }
 
 // Mode returns how the transaction keeps others away.
 func (tx *Tx) Mode() Mode { return tx.mode }

@@ -22,6 +22,8 @@ type Worker struct {
 	now     int64 // 0 until the clock has been read for this batch
 
 	appendedTo Journal // since the last Leave
+	fedTap     Tap     // likewise
+	tapped     int64
 
 	counters  Counters
 	published struct {
@@ -69,6 +71,10 @@ func (w *Worker) Leave() {
 	if w.appendedTo != nil {
 		w.appendedTo.Kick()
 		w.appendedTo = nil
+	}
+	if w.fedTap != nil {
+		w.fedTap.Kick()
+		w.fedTap = nil
 	}
 	if w.counters != (Counters{}) {
 		w.published.Lock()

@@ -1,0 +1,44 @@
+package engine
+
+import (
+	"github.com/sorreldb/sorrel/internal/keyspace"
+	"github.com/sorreldb/sorrel/internal/piecewise"
+	"github.com/sorreldb/sorrel/internal/value"
+)
+
+// SetFollower says whether the keyspace is a copy of another server's. A follower hides what has expired and leaves
+// removing it to that server, whose later commands may still find it there. The transaction must run alone.
+func (tx *Tx) SetFollower(follower bool) { tx.engine.follower = follower }
+
+// Follow is Replay for the commands of the server that is followed. It works in any mode, and serves blocked clients.
+func (tx *Tx) Follow() { tx.replaying, tx.following, tx.KeepExpired = true, true, false }
+
+// hideExpiredElements points the Entry at a private copy of its value, without the elements that have expired.
+func (e *Entry) hideExpiredElements(t value.Perishable) error {
+	tx := e.tx
+	if err := tx.AffordBytes(e.MemoryBytes()); err != nil {
+		return err
+	}
+	rest := value.NewLoose(tx.env)
+	piecewise.Copy(rest.Resize(len(e.Bytes())), e.Bytes())
+	t.Clone(tx.env, rest.Bytes())
+	for t.Len(rest.Bytes()) > 0 && t.Due(rest.Bytes()) <= tx.now {
+		t.Expire(rest, tx.now, elementsPerStep, func([]byte) {})
+	}
+	shape := e.record.Shape()
+	shape.BodyBytes = len(rest.Bytes())
+	e.record = keyspace.NewRecord(tx.env.Cache, shape)
+	piecewise.Copy(e.record.Body(), rest.Bytes())
+	e.record.Touch(tx.second())
+	if tx.copies = append(tx.copies, e.record); t.Len(rest.Bytes()) == 0 {
+		e.record = keyspace.Record{}
+	}
+	return nil
+}
+
+func (tx *Tx) discardCopies() {
+	for _, r := range tx.copies {
+		tx.discard(r)
+	}
+	tx.copies = nil
+}

@@ -1,0 +1,35 @@
+package engine
+
+// Tap is given every frame that a Journal would be, whether there is one or not. Frames that have a key in common
+// come in the journal's order. Its methods are called from many goroutines, under locks, and must not wait.
+type Tap interface {
+	// Append copies a transaction's frame, and then what it has relayed. Either may be empty. They must not leave
+	// the server before the journal has settled position. It returns the offset of their end in the tap's own stream.
+	Append(frame, relayed []byte, position int64) (offset int64)
+	// Kick follows a batch of appends.
+	Kick()
+}
+
+// SetTap changes the tap, to none if t is nil. The transaction must run alone.
+func (tx *Tx) SetTap(t Tap) {
+	e := tx.engine
+	e.tap, e.recording = t, t != nil || e.journal != nil
+}
+
+// Relay gives the tap a command that changes no data, and so has no place in the journal.
+func (tx *Tx) Relay(args [][]byte) {
+	if tx.engine.tap != nil {
+		tx.relayed.start(tx.db)
+		tx.relayed.Args(args)
+	}
+}
+
+// Tapped returns the tap's offset after the worker's last frame.
+func (w *Worker) Tapped() int64 { return w.tapped }
+
+func (tx *Tx) feedTap(position int64) {
+	if w, tap := tx.worker, tx.engine.tap; tap != nil {
+		w.tapped, w.fedTap = tap.Append(tx.frame.data, tx.relayed.data, max(position, tx.position)), tap
+	}
+	tx.relayed.reset()
+}
