@@ -52,11 +52,12 @@ return sum`
 
 // A released lock is taken again at once, by a plain SET, so that every release finds one.
 var scriptWorkloads = []workload{
-	scripted("lock-release", releaseLock, "SET lock:{key} {elem}", "1 lock:{key} {elem}; SET lock:{key} {elem} NX PX 86400000"),
+	scripted("lock-release", releaseLock, "SET lock:{key} {elem}", "1 lock:{key} {elem}; SET lock:{key} {elem} PX 86400000"),
 	scripted("rate-limit", slideWindow, "ZADD rate:{key} 0 {data:12}", "1 rate:{key} 1000 100 {data:12}"),
 	scripted("stock", takeStock, "SET stock:{key} {digits:9}", "1 stock:{key} {digits:1}"),
-	scripted("compute", countPrimes, "SET key:{key} 0", "0 1000"),
 }
+
+var computeWorkloads = []workload{scripted("sieve", countPrimes, "SET key:{key} 0", "0 1000")}
 
 func scripted(name, source, fill, args string) workload {
 	return workload{name, dataset{fill: fill, keys: 100_000}, evalSHA(source) + args, pipelined, noZeros}

@@ -115,7 +115,8 @@ func speedGroups() []group {
 		bandwidthGroup(),
 		durabilityGroup(),
 		speedGroup("pubsub", publishWorkloads()),
-		speedGroup("scripts", scriptWorkloads),
+		speedGroup("scripts/short", scriptWorkloads),
+		speedGroup("scripts/compute", computeWorkloads),
 		speedGroup("secure", secureWorkloads()),
 	}
 }
