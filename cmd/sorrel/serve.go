@@ -72,6 +72,7 @@ func runServer(store *config.Store, log *slog.Logger, parent *parent) error {
 	if err != nil {
 		return err
 	}
+	log.Info("The memory limit is set", "maxmemory", cfg.MaxMemory, "bytes", cfg.MaxMemoryBytes(), "policy", cfg.MaxMemoryPolicy)
 	if err := srv.Listen(); err != nil {
 		return errors.Join(err, srv.Close())
 	}

@@ -34,7 +34,7 @@ func (in *Instance) startClientMemory() {
 	m, available := &in.clientMemory, process.MemoryLimit()
 	m.crowded = make(chan struct{}, 1)
 	follow := func(_, cfg *config.Values) {
-		m.limit.Store(cmp.Or(clientMemoryLimit(cfg.MaxMemoryClients, available), math.MaxInt64))
+		m.limit.Store(cmp.Or(clientMemoryLimit(cfg.MaxMemoryClients, cfg.MaxMemoryBytes(), available), math.MaxInt64))
 		m.noteHeld(0)
 	}
 	follow(nil, in.config.Current())
@@ -42,13 +42,13 @@ func (in *Instance) startClientMemory() {
 }
 
 // clientMemoryLimit interprets a value of maxmemory-clients. It returns 0 for no limit.
-func clientMemoryLimit(setting string, available int64) int64 {
+func clientMemoryLimit(setting string, maxMemory, available int64) int64 {
 	digits, isPercent := strings.CutSuffix(setting, "%")
 	switch n, err := strconv.ParseInt(digits, 10, 64); {
 	case err != nil: // auto
 		return available / autoClientShare
 	case isPercent:
-		return available / 100 * n
+		return cmp.Or(maxMemory, available) / 100 * n
 	default:
 		return n
 	}

@@ -74,6 +74,9 @@ func configSet(c *Call) error {
 	if err := apply(pairs); err != nil {
 		return errorf("ERR %v", err)
 	}
+	if !c.Nested() {
+		_ = c.executor.makeRoom() // so that a lower limit shows at once; the janitor does the rest
+	}
 	if c.Config().AppendOnly != journalled && !c.Nested() {
 		store := c.Instance().store
 		return c.replyOKAfter(func() error {

@@ -135,11 +135,14 @@ func restore(c *Call) error {
 		return nil
 	}
 	e.NoteArrival(v.Kind)
-	if e.Update(v.Kind, v.Body, expireAt); o.idleSeconds > 0 {
-		e.SetIdleSeconds(o.idleSeconds)
-	}
+	e.Update(v.Kind, v.Body, expireAt)
 	if e.Changed("restore"); ttl > 0 {
 		c.Tx.Effect("RESTORE").Arg(e.Name()).Int(expireAt).Args(c.Args[3:]).Word("ABSTTL")
+	}
+	if o.idleSeconds > 0 && e.Exists() {
+		e.SetIdleSeconds(int(o.idleSeconds))
+	} else if o.frequency >= 0 && e.Exists() {
+		e.SetFrequency(uint8(o.frequency))
 	}
 	return nil
 }

@@ -38,7 +38,8 @@ type Executor struct {
 	nested  [maxNesting]nestedCall
 	mode    engine.Mode // for the transaction of the call
 	charged int
-	granted int // see Grant
+	full    bool // there was no memory when the call began; set only for one that may run scripts
+	granted int  // see Grant
 	script  scriptHost
 	meter   meter
 	// burst is flushed before any other command, and at the end of the batch.

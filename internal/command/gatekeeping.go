@@ -103,6 +103,11 @@ func (x *Executor) screen(c *Call, state special) (run bool, err error) {
 		return false, &x.instance.pause.retry
 	}
 	if state&queueing != 0 && !c.command.Unqueued {
+		if c.command.Flags&spec.DenyOOM != 0 {
+			if err := x.makeRoom(); err != nil {
+				return false, x.decline(c, err)
+			}
+		}
 		return false, c.enqueue()
 	}
 	return true, nil

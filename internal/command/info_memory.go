@@ -3,15 +3,15 @@ package command
 import (
 	"fmt"
 	"runtime/metrics"
-	"strconv"
 
 	"github.com/sorreldb/sorrel/internal/mem"
+	"github.com/sorreldb/sorrel/internal/process"
 )
 
 // goHeapShare estimates a server's part of Go's heap, which it shares with the rest of the process: what the
 // collector last found live, less what was there before the server.
 type goHeapShare struct {
-	beforeBytes, startupBytes int
+	beforeBytes, startupBytes, heldBeforeBytes int
 }
 
 const (
@@ -25,19 +25,34 @@ func goMetric(name string) int {
 	return int(sample[0].Value.Uint64())
 }
 
-func (s *goHeapShare) beginStartup() { s.beforeBytes = goMetric(goHeapObjects) }
-func (s *goHeapShare) endStartup()   { s.startupBytes = max(goMetric(goHeapObjects)-s.beforeBytes, 0) }
-func (s *goHeapShare) bytes() int    { return max(goMetric(goHeapLive)-s.beforeBytes, s.startupBytes) }
+func goHeldBytes() int {
+	return goMetric("/memory/classes/total:bytes") - goMetric("/memory/classes/heap/released:bytes")
+}
+
+func (s *goHeapShare) beginStartup() {
+	s.beforeBytes, s.heldBeforeBytes = goMetric(goHeapObjects), goHeldBytes()
+}
+
+// charge is bytes, or more if the runtime holds much besides.
+func (s *goHeapShare) charge() int {
+	return max(s.bytes(), goHeldBytes()-s.heldBeforeBytes-freeGarbageBytes)
+}
+
+func (s *goHeapShare) endStartup() { s.startupBytes = max(goMetric(goHeapObjects)-s.beforeBytes, 0) }
+func (s *goHeapShare) bytes() int  { return max(goMetric(goHeapLive)-s.beforeBytes, s.startupBytes) }
 
 // memoryUse is what the data takes, and what the server takes of Go's heap.
 type memoryUse struct {
 	data   mem.Stats
 	goHeap int
+	input  int // large requests, which have mappings of their own
 }
 
-func (m memoryUse) used() int { return m.data.Used + m.goHeap }
+func (m memoryUse) used() int { return m.data.Used + m.goHeap + m.input }
 
-func (in *Instance) readMemory() memoryUse { return memoryUse{in.engine.Memory(), in.goHeap.bytes()} }
+func (in *Instance) readMemory() memoryUse {
+	return memoryUse{in.engine.Memory(), in.goHeap.bytes(), in.engine.HeldInput()}
+}
 
 // clientBuffers sums up the clients' buffers, in bytes.
 type clientBuffers struct{ total, largestInput, largestOutput int }
@@ -62,7 +77,7 @@ func (r *infoReport) memory() {
 	r.size("used_memory_peak", int64(peak.bytes))
 	r.field("used_memory_peak_time", peak.at.Unix())
 	r.line("used_memory_peak_perc:%.2f%%", 100*memoryRatio(used, peak.bytes))
-	r.field("used_memory_overhead", m.goHeap)
+	r.field("used_memory_overhead", m.goHeap+m.input)
 	r.field("used_memory_startup", r.in.goHeap.startupBytes)
 	r.field("used_memory_dataset", m.data.Used)
 	r.line("used_memory_dataset_perc:%.2f%%", 100*memoryRatio(m.data.Used, max(used-r.in.goHeap.startupBytes, 1)))
@@ -70,13 +85,13 @@ func (r *infoReport) memory() {
 	r.field("allocator_active", m.data.Active)
 	r.field("allocator_resident", m.data.Active+m.data.Retained)
 	r.scriptMemory()
-	if limit, err := strconv.ParseInt(r.setting("maxmemory"), 10, 64); err == nil {
-		r.size("maxmemory", limit)
-	}
-	r.field("maxmemory_policy", r.setting("maxmemory-policy"))
+	r.size("total_system_memory", process.MemoryLimit())
+	r.size("maxmemory", int64(r.in.engine.Limit().Bytes))
+	r.field("maxmemory_policy", r.call.Config().MaxMemoryPolicy)
 	r.excess("allocator_frag", m.data.Active, m.data.Used)
 	r.excess("allocator_rss", m.data.Active+m.data.Retained, m.data.Active)
 	if residentKnown {
+		r.excess("rss_overhead", resident, m.data.Active+m.data.Retained)
 		r.excess("mem_fragmentation", resident, used)
 	}
 	r.zero("mem_not_counted_for_evict", "mem_replication_backlog", "mem_clients_slaves")

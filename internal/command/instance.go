@@ -134,6 +134,7 @@ func NewInstance(o Options) (*Instance, error) {
 	})
 	in.startReporting()
 	in.goHeap.endStartup()
+	in.startLimiting()
 	in.totalsAtReset.Store(&engineTotals{})
 	in.watcher.start(in)
 	return in, nil

@@ -10,8 +10,11 @@ import (
 // maxEmbeddedBytes is the most that a key's name and string may have between them for Redis to say "embstr".
 const maxEmbeddedBytes = 41
 
-const errNoFrequency replyError = "ERR An LFU maxmemory policy is not selected, access frequency not tracked. " +
-	"Please note that when switching between policies at runtime LRU and LFU data will take some time to adjust."
+const (
+	policyNote                = " Please note that when switching between policies at runtime LRU and LFU data will take some time to adjust."
+	errNoFrequency replyError = "ERR An LFU maxmemory policy is not selected, access frequency not tracked." + policyNote
+	errNoIdleTime  replyError = "ERR An LFU maxmemory policy is selected, idle time not tracked." + policyNote
+)
 
 func objectCommands() []Command {
 	return []Command{
@@ -46,17 +49,6 @@ func objectSubcommands() []Command {
 			Summary: "Count the references to a key's value, which is always 1.", Complexity: "O(1)"}},
 		{Run: listSubcommands, Spec: spec.Spec{Name: "object|help", Arity: 2, Flags: spec.Loading | spec.Stale, Group: spec.Generic, Since: "6.2.0",
 			Summary: "List the subcommands of OBJECT.", Complexity: "O(1)"}},
-	}
-}
-
-func memorySubcommands() []Command {
-	return []Command{
-		{Run: memoryUsage, Spec: spec.Spec{Name: "memory|usage", Arity: -3, Flags: spec.ReadOnly, Group: spec.Server, Since: "4.0.0",
-			Keys:    []spec.KeySpec{spec.Key(2, spec.RO)},
-			Syntax:  "key [SAMPLES count:int]",
-			Summary: "Get the bytes that a key and its value take.", Complexity: "O(1)"}},
-		{Run: listSubcommands, Spec: spec.Spec{Name: "memory|help", Arity: 2, Flags: spec.Loading | spec.Stale, Group: spec.Server, Since: "4.0.0",
-			Summary: "List the subcommands of MEMORY.", Complexity: "O(1)"}},
 	}
 }
 
@@ -101,34 +93,23 @@ func keepRawEncoding(e *engine.Entry, oldName []byte) {
 	}
 }
 
-func objectFreq(*Call, *engine.Entry) error { return errNoFrequency }
+func objectFreq(c *Call, e *engine.Entry) error {
+	if !c.Tx.TracksFrequency() {
+		return errNoFrequency
+	}
+	c.Reply.Count(e.Frequency())
+	return nil
+}
 
 func objectIdletime(c *Call, e *engine.Entry) error {
+	if c.Tx.TracksFrequency() {
+		return errNoIdleTime
+	}
 	c.Reply.Count(e.IdleSeconds())
 	return nil
 }
 
 func objectRefcount(c *Call, _ *engine.Entry) error {
 	c.Reply.Count(1)
-	return nil
-}
-
-// memoryUsage checks SAMPLES but has no use for it, since every type knows its size.
-func memoryUsage(c *Call) error {
-	for i := 3; i < len(c.Args); i += 2 {
-		if !is(c.Args[i], "samples") || i+1 == len(c.Args) {
-			return errSyntax
-		}
-		if samples, err := c.Int(i + 1); err != nil {
-			return err
-		} else if samples < 0 {
-			return errSyntax
-		}
-	}
-	if e := c.Tx.Peek(&c.Keys[0]); e.Exists() {
-		c.Reply.Count(e.MemoryBytes())
-	} else {
-		c.Reply.Null()
-	}
 	return nil
 }

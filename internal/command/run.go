@@ -91,6 +91,12 @@ func (x *Executor) run(i int) (work int, err error) {
 				return 0, retry
 			}
 		}
+		grows := command.Flags&spec.DenyOOM != 0
+		if command.Script || grows && x.instance.engine.Pressed() {
+			if err := c.admitGrowth(command.Flags, command.Script); err != nil {
+				return 0, x.decline(c, err)
+			}
+		}
 		if tx, retry = x.worker.Begin(mode, c.Client.DB, c.Keys); retry != nil {
 			return 0, retry
 		}
@@ -106,6 +112,11 @@ func (x *Executor) run(i int) (work int, err error) {
 		}
 		if command.Flags&(spec.Write|spec.MayReplicate) != 0 && tx.Journalled() {
 			if err := admitWrite(tx, c.Keys, command.Flags); err != nil {
+				return 0, x.turnAway(c, err)
+			}
+		}
+		if grows && mode != engine.Short {
+			if err := tx.ReserveFor(c.Args, c.Keys); err != nil {
 				return 0, x.turnAway(c, err)
 			}
 		}
@@ -151,11 +162,8 @@ func admitWrite(tx *engine.Tx, keys []engine.Key, flags spec.Flags) error {
 
 // turnAway ends a call whose transaction was not admitted.
 func (x *Executor) turnAway(c *Call, err error) error {
-	if c.Tx.Abandon(); isRetry(err) {
-		return err
-	}
-	x.refuse(c, c.command, err)
-	return nil
+	c.Tx.Abandon()
+	return x.decline(c, err)
 }
 
 // conclude turns a handler's error into its reply, unless it is one that Run returns.

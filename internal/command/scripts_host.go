@@ -44,6 +44,9 @@ func (c *Call) runScript(program *script.Program, keys, args [][]byte) error {
 	if err := c.scriptRoleRefusal(program.Flags); err != nil {
 		return err
 	}
+	if err := c.executor.admitProgram(program); err != nil {
+		return err
+	}
 	h := &c.executor.script
 	*h = scriptHost{call: c, program: program, readOnly: readOnly, began: c.executor.meter.since}
 	db, offLoop := c.Client.DB, c.offLoop
@@ -112,6 +115,11 @@ func (h *scriptHost) admit(command *Command, args [][]byte) error {
 	}
 	if err := h.call.scriptedRoleRefusal(command); err != nil || !writes {
 		return err
+	}
+	if command.Flags&spec.DenyOOM != 0 {
+		if err := h.admitGrowth(); err != nil {
+			return err
+		}
 	}
 	// The requests are counted too, so that a script ends in the same way without a journal.
 	for _, arg := range args {

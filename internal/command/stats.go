@@ -4,6 +4,7 @@ import (
 	"maps"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/sorreldb/sorrel/internal/engine"
 )
@@ -65,11 +66,13 @@ func (e *errorCounts) reset() {
 type engineTotals struct {
 	engine.Counters
 	lazyFreed int64
+	excess    time.Duration // above maxmemory
 }
 
 func (in *Instance) readEngineTotals() engineTotals {
 	_, freed := in.engine.LazyFrees()
-	return engineTotals{in.engine.Counters(), freed}
+	_, excess := in.engine.Excess()
+	return engineTotals{in.engine.Counters(), freed, excess}
 }
 
 func (in *Instance) engineTotalsSinceReset() engineTotals {
@@ -78,6 +81,8 @@ func (in *Instance) engineTotalsSinceReset() engineTotals {
 	t.Hits -= base.Hits
 	t.Misses -= base.Misses
 	t.Expired -= base.Expired
+	t.Evicted -= base.Evicted
+	t.excess -= base.excess
 	t.ExpiredElements -= base.ExpiredElements
 	t.lazyFreed -= base.lazyFreed
 	return t

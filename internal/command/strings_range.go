@@ -81,8 +81,14 @@ func (c *Call) overwriteAt(e *engine.Entry, offset int64, patch []byte) error {
 func (c *Call) patchString(e *engine.Entry, start int, patch []byte) error {
 	had := len(stringOf(e))
 	if end := start + len(patch); end > had {
-		if err := c.Tx.AffordBytes(e.ResizeCost(end) + end - had); err != nil {
+		growth := e.ResizeCost(end) + end - had
+		if err := c.Tx.AffordBytes(growth); err != nil {
 			return err
+		}
+		if growth > engine.ShortBytes {
+			if err := c.Tx.Reserve(growth); err != nil {
+				return err
+			}
 		}
 		if !e.Exists() {
 			e.Set(keyspace.String, nil, keyspace.NoExpiry)

@@ -138,6 +138,11 @@ func (t *transaction) begin(c *Call) error {
 	case mode == engine.Short && t.bytes+queuedBytes*c.Client.watch.Len() > engine.ShortBytes:
 		return &engine.Retry{Mode: engine.Long}
 	}
+	if err := c.admitGrowth(t.flags, t.anyKey); isRetry(err) {
+		return err
+	} else if err != nil {
+		return c.Client.abortTransaction(err)
+	}
 	tx, retry := c.executor.worker.Begin(mode, c.Client.DB, t.keys(&c.Client.watch))
 	if retry != nil {
 		return retry

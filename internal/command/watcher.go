@@ -18,6 +18,8 @@ type watcher struct {
 	instance *Instance
 	stopping chan struct{}
 	running  sync.WaitGroup
+	// nextCollection is the soonest that Go's collector may be forced to run, by Instance.Uptime.
+	nextCollection time.Duration
 
 	mu      sync.Mutex
 	samples []workSample // oldest first, and never empty
@@ -62,8 +64,9 @@ func (w *watcher) run() {
 		case <-timer.C:
 		}
 		now := w.instance.Uptime()
-		if w.sample(now) {
-			w.notePeak(w.instance.readMemory().used())
+		m := w.instance.readMemory()
+		if w.chargeGoHeap(now, m); w.sample(now) {
+			w.notePeak(m.used())
 			timer.Reset(watchBusyEvery)
 		} else {
 			timer.Reset(watchIdleEvery)

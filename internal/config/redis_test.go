@@ -17,7 +17,7 @@ func sorrelOnly(name string) bool { return name == "io-driver" || name == "io-lo
 
 // likeTheTestsRedis returns testkit's flags, and Redis's default where Sorrel has another.
 func likeTheTestsRedis() []string {
-	return []string{"--save", "", "--appendonly", "no", "--appendfsync", "everysec"}
+	return []string{"--save", "", "--appendonly", "no", "--appendfsync", "everysec", "--maxmemory", "0"}
 }
 
 func redisGet(redis *testkit.Client, patterns ...string) map[string]string {
@@ -102,6 +102,8 @@ func probes(s *setting) []string {
 func dependsOnMachine(s *setting, value string) bool {
 	_, err := s.kind.parse(strings.Split(value, " "), s.def)
 	switch s.name {
+	case "maxmemory":
+		return strings.HasSuffix(value, "%")
 	case "port", "tls-port", "tls-cluster", "tls-replication", "maxclients", "appendonly", "activedefrag":
 		return err == nil
 	}

@@ -48,7 +48,6 @@ type feature string
 const (
 	clustering   feature = "cluster mode"
 	collation    feature = "collation by locale"
-	memoryLimits feature = "memory limits"
 	modules      feature = "modules"
 	replication  feature = "replication"
 	sentinel     feature = "Sentinel"

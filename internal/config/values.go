@@ -65,7 +65,12 @@ type Values struct {
 	SlowlogEntryMaxArgc      int
 	SlowlogEntryMaxStringLen int
 
-	BusyReplyThreshold   int64 // milliseconds; 0 means never
+	BusyReplyThreshold         int64  // milliseconds; 0 means never
+	MaxMemory                  string // see MaxMemoryBytes
+	MaxMemoryPolicy            string
+	MaxMemorySamples           int
+	LFULogFactor, LFUDecayTime int
+
 	NotifyKeyspaceEvents string
 	TrackingTableMaxKeys int64 // 0 means no limit
 

@@ -6,6 +6,9 @@ import "github.com/sorreldb/sorrel/internal/keyspace"
 // become empty is deleted here, so the Entry may no longer exist afterwards.
 func (e *Entry) Changed(event string) {
 	e.tx.changed = true
+	if t := e.tx.engine.tracker(); t.Tracking == keyspace.LastChange && e.Exists() {
+		e.updateAccess(t.Replaced)
+	}
 	e.report(event, byCommand)
 }
 
@@ -28,7 +31,7 @@ type cause uint8
 const (
 	byCommand cause = iota
 	aside
-	// An expiry serves no blocked client: the transaction may not hold the keys for that, and may yet be abandoned.
+	// An expiry or an eviction serves no blocked client: the transaction may not hold the keys for that, and may yet be abandoned.
 	byExpiry
 )
 

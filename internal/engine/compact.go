@@ -70,6 +70,7 @@ func (c *compactor) walk() bool {
 	e.heap.BeginCompaction()
 	e.flushCaches()
 	c.pace = c.janitor.newPacer()
+	c.pace.hurried = &c.janitor.holdingUp
 	for db := range e.space.InUse() {
 		for shard := range e.space.Shards() {
 			if !c.compactPart(db, keyspace.Shard(shard)) {

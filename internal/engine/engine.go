@@ -42,12 +42,16 @@ type Engine struct {
 	// recording is set if there is a journal or a tap.
 	recording, follower bool
 
-	interest     atomic.Uint32 // an Interest
-	expiryPaused atomic.Bool
-	frozen       atomic.Bool
-	_            [64]byte // what follows is written often
+	interest       atomic.Uint32 // an Interest
+	expiryPaused   atomic.Bool
+	frozen         atomic.Bool
+	evictionPaused atomic.Bool
+	hands          []hand // each guarded by its shard
+	account        account
+	_              [64]byte // what follows is written often
 
 	gate         gate
+	nextHand     atomic.Uint32
 	janitor      janitor
 	alarms       alarms
 	forsaken     bool // see Tx.Forsake
@@ -94,6 +98,8 @@ func New(o Options) (*Engine, error) {
 		e.clock = time.Now
 	}
 	e.gate.init(o.MaxLong)
+	e.scatterHands()
+	e.SetLimit(Limit{})
 	for range o.Workers + 3 {
 		e.workers = append(e.workers, newWorker(e, len(e.workers)))
 	}

@@ -23,18 +23,6 @@ func (e *Entry) part() keyspace.Part {
 
 func (tx *Tx) second() uint32 { return uint32(uint64(tx.now) / 1000) }
 
-func (e *Entry) touch() {
-	switch {
-	case !e.Exists() || e.tx.NoTouch:
-	case e.tx.mode == Short:
-		e.record.Touch(e.tx.second())
-	default:
-		guard := e.tx.guard(e.key.Hash) // a snapshot may be marking the same word
-		e.record.Touch(e.tx.second())
-		unguard(guard)
-	}
-}
-
 // Name returns the key's name.
 func (e *Entry) Name() []byte { return e.key.Name }
 
@@ -58,9 +46,6 @@ func (e *Entry) ExpireAt() int64 {
 	}
 	return e.record.ExpireAt()
 }
-
-// IdleSeconds returns the time since the key was last read or written.
-func (e *Entry) IdleSeconds() int { return int(e.record.Idle(e.tx.second())) }
 
 // MemoryBytes returns the memory that the key and its value take.
 func (e *Entry) MemoryBytes() int {
@@ -91,7 +76,7 @@ func (e *Entry) Update(kind keyspace.Kind, body []byte, expireAt int64) {
 func (e *Entry) setAnew(kind keyspace.Kind, body []byte, expireAt int64) {
 	r := keyspace.NewRecord(e.tx.env.Cache, keyspace.Shape{Key: e.key.Name, Kind: kind, ExpireAt: expireAt, BodyBytes: len(body)})
 	piecewise.Copy(r.Body(), body)
-	r.Touch(e.tx.second())
+	r.SetAccess(e.nextAccess())
 	e.overwrite(r)
 }
 
@@ -198,7 +183,7 @@ func (e *Entry) CopyTo(to *Entry) error {
 	if t := s.Kind.Type(); t != nil {
 		t.Clone(e.tx.env, r.Body())
 	}
-	r.Touch(e.tx.second())
+	r.SetAccess(e.tx.engine.tracker().New(e.tx.second(), 0))
 	to.NoteArrival(s.Kind)
 	to.overwrite(r)
 	return nil

@@ -29,7 +29,7 @@ func (e *Entry) hideExpiredElements(t value.Perishable) error {
 	shape.BodyBytes = len(rest.Bytes())
 	e.record = keyspace.NewRecord(tx.env.Cache, shape)
 	piecewise.Copy(e.record.Body(), rest.Bytes())
-	e.record.Touch(tx.second())
+	e.record.SetAccess(tx.engine.tracker().New(tx.second(), 0))
 	if tx.copies = append(tx.copies, e.record); t.Len(rest.Bytes()) == 0 {
 		e.record = keyspace.Record{}
 	}

@@ -18,7 +18,7 @@ const (
 	freeNowElements = 128
 )
 
-// janitor does the engine's background work, on two goroutines: one expires keys, one tends memory.
+// janitor does the engine's background work, on two goroutines: one expires and evicts keys, one tends memory.
 type janitor struct {
 	engine *Engine
 	// mu guards worker, which the goroutines take turns with.
@@ -34,20 +34,30 @@ type janitor struct {
 	}
 	binFilled      chan struct{}
 	pending, freed atomic.Int64
+	// pendingBytes is the size of the records in the bin, and flushed the number of databases, whose size is not known.
+	pendingBytes, flushed atomic.Int64
+
+	urged  chan struct{}
+	purges chan chan struct{}
+	// holdingUp is set when a writer waits for a compaction.
+	holdingUp atomic.Bool
 }
 
 // garbage is a record or a whole database that no one can reach any more.
 type garbage struct {
 	record   keyspace.Record
+	bytes    int
 	database keyspace.Database
 }
 
 func (j *janitor) start(e *Engine, w *Worker, hz func() int) {
 	j.engine, j.worker = e, w
 	j.stopping, j.binFilled = make(chan struct{}), make(chan struct{}, 1)
+	j.urged, j.purges = make(chan struct{}, 1), make(chan chan struct{})
 	j.running.Go(func() {
 		for j.sleep(time.Second / time.Duration(hz())) {
 			j.expireKeys()
+			j.evictKeys()
 			j.ringAlarms()
 		}
 	})
@@ -73,13 +83,15 @@ func (j *janitor) sleep(d time.Duration) bool {
 type pacer struct {
 	janitor *janitor
 	since   time.Time
+	// hurried, if there is one, is set while there is to be no rest.
+	hurried *atomic.Bool
 }
 
-func (j *janitor) newPacer() *pacer { return &pacer{j, time.Now()} }
+func (j *janitor) newPacer() *pacer { return &pacer{janitor: j, since: time.Now()} }
 
 // carryOn rests if a shift is over, and returns false if the engine is closing.
 func (p *pacer) carryOn() bool {
-	if time.Since(p.since) < shift {
+	if time.Since(p.since) < shift || p.hurried != nil && p.hurried.Load() {
 		return true
 	}
 	if !p.janitor.sleep(shift) {
@@ -132,20 +144,27 @@ func (j *janitor) expireKeys() {
 // discard frees a record that has left its table.
 func (tx *Tx) discard(r keyspace.Record) {
 	if t := r.Kind().Type(); t != nil && t.Len(r.Body()) > freeNowElements {
-		tx.engine.janitor.freeLater(garbage{record: r})
+		tx.engine.janitor.freeLater(garbage{record: r, bytes: r.Size(tx.env)})
 	} else {
 		r.Free(tx.env)
 	}
 }
 
 func (j *janitor) freeLater(g garbage) {
-	j.pending.Add(1)
+	j.countPending(g, 1)
 	j.bin.Lock()
 	j.bin.items = append(j.bin.items, g)
 	j.bin.Unlock()
 	select {
 	case j.binFilled <- struct{}{}:
 	default:
+	}
+}
+
+func (j *janitor) countPending(g garbage, sign int64) {
+	j.pending.Add(sign)
+	if j.pendingBytes.Add(sign * int64(g.bytes)); g.database != 0 {
+		j.flushed.Add(sign)
 	}
 }
 
@@ -164,9 +183,16 @@ func (j *janitor) tendMemory() {
 			return
 		case <-j.binFilled:
 			j.emptyBin(env)
+		case <-j.urged:
+			compactor.relieve()
+			j.sleep(shift) // writers urge all the time
+		case done := <-j.purges:
+			compactor.purge()
+			close(done)
 		case <-tick.C:
 			compactor.runIfWorthwhile()
 			j.engine.heap.Trim()
+			compactor.relieve()
 		}
 	}
 }
@@ -185,6 +211,6 @@ func (j *janitor) emptyBin(env *value.Env) {
 		}
 		env.Flush()
 		j.freed.Add(1)
-		j.pending.Add(-1)
+		j.countPending(g, -1)
 	}
 }

@@ -17,8 +17,6 @@ const (
 	loadBatch = 8192
 	// loadGroup is how many of those are prefetched together.
 	loadGroup = 64
-	// maxGivenIdleSeconds leaves a key that arrives idle some time before its age wraps.
-	maxGivenIdleSeconds = keyspace.AccessPeriod / 2
 )
 
 // Loader adds the keys of a snapshot, for one goroutine. Several may work at once, but no command that uses keys may
@@ -62,7 +60,7 @@ func (l *Loader) Expect(db, keys int) {
 func (l *Loader) Add(item *Item) (err error) {
 	r := keyspace.NewRecord(l.env.Cache, keyspace.Shape{Key: item.Key, Kind: item.Kind, ExpireAt: item.ExpireAt, BodyBytes: len(item.Body)})
 	piecewise.Copy(r.Body(), item.Body)
-	r.Touch(l.second - uint32(min(item.IdleSeconds, maxGivenIdleSeconds)))
+	r.SetAccess(l.engine.tracker().New(l.second, item.IdleSeconds))
 	if item.DB != l.db || len(l.pending) == loadBatch {
 		if item.DB >= l.engine.Databases() {
 			r.Free(l.env)
@@ -142,9 +140,4 @@ func (l *Loader) insertRun(keys []loadedKey) (rest []loadedKey, repeated []byte)
 	}
 	part.Reserve(l.env.Cache, l.expectedInShard)
 	return keys, repeated
-}
-
-// SetIdleSeconds says for how long an existing key has not been used.
-func (e *Entry) SetIdleSeconds(seconds int64) {
-	e.record.Touch(e.tx.second() - uint32(min(seconds, maxGivenIdleSeconds)))
 }

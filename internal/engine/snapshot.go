@@ -152,7 +152,7 @@ func (s *snapshot) congestion() *Retry {
 }
 
 func (s *snapshot) item(d *savedDatabase, r keyspace.Record) Item {
-	return Item{d.number, r.Key(), r.Kind(), r.Body(), r.ExpireAt(), int(r.Idle(s.second)), s.env}
+	return Item{d.number, r.Key(), r.Kind(), r.Body(), r.ExpireAt(), int(s.engine.tracker().Idle(r.Access(), s.second)), s.env}
 }
 
 // save saves an unsaved record, unless it is too large for that to be done under its shard's lock.

@@ -31,6 +31,7 @@ type Worker struct {
 		Counters
 	}
 	prefetcher prefetcher
+	victims    victims
 	_          [64]byte // keeps workers out of each other's cache lines
 }
 
@@ -51,6 +52,7 @@ type Counters struct {
 	Hits, Misses             int64 // lookups for reading
 	Changes                  int64
 	Expired, ExpiredElements int64
+	Evicted                  int64
 }
 
 func (c *Counters) add(other Counters) {
@@ -58,6 +60,7 @@ func (c *Counters) add(other Counters) {
 	c.Misses += other.Misses
 	c.Changes += other.Changes
 	c.Expired += other.Expired
+	c.Evicted += other.Evicted
 	c.ExpiredElements += other.ExpiredElements
 }
 

@@ -112,7 +112,7 @@ func (r Record) Reshape(c *mem.Cache, s Shape) Record {
 		block = c.Alloc(s.BodyBytes)
 	}
 	next := newRecord(c, s, block)
-	next.Touch(*r.header() >> accessShift)
+	next.SetAccess(r.Access())
 	if !kept {
 		piecewise.Copy(next.Body(), r.Body())
 	}

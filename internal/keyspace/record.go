@@ -11,7 +11,7 @@ import (
 
 // A record is one block:
 //
-//	4 bytes   key length (6 bits), kind (3), whether it expires (1), snapshot epoch (1), last access (21)
+//	4 bytes   key length (6 bits), kind (3), whether it expires (1), snapshot epoch (1), access (21)
 //	1 byte    body length
 //	8 bytes   expiry time, if it expires
 //	4 bytes   key length, if the header's is longKey
@@ -32,8 +32,6 @@ const (
 
 	// MaxLength is the longest key or body.
 	MaxLength = math.MaxUint32
-	// AccessPeriod is the number of seconds after which a record's access time wraps.
-	AccessPeriod = 1 << (32 - accessShift)
 	// NoExpiry is the expiry time of a key that has none. A real one is never this small.
 	NoExpiry = 0
 )
@@ -84,16 +82,6 @@ func dueAfter(expireAt int64) int64 {
 	}
 	return expireAt + 1
 }
-
-// Touch notes an access, at a time in seconds. It leaves the cache line clean when it can.
-func (r Record) Touch(second uint32) {
-	if header := *r.header()&(1<<accessShift-1) | second<<accessShift; header != *r.header() {
-		*r.header() = header
-	}
-}
-
-// Idle returns the seconds since the last access, modulo AccessPeriod.
-func (r Record) Idle(second uint32) uint32 { return (second - *r.header()>>accessShift) % AccessPeriod }
 
 func (r Record) keySpan() (at mem.Ref, n int) {
 	header := *r.header()

@@ -33,6 +33,7 @@ func (c *Cache) Alloc(n int) Ref {
 	if n > maxSlabBlock {
 		first := c.runs.take(pagesFor(n))
 		c.pages[first] = page{class: largeClass, used: uint32(pagesFor(n))}
+		c.count(&c.used, pagesFor(n)*pageBytes)
 		block = Ref(first) << pageShift
 	} else {
 		class := classOf(n)
@@ -57,6 +58,7 @@ func (c *Cache) Free(block Ref) {
 	case p.class == largeClass:
 		pages := int(p.used)
 		*p = page{}
+		c.count(&c.used, -pages*pageBytes)
 		c.runs.give(int(block>>pageShift), pages)
 	case p.draining:
 		c.returnBlocks(int(p.class), block, 1)

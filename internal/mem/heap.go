@@ -31,9 +31,13 @@ type Heap struct {
 	pageMapping []byte
 	check       checker
 
-	_       [64]byte // keeps the fields above, which every access reads, apart from the locks below
-	runs    runAllocator
-	classes [numClasses]slabClass
+	_     [64]byte
+	alarm atomic.Bool
+
+	_          [64]byte // keeps the fields above, which every access reads, apart from the locks below
+	used, held gauge
+	runs       runAllocator
+	classes    [numClasses]slabClass
 }
 
 // NewHeap reserves address space for a heap. Memory is taken only as blocks are used.
@@ -70,6 +74,7 @@ func NewHeap() (*Heap, error) {
 		h.classes[i].init(classBytes(i))
 	}
 	h.runs.init(h)
+	h.SetMarks(NoMark, NoMark)
 	return h, nil
 }
 

@@ -58,7 +58,9 @@ func (a *runAllocator) take(n int) int {
 		a.mapChunk()
 	}
 	a.takenPages += setBits(a.taken, first, n, true)
-	a.dirtyPages -= setBits(a.dirty, first, n, false)
+	reused := setBits(a.dirty, first, n, false)
+	a.dirtyPages -= reused
+	a.heap.count(&a.heap.held, (n-reused)*pageBytes)
 	setBits(a.stale, first, n, false)
 	return first
 }

@@ -57,6 +57,7 @@ func (h *Heap) takeBlocks(class, n int) Ref {
 	}
 	*tail = 0
 	c.blocks += n
+	h.count(&h.used, n*c.blockBytes)
 	return list
 }
 
@@ -78,6 +79,7 @@ func (h *Heap) returnBlocks(class int, list Ref, n int) Ref {
 		}
 	}
 	c.blocks -= n
+	h.count(&h.used, -n*c.blockBytes)
 	return list
 }
 

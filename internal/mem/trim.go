@@ -13,6 +13,14 @@ func (h *Heap) Trim() {
 	copy(a.stale, a.dirty)
 }
 
+// TrimAll is Trim that does not wait to see whether free pages are used again.
+func (h *Heap) TrimAll() {
+	h.runs.mu.Lock()
+	copy(h.runs.stale, h.runs.dirty)
+	h.runs.mu.Unlock()
+	h.Trim()
+}
+
 func (a *runAllocator) retainsTooMuch() bool {
 	return a.dirtyPages > max(minRetainedPages, a.takenPages/256)
 }
@@ -29,6 +37,7 @@ func (a *runAllocator) trim(first, end int) {
 		setBits(a.taken, first, n, true) // so that no one takes the run while it is being released
 		a.mu.Unlock()
 		release(a.heap.arena[first*pageBytes : (first+n)*pageBytes])
+		a.heap.count(&a.heap.held, -n*pageBytes)
 		a.mu.Lock()
 		setBits(a.taken, first, n, false)
 		a.lowestFree = min(a.lowestFree, first)

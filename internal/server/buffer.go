@@ -1,6 +1,7 @@
 package server
 
 import (
+	"errors"
 	"sync"
 
 	"github.com/sorreldb/sorrel/internal/mem"
@@ -21,7 +22,13 @@ type buffer struct {
 }
 
 // bufferPool lets an idle connection hold no buffer.
-type bufferPool struct{ pool sync.Pool }
+type bufferPool struct {
+	pool sync.Pool
+	// account is engine.Engine.HoldInput, for what is too large to pool.
+	account func(bytes int) bool
+}
+
+var errInputTooLarge = errors.New("holding it could get the process killed")
 
 func (p *bufferPool) get() *buffer {
 	if b, ok := p.pool.Get().(*buffer); ok {
@@ -91,6 +98,7 @@ type heldInput struct {
 	buffer  *buffer
 	scratch *mem.Scratch
 	space   []byte // all of buffer or scratch
+	counted int    // how much of scratch is in the memory account
 }
 
 // add appends data. Slices of the earlier bytes become invalid.
@@ -98,6 +106,12 @@ func (h *heldInput) add(pool *bufferPool, data []byte) error {
 	if need := len(h.bytes) + len(data); need > cap(h.bytes) {
 		if err := h.makeRoom(pool, need); err != nil {
 			return err
+		}
+	}
+	if end := len(h.space) - cap(h.bytes) + len(h.bytes) + len(data); h.scratch != nil && end > h.counted {
+		more := end - h.counted + maxPooledBytes
+		if h.counted += more; !pool.account(more) {
+			return errInputTooLarge
 		}
 	}
 	h.bytes = append(h.bytes, data...)
@@ -143,6 +157,7 @@ func (h *heldInput) keep(pool *bufferPool, n int) {
 		pool.put(h.buffer)
 	}
 	if h.scratch != nil {
+		pool.account(-h.counted)
 		go h.scratch.Close() // unmapping is slow, and fails only for what is not mapped
 	}
 	*h = heldInput{}

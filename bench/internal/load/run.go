@@ -8,6 +8,7 @@ import (
 	hdr "github.com/HdrHistogram/hdrhistogram-go"
 
 	"github.com/sorreldb/sorrel/bench/internal/resp"
+	"github.com/sorreldb/sorrel/bench/internal/template"
 )
 
 // A Plan says how much to send, and how fast.
@@ -19,6 +20,9 @@ type Plan struct {
 	// Rate, if not 0, fixes the arrivals at so many commands a second. A batch
 	// that finds no connection idle waits for one, and that counts as latency.
 	Rate float64
+	// Aside, if it has commands, is sent at the start on one of the connections. It counts in nothing but
+	// Result.AsideTook, and the sending does not end before its replies.
+	Aside template.Batch
 }
 
 // A Result describes a finished run.
@@ -26,8 +30,9 @@ type Result struct {
 	resp.Counts
 	Elapsed time.Duration
 	// Busy is the part of Elapsed in which the generator had work to do.
-	Busy    time.Duration
-	latency *hdr.Histogram
+	Busy      time.Duration
+	AsideTook time.Duration
+	latency   *hdr.Histogram
 }
 
 // Latency returns a percentile of the time from a batch's intended departure
@@ -42,6 +47,7 @@ type run struct {
 	interval float64 // nanoseconds between batches; 0 for no pacing
 	began    time.Time
 	idle     chan *conn // a queue, so that every connection takes its turn
+	aside    *conn      // while it waits
 	sent     int
 	ended    bool // nothing more is to be sent
 	result   Result
@@ -62,6 +68,12 @@ func (g *Generator) Run(plan Plan) (Result, error) {
 	}
 
 	r.began = time.Now()
+	if plan.Aside.Commands > 0 {
+		r.aside = <-r.idle
+		if err := r.aside.start(plan.Aside, 0); err != nil {
+			return Result{}, err
+		}
+	}
 	var now, lastWork time.Duration
 	for !r.ended || len(r.idle) < len(g.conns) || g.audience.lagsBy(0) {
 		worked, err := r.turn(now)
@@ -112,6 +124,11 @@ func (r *run) turn(now time.Duration) (worked bool, err error) {
 
 func (r *run) finish(c *conn) error {
 	now := time.Since(r.began)
+	if c == r.aside {
+		r.aside, r.result.AsideTook = nil, now
+		r.idle <- c
+		return nil
+	}
 	r.result.Add(c.scanner.Counts)
 	if r.interval > 0 {
 		if err := r.result.latency.RecordValue(int64(now - c.due)); err != nil {
@@ -130,7 +147,7 @@ func (r *run) dispatch(now time.Duration) error {
 		if r.interval > 0 {
 			due = time.Duration(float64(r.sent) * r.interval)
 		}
-		r.ended = due >= r.plan.Duration || r.plan.Batches > 0 && r.sent == r.plan.Batches
+		r.ended = due >= r.plan.Duration && r.aside == nil || r.plan.Batches > 0 && r.sent == r.plan.Batches
 		if r.ended || due > now {
 			break
 		}

@@ -26,15 +26,22 @@ func (s *Server) CPU() (time.Duration, error) {
 // Resident returns the process's resident set, in bytes.
 func (s *Server) Resident() (float64, error) {
 	// smaps_rollup walks the page tables; the counters in statm are approximate.
-	path := fmt.Sprintf("/proc/%d/smaps_rollup", s.PID())
+	return s.readSize("smaps_rollup", "Rss")
+}
+
+// PeakResident returns the largest that the resident set has been, in bytes.
+func (s *Server) PeakResident() (float64, error) { return s.readSize("status", "VmHWM") }
+
+func (s *Server) readSize(file, name string) (float64, error) {
+	path := fmt.Sprintf("/proc/%d/%s", s.PID(), file)
 	text, err := os.ReadFile(path)
 	if err != nil {
 		return 0, err
 	}
-	_, field, _ := bytes.Cut(text, []byte("\nRss:"))
+	_, field, _ := bytes.Cut(text, []byte("\n"+name+":"))
 	var kibibytes float64
 	if _, err := fmt.Fscan(bytes.NewReader(field), &kibibytes); err != nil {
-		return 0, fmt.Errorf("reading Rss in %s: %w", path, err)
+		return 0, fmt.Errorf("reading %s in %s: %w", name, path, err)
 	}
 	return kibibytes * 1024, nil
 }

@@ -36,7 +36,7 @@ func New(t testing.TB, driver string, o server.Options, flags ...string) *server
 func tryNew(t testing.TB, driver string, o server.Options, flags []string) (_ *server.Server, refusal error) {
 	t.Helper()
 	var err error
-	o.Config, err = config.Load(append([]string{"--io-driver", driver, "--io-loops", "2", "--dir", t.TempDir(), "--save", "", "--appendonly", "no"}, flags...), nil)
+	o.Config, err = config.Load(append([]string{"--io-driver", driver, "--io-loops", "2", "--dir", t.TempDir(), "--save", "", "--appendonly", "no", "--maxmemory", "0"}, flags...), nil)
 	if err != nil {
 		t.Fatal(err)
 	}

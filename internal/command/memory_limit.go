@@ -1,0 +1,107 @@
+package command
+
+import (
+	"errors"
+	godebug "runtime/debug"
+	"strings"
+	"time"
+
+	"github.com/sorreldb/sorrel/internal/command/spec"
+	"github.com/sorreldb/sorrel/internal/config"
+	"github.com/sorreldb/sorrel/internal/engine"
+	"github.com/sorreldb/sorrel/internal/process"
+	"github.com/sorreldb/sorrel/internal/script"
+)
+
+const (
+	// fatalPercent is the part of the system's limit that no single write may take the process past.
+	fatalPercent = 95
+	// freeGarbageBytes is how much of Go's heap may be garbage without being charged to the data.
+	freeGarbageBytes = 16 << 20
+	// A forced collection is followed by this many times as long without one.
+	collectionRest = 50
+)
+
+func (in *Instance) startLimiting() {
+	available := int(process.MemoryLimit())
+	in.engine.SetLimit(limitOf(in.config.Current(), available))
+	in.config.AfterChange(func(old, next *config.Values) {
+		if limit := limitOf(next, available); limit != limitOf(old, available) {
+			in.engine.SetLimit(limit)
+		}
+	})
+	in.engine.SetOverhead(in.goHeap.bytes())
+}
+
+func limitOf(cfg *config.Values, available int) engine.Limit {
+	keys, order, _ := strings.Cut(cfg.MaxMemoryPolicy, "-")
+	return engine.Limit{
+		Bytes: int(cfg.MaxMemoryBytes()), FatalBytes: available / 100 * fatalPercent,
+		Policy: engine.Policy{Volatile: keys == "volatile", Order: map[string]engine.Order{
+			"random": engine.Random, "ttl": engine.SoonestExpiry,
+			"lru": engine.LeastRecentlyUsed, "lrm": engine.LeastRecentlyChanged, "lfu": engine.LeastFrequentlyUsed,
+		}[order]},
+		Samples: cfg.MaxMemorySamples, LogFactor: cfg.LFULogFactor, DecayMinutes: cfg.LFUDecayTime,
+	}
+}
+
+// makeRoom comes before a transaction that may need memory. It returns a Retry, or the reason to refuse the call.
+func (x *Executor) makeRoom() error {
+	if !x.instance.engine.Pressed() {
+		return nil
+	}
+	work, err := x.worker.MakeRoom()
+	x.charged += work
+	return err
+}
+
+// admitGrowth is makeRoom for a command or a transaction with some flags. What may run scripts is not refused for that
+// alone, since each has a say of its own.
+func (c *Call) admitGrowth(flags spec.Flags, scripts bool) (err error) {
+	x, grows := c.executor, flags&spec.DenyOOM != 0
+	if grows || scripts && c.special()&writesPaused == 0 {
+		err = x.makeRoom()
+	}
+	if x.full = errors.Is(err, engine.ErrFull); grows || isRetry(err) {
+		return err
+	}
+	return nil
+}
+
+// decline ends a call that was not admitted, and has no transaction.
+func (x *Executor) decline(c *Call, err error) error {
+	if isRetry(err) {
+		return err
+	}
+	x.refuse(c, c.command, err)
+	return nil
+}
+
+// admitProgram refuses a script that has declared its flags, and may need memory when there is none.
+func (x *Executor) admitProgram(p *script.Program) error {
+	if x.full && p.Flags&(script.Undeclared|script.NoWrites|script.AllowOOM) == 0 {
+		return engine.ErrFull
+	}
+	return nil
+}
+
+// admitGrowth lets a script that has written go on, as far as the process can bear.
+func (h *scriptHost) admitGrowth() error {
+	if h.call.executor.full && !h.wrote && h.program.Flags&script.AllowOOM == 0 {
+		return engine.ErrFull
+	}
+	return h.call.Tx.Reserve(h.call.Tx.PendingBytes())
+}
+
+// chargeGoHeap tells the engine what the server holds on Go's heap. Garbage is collected before it costs any keys.
+func (w *watcher) chargeGoHeap(now time.Duration, m memoryUse) {
+	in := w.instance
+	overhead := in.goHeap.charge()
+	if limit := in.engine.Limit().Bytes; limit > 0 && m.data.Used+m.input+overhead > limit &&
+		overhead-in.goHeap.startupBytes > max(limit/32, freeGarbageBytes) && now >= w.nextCollection {
+		godebug.FreeOSMemory()
+		w.nextCollection = now + max(watchIdleEvery, collectionRest*(in.Uptime()-now))
+		overhead = in.goHeap.charge()
+	}
+	in.engine.SetOverhead(overhead)
+}
