@@ -35,6 +35,7 @@ linters:
             - "**/internal/piecewise/**"
             - "**/internal/process/**"
             - "**/internal/slot/**"
+            - "**/internal/survey/**"
             - "**/internal/version/**"
             - "**/internal/vfs/**"
             - "**/internal/mem/**"

@@ -23,6 +23,7 @@ const (
 type Executor struct {
 	instance *Instance
 	worker   *engine.Worker
+	index    int // in Instance.executors
 
 	// Request i's arguments and keys run from the ends that requests[i] has to those of requests[i+1].
 	requests [batchSize + 1]request
@@ -42,6 +43,7 @@ type Executor struct {
 	granted int  // see Grant
 	script  scriptHost
 	meter   meter
+	hotMark hotMark
 	// burst is flushed before any other command, and at the end of the batch.
 	burst    pubsub.Burst
 	reporter reporter

@@ -28,7 +28,8 @@ const (
 
 	// Of the server.
 	monitored
-	loading // the data is not all in memory
+	weighingKeys // for HOTKEYS
+	loading      // the data is not all in memory
 	scriptBusy
 	writesPaused
 	allPaused
@@ -86,6 +87,9 @@ func (c *Call) refusal(state special) error {
 
 // screen deals with a request in a special state, and reports whether its handler is to run.
 func (x *Executor) screen(c *Call, state special) (run bool, err error) {
+	if state&weighingKeys != 0 {
+		c.markForWeighing()
+	}
 	if t := c.Client.transaction; t != nil && t.parked != nil {
 		return true, nil // half of it has been done
 	}

@@ -35,6 +35,7 @@ func infoSections() []infoSection {
 		{title: "Stats", write: (*infoReport).stats},
 		{title: "Replication", write: (*infoReport).replication},
 		{title: "CPU", write: (*infoReport).cpu},
+		{title: "Hotkeys", write: (*infoReport).hotKeys},
 		{title: "Modules", write: func(*infoReport) {}},
 		{title: "Commandstats", write: (*infoReport).commandStats, extra: true},
 		{title: "Errorstats", write: (*infoReport).errorStats},

@@ -95,6 +95,9 @@ type Instance struct {
 	spikes        spikeLog
 	errors        errorCounts
 	slow          slowLog
+	slowLines     slowLines
+	hot           hotKeys
+	jobs          jobs
 	watcher       watcher
 	totalsAtReset atomic.Pointer[engineTotals]
 }
@@ -122,7 +125,7 @@ func NewInstance(o Options) (*Instance, error) {
 	}
 	in.startClientMemory()
 	for i := range o.Loops + spare {
-		x := &Executor{instance: in, worker: e.Worker(i)}
+		x := &Executor{instance: in, worker: e.Worker(i), index: i}
 		x.call.executor = x
 		x.meter.instance, x.meter.stats = in, make([]commandStats, len(in.table.all))
 		if in.executors = append(in.executors, x); i >= o.Loops {
@@ -148,6 +151,8 @@ func newRunID() string {
 
 // Close finishes the files, and releases all data. No command may be running.
 func (in *Instance) Close() error {
+	in.jobs.stop()
+	in.stopHotSession(in.hot.session.Load())
 	in.watcher.stop()
 	in.endPause(true)
 	defer in.stopReporting() // after the janitor

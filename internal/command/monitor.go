@@ -9,6 +9,7 @@ import (
 	"github.com/sorreldb/sorrel/internal/command/spec"
 	"github.com/sorreldb/sorrel/internal/piecewise"
 	"github.com/sorreldb/sorrel/internal/push"
+	"github.com/sorreldb/sorrel/internal/resp"
 )
 
 const (
@@ -132,25 +133,9 @@ func (l *monitorLine) frame() []byte {
 	frame := fmt.Appendf(make([]byte, 0, l.bytes+usualOverhead), "+%d.%06d [%d %s]",
 		l.unixMicros/1e6, l.unixMicros%1e6, l.db, l.source)
 	for _, arg := range l.args {
-		frame = appendQuoted(append(frame, ' '), arg)
+		frame = resp.AppendQuoted(append(frame, ' '), arg)
 	}
 	return append(frame, "\r\n"...)
-}
-
-// appendQuoted writes text as redis-cli reads it, on one line.
-func appendQuoted(dst, text []byte) []byte {
-	const escaped, letters, digits = "\\\"\n\r\t\a\b", `\"nrtab`, "0123456789abcdef"
-	dst = append(dst, '"')
-	for _, b := range text {
-		if ' ' <= b && b <= '~' && b != '\\' && b != '"' {
-			dst = append(dst, b)
-		} else if i := strings.IndexByte(escaped, b); i >= 0 {
-			dst = append(dst, '\\', letters[i])
-		} else {
-			dst = append(dst, '\\', 'x', digits[b>>4], digits[b&15])
-		}
-	}
-	return append(dst, '"')
 }
 
 func (c *Call) isScript() bool { return c.command.Script }

@@ -174,6 +174,9 @@ func (c *Call) observe(state special, caller *Call) {
 	if state&tracks != 0 && c.isTracked() {
 		c.trackKeys()
 	}
+	if state&weighingKeys != 0 {
+		c.weigh(caller)
+	}
 	if state&monitored == 0 {
 		return
 	}

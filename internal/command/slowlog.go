@@ -70,6 +70,7 @@ func (in *Instance) noteSlow(c *Call, spent time.Duration) {
 		unixSeconds: in.engine.Now().Unix(), spent: spent, args: loggedArgs(c, cfg),
 		addr: c.Client.Addr, clientName: c.Client.seen().name,
 	}
+	defer in.logSlow(c, entry) // without the lock
 	l := &in.slow
 	l.mu.Lock()
 	defer l.mu.Unlock()

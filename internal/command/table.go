@@ -45,6 +45,8 @@ func Declarations() []Command {
 		clientCommands(),
 		aclCommands(),
 		slowlogCommands(),
+		hotKeysCommands(),
+		sorrelCommands(),
 		latencyCommands(),
 		monitorCommands(),
 		publishCommands(),

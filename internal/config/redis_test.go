@@ -13,7 +13,9 @@ import (
 	"github.com/sorreldb/sorrel/internal/testkit"
 )
 
-func sorrelOnly(name string) bool { return name == "io-driver" || name == "io-loops" }
+func sorrelOnly(name string) bool {
+	return name == "slowlog-lines-per-second" || name == "io-driver" || name == "io-loops"
+}
 
 // likeTheTestsRedis returns testkit's flags, and Redis's default where Sorrel has another.
 func likeTheTestsRedis() []string {

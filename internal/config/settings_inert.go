@@ -76,8 +76,6 @@ var inertSettings = []*setting{
 		help: "The name that Redis gives its process."},
 	{name: "ignore-warnings", kind: plainText,
 		help: "Redis's start-up checks to skip."},
-	{name: "hide-user-data-from-log", kind: boolean, def: "no",
-		help: "Keeps keys and values out of Redis's log. Sorrel logs neither."},
 	{name: "crash-log-enabled", kind: boolean, def: "yes",
 		help: "Redis's crash report."},
 	{name: "crash-memcheck-enabled", kind: boolean, def: "yes",

@@ -64,6 +64,8 @@ type Values struct {
 	SlowlogMaxLen            int64
 	SlowlogEntryMaxArgc      int
 	SlowlogEntryMaxStringLen int
+	SlowlogLinesPerSecond    int
+	HideUserDataFromLog      bool
 
 	BusyReplyThreshold         int64  // milliseconds; 0 means never
 	MaxMemory                  string // see MaxMemoryBytes

@@ -28,7 +28,7 @@ func withoutProse(r testkit.Reply) string {
 
 func TestDeclarationsMatchRedis(t *testing.T) {
 	redis, sorrel := dialEmptied(t, startRedis(t), resp3), dialEmptied(t, startSubject(t, "net"), resp3)
-	names := sorrel.Do("COMMAND", "LIST").Strings()
+	names := slices.DeleteFunc(sorrel.Do("COMMAND", "LIST").Strings(), isSorrelsOwn)
 	if !slices.Contains(names, "client|list") {
 		t.Fatalf("COMMAND LIST gave %q", names)
 	}
@@ -47,7 +47,7 @@ func TestDeclarationsMatchRedis(t *testing.T) {
 	for _, filter := range []words{{"ACLCAT", "Admin"}, {"ACLCAT", "string"}, {"ACLCAT", "nosuch"}, {"PATTERN", "CONFIG*"}, {"MODULE", "x"}} {
 		request := append(words{"COMMAND", "LIST", "FILTERBY"}, filter...)
 		want := slices.DeleteFunc(redis.Do(request...).Strings(), func(name string) bool { return !slices.Contains(names, name) })
-		got := sorrel.Do(request...).Strings()
+		got := slices.DeleteFunc(sorrel.Do(request...).Strings(), isSorrelsOwn)
 		slices.Sort(got)
 		if slices.Sort(want); !slices.Equal(got, want) {
 			t.Errorf("%v gave %q, want %q", request, got, want)

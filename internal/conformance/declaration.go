@@ -142,3 +142,6 @@ func syntax(arguments []argument, separator string) string {
 	}
 	return strings.Join(parts, separator)
 }
+
+// isSorrelsOwn reports whether a command is one that Redis lacks, so that there is nothing to compare it with.
+func isSorrelsOwn(name string) bool { return name == "sorrel" || strings.HasPrefix(name, "sorrel|") }

@@ -64,6 +64,9 @@ func TestNoCommandIsLeftOut(t *testing.T) {
 	redis := declarationsOf(t, startRedis(t))
 	for _, ours := range declarationsOf(t, startSubject(t, "auto")).sorted() {
 		theirs := redis[ours.name]
+		if isSorrelsOwn(ours.name) && theirs == nil {
+			continue
+		}
 		if theirs == nil {
 			t.Errorf("%s is not a Redis command, so there is nothing to compare it with", ours.name)
 			continue

@@ -34,6 +34,7 @@ func newGenerator(seed uint64, p protocol, all declarations) *generator {
 	}
 	for _, d := range sorted {
 		switch {
+		case isSorrelsOwn(d.name):
 		case d.needsRule() != "": // TestNoCommandIsLeftOut reports it
 		case rules[d.name].closes:
 			g.closers = append(g.closers, d)

@@ -80,7 +80,7 @@ func TestInfoHasRedisSectionsAndNames(t *testing.T) {
 	heading := regexp.MustCompile(`# \w+`)
 	for _, request := range []string{"INFO", "INFO default", "INFO ALL", "INFO everything", "INFO default commandstats", "INFO keyspace CPU cpu", "INFO nosuch"} {
 		want := slices.DeleteFunc(heading.FindAllString(lastReplyOf(redis, request).Text, -1), func(title string) bool {
-			return title == "# Hotkeys" || title == "# Keysizes"
+			return title == "# Keysizes"
 		})
 		if got := heading.FindAllString(lastReplyOf(sorrel, request).Text, -1); !slices.Equal(got, want) {
 			t.Errorf("%s has %q, want %q", request, got, want)

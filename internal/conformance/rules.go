@@ -182,6 +182,9 @@ func serverRules() map[string]rule {
 			"", "slowlog-max-len", "slowlog-max-len 64", "SLOWLOG-MAX-LEN 128 timeout 0", "slowlog-max-len 1 slowlog-max-len 2",
 			"slowlog-max-len many", "slowlog-max-len -1", "timeout 0 nosuch 1", "databases 2", "maxmemory-policy odd",
 		}},
+		"hotkeys hotkeys|get hotkeys|stop hotkeys|reset": {rarity: veryRare},
+		"hotkeys|help":  {comparison: anyValue, rarity: veryRare},
+		"hotkeys|start": {rarity: veryRare, forms: []string{"", "METRICS 3 CPU", "METRICS 1 disk", "METRICS 1 CPU COUNT 65", "METRICS 1 NET SLOTS 1 1"}},
 		// Users are compared by TestRandomRulesMeanWhatTheyDoInRedis.
 		"acl acl|whoami acl|users acl|list acl|getuser acl|load acl|save": {rarity: veryRare},
 		"acl|help":    {comparison: anyValue, rarity: veryRare},

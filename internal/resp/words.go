@@ -65,3 +65,20 @@ func unescape(s []byte) (c byte, width int) {
 	}
 	return s[1], 2
 }
+
+// AppendQuoted writes text in printable ASCII, as one word for SplitWords.
+func AppendQuoted[T string | []byte](dst []byte, text T) []byte {
+	dst = append(dst, '"')
+	for i := range len(text) {
+		if b := text[i]; b == '\\' || b == '"' {
+			dst = append(dst, '\\', b)
+		} else if ' ' <= b && b <= '~' {
+			dst = append(dst, b)
+		} else if at := strings.IndexByte(EscapedBytes, b); at >= 0 {
+			dst = append(dst, '\\', EscapeLetters[at])
+		} else {
+			dst = hex.AppendEncode(append(dst, '\\', 'x'), []byte{b})
+		}
+	}
+	return append(dst, '"')
+}

@@ -1,0 +1,119 @@
+package command
+
+import (
+	"slices"
+
+	"github.com/sorreldb/sorrel/internal/command/spec"
+)
+
+const errNoSuchJob replyError = "ERR no such job"
+
+// sorrelCommands are those that Redis lacks. They share one name, so that none can clash with a later Redis.
+func sorrelCommands() []Command {
+	const starts, reads, since = spec.NoScript | spec.NoMulti, spec.CatKeyspace | spec.CatRead, "8.8.0"
+	const follows = spec.NoScript | spec.Loading | spec.Stale
+	const walks = "O(1) to start, then O(N) in the keys of the database"
+	return []Command{
+		{Spec: spec.Spec{Name: "sorrel", Arity: -2, Group: spec.Server, Since: since,
+			Summary: "Run Sorrel's own commands, which Redis lacks."}, Subcommands: []Command{
+			{Run: startDeletion, Spec: spec.Spec{Name: "sorrel|delete", Arity: -3, Flags: spec.Write | starts, Group: spec.Server, Since: since,
+				ACL: spec.CatKeyspace | spec.CatDangerous, Syntax: "pattern:pattern [DRYRUN]",
+				Summary: "Start a job that deletes the keys that match a pattern.", Complexity: walks}},
+			{Run: startBigKeys, Spec: spec.Spec{Name: "sorrel|bigkeys", Arity: -2, Flags: spec.ReadOnly | starts, Group: spec.Server, Since: since,
+				ACL: reads, Syntax: "[MATCH pattern:pattern] [COUNT count:int]",
+				Summary: "Start a job that finds the biggest keys of each type.", Complexity: walks}},
+			{Run: startPrefixes, Spec: spec.Spec{Name: "sorrel|prefixes", Arity: -2, Flags: spec.ReadOnly | starts, Group: spec.Server, Since: since,
+				ACL: reads, Syntax: "[MATCH pattern:pattern] [COUNT count:int] [SEPARATOR separator] [DEPTH depth:int]",
+				Summary: "Start a job that adds up memory by the keys' prefixes.", Complexity: walks}},
+			{Run: describeJob, Spec: spec.Spec{Name: "sorrel|job", Arity: 3, Flags: follows, Group: spec.Server, Since: since,
+				ACL: reads, Tips: "nondeterministic_output", Syntax: "id:int",
+				Summary: "Get a job's progress, and its findings so far.", Complexity: "O(N) in the findings"}},
+			{Run: listJobs, Spec: spec.Spec{Name: "sorrel|jobs", Arity: 2, Flags: follows, Group: spec.Server, Since: since,
+				ACL: reads, Tips: "nondeterministic_output",
+				Summary: "List the running and recent jobs, the newest first.", Complexity: "O(N) in the jobs"}},
+			{Run: cancelJob, Spec: spec.Spec{Name: "sorrel|cancel", Arity: 3, Flags: follows, Group: spec.Server, Since: since,
+				ACL: reads, Syntax: "id:int",
+				Summary: "Stop a job.", Complexity: "O(1)"}},
+			{Run: listSubcommands, Spec: spec.Spec{Name: "sorrel|help", Arity: 2, Flags: spec.Loading | spec.Stale, Group: spec.Server, Since: since,
+				Summary: "List the subcommands of SORREL.", Complexity: "O(1)"}},
+		}},
+	}
+}
+
+// visibleJobs returns the user's own jobs, since findings name keys. A user who may do everything sees all.
+func (c *Call) visibleJobs() []*job {
+	js, u := &c.Instance().jobs, c.Client.user.Load()
+	js.mu.Lock()
+	defer js.mu.Unlock()
+	return slices.DeleteFunc(slices.Clone(js.all), func(j *job) bool { return j.user != u.Name() && !u.Unrestricted() })
+}
+
+func (c *Call) namedJob() (*job, error) {
+	id, err := c.Int(2)
+	if err != nil {
+		return nil, err
+	}
+	for _, j := range c.visibleJobs() {
+		if j.id == id {
+			return j, nil
+		}
+	}
+	return nil, errNoSuchJob
+}
+
+func describeJob(c *Call) error {
+	j, err := c.namedJob()
+	if err == nil {
+		err = c.LeaveLoop()
+	}
+	if err != nil {
+		return err
+	}
+	c.replyJob(j, 1)
+	c.Reply.BulkString("result")
+	j.task.reply(c)
+	c.Client.Awaits = max(c.Client.Awaits, j.seen().position) // the findings may be ahead of the progress
+	return nil
+}
+
+func listJobs(c *Call) error {
+	visible := c.visibleJobs()
+	c.Reply.Array(len(visible))
+	for _, j := range slices.Backward(visible) {
+		c.replyJob(j, 0)
+	}
+	return nil
+}
+
+// replyJob writes a map, with room for some more fields.
+func (c *Call) replyJob(j *job, more int) {
+	p := j.seen()
+	if c.Client.Awaits = max(c.Client.Awaits, p.position); !p.over {
+		p.ended = c.Instance().Uptime()
+	}
+	status, reason := p.status()
+	c.Reply.Map(13 + more)
+	c.replyIntField("id", j.id)
+	c.replyField("kind", j.kind)
+	c.replyField("status", status)
+	c.replyField("error", reason)
+	c.replyField("user", j.user)
+	c.replyIntField("db", int64(j.db))
+	c.replyField("pattern", string(j.pattern))
+	c.replyIntField("started-unix-ms", j.startedAt.UnixMilli())
+	c.replyIntField("elapsed-ms", (p.ended - p.began).Milliseconds())
+	c.replyIntField("total", p.total)
+	c.replyIntField("scanned", p.scanned)
+	c.replyIntField("matched", p.matched)
+	c.replyIntField("denied", p.denied)
+}
+
+func cancelJob(c *Call) error {
+	j, err := c.namedJob()
+	if err != nil {
+		return err
+	}
+	c.Reply.Flag(!j.isOver())
+	j.cancel()
+	return nil
+}
