@@ -104,6 +104,10 @@ var collectionWorkloads = []workload{
 	{"big/zrange-score", big(zsetFill), "ZRANGE key:{key} {n} {n+9} BYSCORE", pipelined, noNulls},
 }
 
+var transactionWorkloads = []workload{
+	{"five-commands", counters, "MULTI; GET key:{rand}; SET key:{rand} {digits:6}; INCR key:{rand}; DECR key:{rand}; GET key:{rand}; EXEC", clients{50, 35}, noNulls},
+}
+
 func speedGroups() []group {
 	return []group{
 		speedGroup("strings/pipelined", stringWorkloads(pipelined)),
@@ -118,5 +122,6 @@ func speedGroups() []group {
 		speedGroup("scripts/short", scriptWorkloads),
 		speedGroup("scripts/compute", computeWorkloads),
 		speedGroup("secure", secureWorkloads()),
+		speedGroup("transactions", transactionWorkloads),
 	}
 }
