@@ -105,7 +105,7 @@ var collectionWorkloads = []workload{
 }
 
 var transactionWorkloads = []workload{
-	{"five-commands", counters, "MULTI; GET key:{rand}; SET key:{rand} {digits:6}; INCR key:{rand}; DECR key:{rand}; GET key:{rand}; EXEC", clients{50, 35}, noNulls},
+	{"five-commands", counters, "MULTI; GET key:{rand}; SET key:{rand} {digits:6}; INCR key:{rand}; DECR key:{rand}; GET key:{rand}; EXEC", clients{conns: 50, pipeline: 35}, noNulls},
 }
 
 func speedGroups() []group {
