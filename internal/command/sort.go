@@ -59,7 +59,7 @@ type sortOptions struct {
 }
 
 func (c *Call) sortOptions(mayStore bool) (o sortOptions, err error) {
-	o.count, o.scripted = -1, c.executor.script.inCommand
+	o.count = -1
 	for i := 2; i < len(c.Args) && err == nil; i++ {
 		switch option, following := c.Args[i], len(c.Args)-1-i; {
 		case is(option, "asc"), is(option, "desc"):
@@ -119,7 +119,7 @@ func (c *Call) sort(mayStore bool) error {
 	if err = cmp.Or(c.permitPatterns(c.Client.user.Load(), &o), err); err != nil {
 		return err
 	}
-	if o.readsOtherKeys() {
+	if o.scripted = c.executor.script.inCommand; o.readsOtherKeys() {
 		if err := c.Tx.RunAlone(); err != nil {
 			return err
 		}
