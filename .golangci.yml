@@ -40,10 +40,19 @@ linters:
             - "**/internal/vfs/**"
             - "**/internal/mem/**"
             - "**/internal/uring/**"
-            - "**/internal/testkit/**"
+            - "**/internal/client/**"
           deny:
             - pkg: github.com/sorreldb/sorrel
               desc: a leaf imports nothing else of Sorrel
+        testkit:
+          list-mode: lax
+          files:
+            - "**/internal/testkit/**"
+          allow:
+            - github.com/sorreldb/sorrel/internal/client
+          deny:
+            - pkg: github.com/sorreldb/sorrel
+              desc: any package's tests may use testkit, so it knows nothing of the server
         # The protocol, tables and packed sequences know only bytes.
         structures:
           list-mode: lax

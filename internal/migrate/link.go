@@ -7,6 +7,8 @@ import (
 	"os"
 	"strconv"
 	"time"
+
+	"github.com/sorreldb/sorrel/internal/client"
 )
 
 const (
@@ -31,7 +33,7 @@ func (r Refusal) Error() string { return string(r) }
 type Link struct {
 	target Target
 	conn   patientConn
-	in     *bufio.Reader
+	in     *client.Reader
 	out    *bufio.Writer
 	broken bool
 	idle   *time.Timer
@@ -107,13 +109,13 @@ func (l *Link) Reply() error {
 		l.broken = true
 		return ErrWriting
 	}
-	line, err := l.in.ReadSlice('\n')
-	if err != nil || len(line) < len("+\r\n") || line[0] != '+' && line[0] != '-' {
+	reply, err := l.in.Read()
+	if err != nil || reply.Type != '+' && reply.Type != '-' {
 		l.broken = true
 		return ErrReading
 	}
-	if line[0] == '-' {
-		return Refusal(line[1 : len(line)-2])
+	if reply.IsError() {
+		return Refusal(reply.Text)
 	}
 	return nil
 }

@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"sync"
 	"time"
+
+	"github.com/sorreldb/sorrel/internal/client"
 )
 
 const (
@@ -47,7 +49,7 @@ func (p *Pool) Open(t Target, db int64, wait Wait) (*Link, error) {
 		return nil, ErrWriting
 	}
 	l := &Link{target: t, conn: patientConn{Conn: conn, Wait: wait}}
-	l.in, l.out = bufio.NewReaderSize(&l.conn, bufferBytes), bufio.NewWriterSize(&l.conn, bufferBytes)
+	l.in, l.out = client.NewReader(bufio.NewReader(&l.conn), client.Limits{Bytes: bufferBytes, Values: 1}), bufio.NewWriterSize(&l.conn, bufferBytes)
 	if t.Login > 0 {
 		err = l.call(append([]string{"AUTH"}, []string{t.User, t.Password}[2-t.Login:]...)...)
 	}

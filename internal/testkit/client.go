@@ -4,10 +4,11 @@ import (
 	"bufio"
 	"fmt"
 	"net"
-	"strconv"
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/sorreldb/sorrel/internal/client"
 )
 
 // Timeout bounds every wait. It is long because it only turns a hang into a
@@ -22,8 +23,7 @@ const Timeout = 30 * time.Second
 type Client struct {
 	t      testing.TB
 	conn   net.Conn
-	in     *bufio.Reader
-	frame  []byte
+	in     *client.Reader
 	queued []byte
 }
 
@@ -45,7 +45,7 @@ func Dial(t testing.TB, addr string) *Client {
 // Over is Dial for a connection that is already made, such as one with TLS.
 func Over(t testing.TB, conn net.Conn) *Client {
 	c := &Client{t: t, conn: conn}
-	c.in = bufio.NewReader(deadlineReader{conn})
+	c.in = client.NewReader(bufio.NewReader(deadlineReader{conn}), client.DefaultLimits())
 	t.Cleanup(c.Close)
 	return c
 }
@@ -76,13 +76,7 @@ func (c *Client) TryDo(args ...string) (Reply, error) {
 }
 
 // Send queues a command until the next Flush.
-func (c *Client) Send(args ...string) {
-	c.queued = appendHeader(c.queued, '*', len(args))
-	for _, arg := range args {
-		c.queued = appendHeader(c.queued, '$', len(arg))
-		c.queued = append(append(c.queued, arg...), "\r\n"...)
-	}
-}
+func (c *Client) Send(args ...string) { c.queued = client.AppendCommand(c.queued, args...) }
 
 // Write sends anything queued and then raw, byte for byte.
 func (c *Client) Write(raw string) {
@@ -126,15 +120,11 @@ func (c *Client) Receive() Reply {
 // TryReceive is Receive, returning an error. It wraps io.EOF if the server
 // closed the connection between replies.
 func (c *Client) TryReceive() (Reply, error) {
-	var err error
-	if c.frame, err = readFrame(c.in, c.frame[:0]); err != nil {
-		return Reply{}, fmt.Errorf("receiving (after %.80q): %w", c.frame, err)
+	reply, err := c.in.Read()
+	if err != nil {
+		err = fmt.Errorf("receiving: %w", err)
 	}
-	return parseFrame(string(c.frame)), nil
-}
-
-func appendHeader(b []byte, kind byte, n int) []byte {
-	return append(strconv.AppendInt(append(b, kind), int64(n), 10), "\r\n"...)
+	return reply, err
 }
 
 type deadlineReader struct{ conn net.Conn }
