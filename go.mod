@@ -11,7 +11,7 @@ require (
 )
 
 require (
-	github.com/klauspost/cpuid/v2 v2.2.10 // indirect
+	github.com/klauspost/cpuid/v2 v2.4.0 // indirect
 	github.com/yuin/gopher-lua v1.1.2
 	golang.org/x/crypto v0.60.0 // indirect
 )

@@ -2,6 +2,7 @@ package command
 
 import (
 	"fmt"
+	godebug "runtime/debug"
 	"runtime/metrics"
 
 	"github.com/sorreldb/sorrel/internal/mem"
@@ -12,6 +13,8 @@ import (
 // collector last found live, less what was there before the server.
 type goHeapShare struct {
 	beforeBytes, startupBytes, heldBeforeBytes int
+	// foreign means that the heap is mostly another program's, so that it is neither counted nor collected.
+	foreign bool
 }
 
 const (
@@ -19,27 +22,37 @@ const (
 	goHeapLive    = "/gc/heap/live:bytes"
 )
 
-func goMetric(name string) int {
+func (s *goHeapShare) metric(name string) int {
+	if s.foreign {
+		return 0
+	}
 	sample := []metrics.Sample{{Name: name}}
 	metrics.Read(sample)
 	return int(sample[0].Value.Uint64())
 }
 
-func goHeldBytes() int {
-	return goMetric("/memory/classes/total:bytes") - goMetric("/memory/classes/heap/released:bytes")
+func (s *goHeapShare) heldBytes() int {
+	return s.metric("/memory/classes/total:bytes") - s.metric("/memory/classes/heap/released:bytes")
 }
 
 func (s *goHeapShare) beginStartup() {
-	s.beforeBytes, s.heldBeforeBytes = goMetric(goHeapObjects), goHeldBytes()
+	s.beforeBytes, s.heldBeforeBytes = s.metric(goHeapObjects), s.heldBytes()
 }
 
 // charge is bytes, or more if the runtime holds much besides.
 func (s *goHeapShare) charge() int {
-	return max(s.bytes(), goHeldBytes()-s.heldBeforeBytes-freeGarbageBytes)
+	return max(s.bytes(), s.heldBytes()-s.heldBeforeBytes-freeGarbageBytes)
 }
 
-func (s *goHeapShare) endStartup() { s.startupBytes = max(goMetric(goHeapObjects)-s.beforeBytes, 0) }
-func (s *goHeapShare) bytes() int  { return max(goMetric(goHeapLive)-s.beforeBytes, s.startupBytes) }
+// collect gives the garbage back to the system.
+func (s *goHeapShare) collect() {
+	if !s.foreign {
+		godebug.FreeOSMemory()
+	}
+}
+
+func (s *goHeapShare) endStartup() { s.startupBytes = max(s.metric(goHeapObjects)-s.beforeBytes, 0) }
+func (s *goHeapShare) bytes() int  { return max(s.metric(goHeapLive)-s.beforeBytes, s.startupBytes) }
 
 // memoryUse is what the data takes, and what the server takes of Go's heap.
 type memoryUse struct {

@@ -33,6 +33,8 @@ type Options struct {
 	Now func() time.Time
 	// Disk is where the data is stored.
 	Disk persist.Disk
+	// Embedded means that Go's heap is another program's, to be neither counted nor collected.
+	Embedded bool
 }
 
 // Host is what commands need from the server around them.
@@ -104,7 +106,7 @@ type Instance struct {
 
 // NewInstance returns a server's state, with empty databases.
 func NewInstance(o Options) (*Instance, error) {
-	var goHeap goHeapShare
+	goHeap := goHeapShare{foreign: o.Embedded}
 	goHeap.beginStartup()
 	// Long work must never take every spare executor: short commands need them too.
 	spare := MaxLong(o.Cores) + o.Cores + 1

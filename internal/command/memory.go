@@ -2,7 +2,6 @@ package command
 
 import (
 	"fmt"
-	godebug "runtime/debug"
 	"strings"
 
 	"github.com/sorreldb/sorrel/internal/command/spec"
@@ -112,10 +111,10 @@ func memoryPurge(c *Call) error {
 		c.Reply.OK()
 		return nil
 	}
-	e := c.Instance().engine
+	in := c.Instance()
 	return c.replyOKAfter(func() error {
-		e.Purge()
-		godebug.FreeOSMemory()
+		in.engine.Purge()
+		in.goHeap.collect()
 		return nil
 	})
 }

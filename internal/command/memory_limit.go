@@ -2,7 +2,6 @@ package command
 
 import (
 	"errors"
-	godebug "runtime/debug"
 	"strings"
 	"time"
 
@@ -99,7 +98,7 @@ func (w *watcher) chargeGoHeap(now time.Duration, m memoryUse) {
 	overhead := in.goHeap.charge()
 	if limit := in.engine.Limit().Bytes; limit > 0 && m.data.Used+m.input+overhead > limit &&
 		overhead-in.goHeap.startupBytes > max(limit/32, freeGarbageBytes) && now >= w.nextCollection {
-		godebug.FreeOSMemory()
+		in.goHeap.collect()
 		w.nextCollection = now + max(watchIdleEvery, collectionRest*(in.Uptime()-now))
 		overhead = in.goHeap.charge()
 	}

@@ -30,6 +30,8 @@ type Options struct {
 	Now func() time.Time
 	// Disk is where the data is stored. The zero value is the real file system.
 	Disk persist.Disk
+	// Embedded means that the process belongs to another program, and so does Go's heap.
+	Embedded bool
 }
 
 // Server is one Sorrel: its data, its listeners and its connections.
@@ -94,7 +96,7 @@ func New(o Options) (*Server, error) {
 	}
 	var err error
 	s.instance, err = command.NewInstance(command.Options{
-		Config: o.Config, Logger: o.Logger, Host: host{s}, Loops: count, Cores: o.Cores, Now: o.Now, Disk: o.Disk,
+		Config: o.Config, Logger: o.Logger, Host: host{s}, Loops: count, Cores: o.Cores, Now: o.Now, Disk: o.Disk, Embedded: o.Embedded,
 	})
 	if err != nil {
 		return nil, err
@@ -116,6 +118,9 @@ func (s *Server) Instance() *command.Instance { return s.instance }
 
 // ShutdownRequested is closed when a client sends SHUTDOWN, or the data cannot be loaded.
 func (s *Server) ShutdownRequested() <-chan struct{} { return s.shutdown }
+
+// RequestShutdown closes the channel of ShutdownRequested.
+func (s *Server) RequestShutdown() { s.requestShutdown() }
 
 // Close stops listening, waits for running commands, sends their replies, closes every connection and finishes the files.
 func (s *Server) Close() error { return s.close() }

@@ -147,6 +147,8 @@ func (n *Session) Close() { n.takeTurn(func(*turn) { n.conn.abort() }) }
 
 // Pristine reports whether a session that was opened for a user is as it was then, so that another caller could have it.
 func (n *Session) Pristine() bool {
+	n.mu.Lock()
+	defer n.mu.Unlock()
 	return n.conn.client.Pristine() && n.conn.client.UserName() == n.user
 }
 
