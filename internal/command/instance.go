@@ -129,6 +129,7 @@ func NewInstance(o Options) (*Instance, error) {
 	for i := range o.Loops + spare {
 		x := &Executor{instance: in, worker: e.Worker(i), index: i}
 		x.call.executor = x
+		x.worker.KicksLater = i < o.Loops
 		x.meter.instance, x.meter.stats = in, make([]commandStats, len(in.table.all))
 		if in.executors = append(in.executors, x); i >= o.Loops {
 			in.spare <- x
@@ -168,7 +169,7 @@ func (in *Instance) Engine() *engine.Engine { return in.engine }
 // Store returns the persistence, which does nothing until it is started.
 func (in *Instance) Store() *persist.Store { return in.store }
 
-// Executor returns the executor that belongs to a loop.
+// Executor returns the executor that belongs to a loop, which must call its EndTurn.
 func (in *Instance) Executor(loop int) *Executor { return in.executors[loop] }
 
 // Borrow returns a spare executor, waiting if all are in use. Give it back before waiting for anything else.

@@ -21,8 +21,10 @@ type Worker struct {
 	long    bool  // in Long mode, when env is in use without the share; set under the share
 	now     int64 // 0 until the clock has been read for this batch
 
-	appendedTo Journal // since the last Leave
-	fedTap     Tap     // likewise
+	appendedTo Journal // since the last Kick
+	// KicksLater leaves it to the owner to call Kick, which Leave otherwise does.
+	KicksLater bool
+	fedTap     Tap // since the last Leave
 	tapped     int64
 
 	counters  Counters
@@ -71,9 +73,8 @@ func (w *Worker) Leave() {
 		w.entered, w.probed, w.now = false, false, 0
 		w.share.Unlock()
 	}
-	if w.appendedTo != nil {
-		w.appendedTo.Kick()
-		w.appendedTo = nil
+	if !w.KicksLater {
+		w.Kick()
 	}
 	if w.fedTap != nil {
 		w.fedTap.Kick()
@@ -84,6 +85,14 @@ func (w *Worker) Leave() {
 		w.published.add(w.counters)
 		w.published.Unlock()
 		w.counters = Counters{}
+	}
+}
+
+// Kick has the journal take what the worker has appended.
+func (w *Worker) Kick() {
+	if w.appendedTo != nil {
+		w.appendedTo.Kick()
+		w.appendedTo = nil
 	}
 }
 

@@ -23,6 +23,7 @@ func (t *turn) runScripts(takeTurn func()) {
 	}
 	x := t.executor
 	breathe := func() {
+		x.EndTurn()
 		t.executor = t.server.instance.Borrow()
 		takeTurn()
 		t.sendScriptsOff()

@@ -131,6 +131,7 @@ func (t *turn) finish(spare []*conn) []*conn {
 		c.touched = false
 		c.client.Show(c.activity())
 	}
+	t.executor.EndTurn()
 	t.publishTraffic()
 	touched := t.touched
 	t.touched = spare[:0]

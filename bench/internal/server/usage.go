@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"fmt"
 	"os"
+	"path/filepath"
+	"strconv"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -26,14 +28,31 @@ func (s *Server) CPU() (time.Duration, error) {
 // Resident returns the process's resident set, in bytes.
 func (s *Server) Resident() (float64, error) {
 	// smaps_rollup walks the page tables; the counters in statm are approximate.
-	return s.readSize("smaps_rollup", "Rss")
+	return readSize(s.PID(), "smaps_rollup", "Rss")
+}
+
+// Footprint returns the memory of the process and its children, in bytes, counting a page that they share once.
+func (s *Server) Footprint() (total float64, err error) {
+	childMark := fmt.Appendf(nil, "\nPPid:\t%d\n", s.PID())
+	paths, _ := filepath.Glob("/proc/[0-9]*/status") // the pattern is valid
+	for _, path := range paths {
+		status, _ := os.ReadFile(path) // the process may have ended
+		if pid, _ := strconv.Atoi(filepath.Base(filepath.Dir(path))); pid == s.PID() || bytes.Contains(status, childMark) {
+			own, err := readSize(pid, "smaps_rollup", "Pss")
+			if err != nil {
+				return 0, err
+			}
+			total += own
+		}
+	}
+	return total, nil
 }
 
 // PeakResident returns the largest that the resident set has been, in bytes.
-func (s *Server) PeakResident() (float64, error) { return s.readSize("status", "VmHWM") }
+func (s *Server) PeakResident() (float64, error) { return readSize(s.PID(), "status", "VmHWM") }
 
-func (s *Server) readSize(file, name string) (float64, error) {
-	path := fmt.Sprintf("/proc/%d/%s", s.PID(), file)
+func readSize(pid int, file, name string) (float64, error) {
+	path := fmt.Sprintf("/proc/%d/%s", pid, file)
 	text, err := os.ReadFile(path)
 	if err != nil {
 		return 0, err
