@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"sync"
+	"time"
 
 	"github.com/sorreldb/sorrel/internal/keyspace"
 	"github.com/sorreldb/sorrel/internal/value"
@@ -31,6 +32,10 @@ type SnapshotSink interface {
 	Congested() (wait <-chan struct{})
 }
 
+// walkShift is how long the walk goes on before it offers its core. The system would leave it there for several
+// milliseconds, each time that a loop or the journal wanted it.
+const walkShift = 500 * time.Microsecond
+
 // snapshot is a walk over the keyspace as it was at one instant. Every record carries the parity of the last snapshot
 // that has it, or was over when it was made, so starting one makes them all unsaved. Whoever would change an unsaved
 // record saves it first.
@@ -41,6 +46,7 @@ type snapshot struct {
 	env       *value.Env
 	second    uint32
 	databases []savedDatabase
+	rested    time.Time
 
 	// saving is read-locked while a large value is saved, which happens outside the gate.
 	saving sync.RWMutex
@@ -117,6 +123,11 @@ func (s *snapshot) walk(d *savedDatabase, shard keyspace.Shard) {
 		}
 		if w.Leave(); retry != nil {
 			retry.Wait()
+		}
+		s.engine.shards[shard].mu.giveWay()
+		if time.Since(s.rested) > walkShift {
+			nap()
+			s.rested = time.Now()
 		}
 	}
 }

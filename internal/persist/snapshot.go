@@ -5,6 +5,7 @@ import (
 	"errors"
 	"path/filepath"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/sorreldb/sorrel/internal/engine"
@@ -153,7 +154,10 @@ func (s *Store) writeSnapshot(ctx context.Context, r snapshotRequest) (file snap
 }
 
 func (s *Store) fill(ctx context.Context, f vfs.File, file *snapshotFile, r snapshotRequest) (err error) {
-	w := image.NewWriter(&vfs.Paced{File: f}, image.WriterOptions{Lanes: s.Engine.Lanes(), Compress: s.settings.Load().RDBCompression})
+	v := s.settings.Load()
+	w := image.NewWriter(&vfs.Paced{File: f}, image.WriterOptions{
+		Lanes: s.Engine.Lanes(), Compress: v.RDBCompression, KeepIdle: strings.HasSuffix(v.MaxMemoryPolicy, "-lru"),
+	})
 	var facts image.Facts
 	err = s.Engine.Snapshot(ctx, w, func(tx *engine.Tx) {
 		if file.position = s.end; s.journal != nil {

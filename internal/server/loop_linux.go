@@ -154,6 +154,7 @@ func (l *loop) takePosts() {
 // flush ends the turn. A connection that is touched from here on is part of the next, which will not sleep.
 func (l *loop) flush() {
 	l.flushed = l.turn.finish(l.flushed)
+	l.turn.executor.EndTurn()
 	for _, c := range l.flushed {
 		if c.socket.fd < 0 {
 			continue

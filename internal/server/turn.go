@@ -131,7 +131,6 @@ func (t *turn) finish(spare []*conn) []*conn {
 		c.touched = false
 		c.client.Show(c.activity())
 	}
-	t.executor.EndTurn()
 	t.publishTraffic()
 	touched := t.touched
 	t.touched = spare[:0]
