@@ -231,11 +231,13 @@ linters:
           files:
             - "!$test"
             - "!**/internal/conformance/**"
+            - "!**/persisttest/**"
           deny:
             - {pkg: github.com/sorreldb/sorrel/internal/testkit, desc: only for tests}
             - {pkg: github.com/sorreldb/sorrel/internal/conformance, desc: only for tests}
             - {pkg: github.com/sorreldb/sorrel/internal/server/servertest, desc: only for tests}
             - {pkg: github.com/sorreldb/sorrel/internal/value/valuetest, desc: only for tests}
+            - {pkg: github.com/sorreldb/sorrel/internal/persist/persisttest, desc: only for tests}
 
 formatters:
   enable:

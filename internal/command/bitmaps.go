@@ -52,7 +52,7 @@ func byteOfBit(args [][]byte) int {
 func (c *Call) bitOffset(arg []byte, unit int64) (int64, error) {
 	const slack = 8 // a field may end this many bytes further on
 	at, ok := number.ParseInt(arg)
-	if at *= unit; !ok || at < 0 || at>>3 >= min(c.Config().ProtoMaxBulkLen, keyspace.MaxLength-slack) {
+	if at *= unit; !ok || at < 0 || at>>3 >= min(c.maxStringBytes(), keyspace.MaxLength-slack) {
 		return 0, errBitOffset
 	}
 	return at, nil

@@ -56,6 +56,7 @@ type Call struct {
 	command  *Command // nil if there is no such command
 	executor *Executor
 	offLoop  bool
+	remote   bool // admitted to wait for another server
 	shown    bool // to the monitors
 	depth    int  // of nesting
 }

@@ -123,8 +123,8 @@ func migrateKeys(c *Call) error {
 		c.Reply.Status("NOKEY")
 		return nil
 	}
-	if c.Tx.Mode() == engine.Short {
-		return &engine.Retry{Mode: engine.Long}
+	if c.Tx.Mode() == engine.Short || !c.Nested() && !c.remote {
+		return &engine.Retry{Mode: engine.Long, Remote: true}
 	}
 	if err := m.awaitJournal(c); err != nil {
 		return errorf("IOERR the keys' last changes are not on disk: %s", err.Error())

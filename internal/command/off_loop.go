@@ -36,14 +36,9 @@ func (in *Instance) RunArgsOffLoop(ctx context.Context, client *Client, reply *r
 			client.awaitCouriers(&reply.Buf)
 		}
 		need.Mode, need.WriteAll = max(need.Mode, retry.Mode), need.WriteAll || retry.WriteAll
-		attempt, admission := need, need.Mode
-		switch {
-		case retry.Parked:
-			admission = engine.Short // it has been admitted
-		case retry.GateClosed && tries >= maxGateTries:
-			admission = max(admission, engine.Long) // a place in the queue, so that scripts cannot keep it out for ever
-		}
-		release, admitted := in.engine.AdmitUnlessStuck(admission)
+		need.Remote = need.Remote || retry.Remote
+		attempt := need
+		release, admitted := in.admit(need, retry, tries)
 		if !admitted {
 			attempt.Mode, release = engine.Short, func() {} // to be refused
 		}
@@ -58,6 +53,19 @@ func (in *Instance) RunArgsOffLoop(ctx context.Context, client *Client, reply *r
 	}
 }
 
+// admit waits until an attempt may begin, after some that ended in last.
+func (in *Instance) admit(need engine.Retry, last *engine.Retry, tries int) (release func(), ok bool) {
+	switch {
+	case last.Parked:
+		need.Mode = engine.Short // it has been admitted
+	case need.Remote:
+		return in.engine.AdmitRemote()
+	case last.GateClosed && tries >= maxGateTries:
+		need.Mode = max(need.Mode, engine.Long) // a place in the queue, so that scripts cannot keep it out for ever
+	}
+	return in.engine.AdmitUnlessStuck(need.Mode)
+}
+
 func (x *Executor) attempt(client *Client, reply *resp.Writer, args [][]byte, need engine.Retry) (err error) {
 	x.queue(client.DB, append(x.args, args...), 0, math.MaxInt)
 	for i := range x.keys {
@@ -66,7 +74,7 @@ func (x *Executor) attempt(client *Client, reply *resp.Writer, args [][]byte, ne
 	x.Start()
 	reply.Budget = x
 	defer x.Finish()
-	x.call, reply.RESP3 = Call{Client: client, Reply: reply, executor: x, offLoop: true}, client.RESP3
+	x.call, reply.RESP3 = Call{Client: client, Reply: reply, executor: x, offLoop: true, remote: need.Remote}, client.RESP3
 	x.mode, x.charged, x.replyStart = need.Mode, 0, reply.Mark()
 	if _, err = x.run(0); client.special&concernsReply != 0 {
 		x.call.settleReply(err)

@@ -51,7 +51,7 @@ func (h storeHost) Libraries() []string           { return h.instance.Libraries(
 func (h storeHost) NoteLatency(event string, took time.Duration) { h.instance.NoteLatency(event, took) }
 
 func (h storeHost) SetLoading(on bool) {
-	h.instance.engine.PauseEviction(on)
+	h.instance.engine.SetLoading(on)
 	if on {
 		h.instance.special.Or(uint32(loading))
 	} else {

@@ -76,6 +76,9 @@ func (c *Call) lateRefusal(flags spec.Flags) error {
 	switch state := special(c.Client.instance.special.Load()); {
 	case state&loading != 0 && flags&spec.Loading == 0:
 		return errLoading
+	case state&loading != 0:
+		c.Tx.KeepExpired = true // the rest of the journal may yet prolong a key's life
+		return nil
 	case state&following == 0 || flags&spec.Write == 0:
 		return nil
 	default:

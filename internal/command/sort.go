@@ -125,7 +125,10 @@ func (c *Call) sort(mayStore bool) error {
 		}
 	}
 	s := sorter{call: c, sortOptions: o}
-	items, err := s.pick(c.Tx.Read(&c.Keys[0]))
+	source := c.Tx.Read(&c.Keys[0])
+	// Ties stay in a set's own order, which in a replay can be another.
+	repeatable := o.by == nil || !o.alpha || !source.Exists() || source.Kind() != keyspace.Set
+	items, err := s.pick(source)
 	if err != nil {
 		return err
 	}
@@ -134,6 +137,10 @@ func (c *Call) sort(mayStore bool) error {
 		return err
 	}
 	if o.stores {
+		if name := c.Keys[1].Name; !repeatable && len(results) > 0 {
+			c.Tx.Effect("DEL").Arg(name)
+			c.Tx.Effect("RPUSH").Arg(name).Args(results)
+		}
 		body := value.NewLoose(c.Tx.Env())
 		list.Build(body, c.listLimit(), results)
 		c.storeResult(1, keyspace.List, "sortstore", body.Bytes())
@@ -158,7 +165,7 @@ func (s *sorter) project(items []sortItem) ([][]byte, error) {
 	if err := s.call.Tx.Afford(len(items) * len(s.get)); err != nil {
 		return nil, err
 	}
-	if len(s.get) > 1 && !s.call.executor.Grant(len(items)*len(s.get)*argBytes) {
+	if len(s.get) > 1 && !s.call.Tx.Replaying() && !s.call.executor.Grant(len(items)*len(s.get)*argBytes) {
 		return nil, errReplyTooLarge
 	}
 	results := make([][]byte, 0, len(items))

@@ -68,10 +68,18 @@ func setrange(c *Call) error {
 	return nil
 }
 
+// maxStringBytes is the length that a string may grow to. What is replayed was allowed by the setting of its time.
+func (c *Call) maxStringBytes() int64 {
+	if c.Tx.Replaying() {
+		return keyspace.MaxLength
+	}
+	return min(c.Config().ProtoMaxBulkLen, keyspace.MaxLength)
+}
+
 // overwriteAt writes into a string, which it creates or lengthens with zero bytes as needed.
 // If it returns an error it has changed nothing.
 func (c *Call) overwriteAt(e *engine.Entry, offset int64, patch []byte) error {
-	if offset > min(c.Config().ProtoMaxBulkLen, keyspace.MaxLength)-int64(len(patch)) {
+	if offset > c.maxStringBytes()-int64(len(patch)) {
 		return errStringTooLong
 	}
 	return c.patchString(e, int(offset), patch)

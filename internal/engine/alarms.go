@@ -51,12 +51,15 @@ func (a *alarms) due(now int64) (queues []*queue) {
 	return queues
 }
 
-// ringAlarms serves the queues that are due. One whose key is busy stays due.
+// ringAlarms serves the queues that are due. One stays due while its key is busy, or while the write that serving it
+// can be is not allowed.
 func (j *janitor) ringAlarms() {
 	for _, q := range j.engine.alarms.due(j.engine.clock().UnixMilli()) {
 		j.step(q.db, []Key{q.key}, func(tx *Tx) {
-			tx.markReady(q)
-			tx.serveReady()
+			if !j.engine.loading.Load() && !j.engine.frozen.Load() && tx.MayWrite() {
+				tx.markReady(q)
+				tx.serveReady()
+			}
 		})
 	}
 }

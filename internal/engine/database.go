@@ -69,7 +69,7 @@ func (tx *Tx) RandomKey(found func(name []byte)) error {
 		case !r.Expired(tx.ExpiryNow()):
 			found(r.Key())
 			return nil
-		case tx.KeepExpired || tx.engine.shards[index].isBusy(hash) || !tx.mayExpire(hash):
+		case tx.hidesExpired() || tx.engine.shards[index].isBusy(hash) || !tx.mayExpire(hash):
 			busyPicks++
 		default:
 			tx.expire(tx.db, hash, r)

@@ -42,13 +42,13 @@ type Engine struct {
 	// recording is set if there is a journal or a tap.
 	recording, follower bool
 
-	interest       atomic.Uint32 // an Interest
-	expiryPaused   atomic.Bool
-	frozen         atomic.Bool
-	evictionPaused atomic.Bool
-	hands          []hand // each guarded by its shard
-	account        account
-	_              [64]byte // what follows is written often
+	interest     atomic.Uint32 // an Interest
+	expiryPaused atomic.Bool
+	frozen       atomic.Bool
+	loading      atomic.Bool
+	hands        []hand // each guarded by its shard
+	account      account
+	_            [64]byte // what follows is written often
 
 	gate         gate
 	nextHand     atomic.Uint32

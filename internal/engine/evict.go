@@ -78,7 +78,7 @@ func (tx *Tx) evictOne() error {
 		return pauseForRoom()
 	case limit.Policy.Order == Nothing:
 		return ErrFull
-	case e.evictionPaused.Load() || e.frozen.Load() || tx.wants(Changes) && tx.worker.listener.Swamped():
+	case e.loading.Load() || e.frozen.Load() || tx.wants(Changes) && tx.worker.listener.Swamped():
 		return pauseForRoom()
 	case pool.limit != limit || len(pool.chosen) == 0:
 		return pool.choose(tx, limit)

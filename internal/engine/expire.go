@@ -52,7 +52,7 @@ func (e *Entry) claimForExpiry(guard *shard) bool {
 
 // purge removes all of a value's expired elements, so that no handler has to think of them.
 func (e *Entry) purge(t value.Perishable) error {
-	if e.tx.KeepExpired {
+	if e.tx.hidesExpired() {
 		return e.hideExpiredElements(t)
 	}
 	if !e.claimForExpiry(e.tx.guard(e.key.Hash)) {

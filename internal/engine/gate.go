@@ -14,6 +14,9 @@ type gate struct {
 	// passes through it, so neither kind starves the other, while short work goes on.
 	turnstile chan struct{}
 	longSlots chan struct{}
+	// Long work that waits for another server can take any time, so a closer outwaits that before it goes to the
+	// turnstile, and holds up no one else meanwhile. It does so by taking all of remoteSlots, for which it needs porch.
+	remoteSlots, porch chan struct{}
 	// closing tells workers not to take their share again.
 	closing atomic.Bool
 	// brief is set while a loop has seized the gate, and patient counts the workers that spin for it.
@@ -29,6 +32,7 @@ type gate struct {
 
 func (g *gate) init(maxLong int) {
 	g.turnstile, g.longSlots, g.stuck = make(chan struct{}, 1), make(chan struct{}, maxLong), make(chan struct{})
+	g.remoteSlots, g.porch = make(chan struct{}, max(maxLong/2, 1)), make(chan struct{}, 1)
 }
 
 // enter takes the worker's share of the gate, unless that would mean waiting.
@@ -52,6 +56,24 @@ func (e *Engine) AdmitUnlessStuck(mode Mode) (release func(), ok bool) {
 		return func() {}, true
 	}
 	return e.gate.admit(mode, e.gate.whenStuck())
+}
+
+// AdmitRemote is AdmitUnlessStuck for Long work that waits for another server. That may have half of the places.
+func (e *Engine) AdmitRemote() (release func(), ok bool) {
+	g := &e.gate
+	stuck := g.whenStuck()
+	if !acquire(g.remoteSlots, stuck) {
+		return nil, false
+	}
+	releaseLong, ok := g.admit(Long, stuck)
+	if !ok {
+		<-g.remoteSlots
+		return nil, false
+	}
+	return func() {
+		releaseLong()
+		<-g.remoteSlots
+	}, true
 }
 
 // SetStuck says that the transaction that runs alone has taken too long, or has ended. While the gate is stuck, no
@@ -90,7 +112,7 @@ func (g *gate) admit(mode Mode, giveUp <-chan struct{}) (release func(), ok bool
 			<-g.longSlots
 		}, true
 	case Alone:
-		if !acquire(g.turnstile, giveUp) {
+		if !g.acquireAfterRemote(giveUp) {
 			return nil, false
 		}
 		g.awaitNoLong()
@@ -98,6 +120,23 @@ func (g *gate) admit(mode Mode, giveUp <-chan struct{}) (release func(), ok bool
 	default:
 		return func() {}, true
 	}
+}
+
+// acquireAfterRemote takes the turnstile once no long work waits for another server.
+func (g *gate) acquireAfterRemote(giveUp <-chan struct{}) bool {
+	if !acquire(g.porch, giveUp) {
+		return false
+	}
+	taken := 0
+	for taken < cap(g.remoteSlots) && acquire(g.remoteSlots, giveUp) {
+		taken++
+	}
+	ok := taken == cap(g.remoteSlots) && acquire(g.turnstile, giveUp)
+	for range taken {
+		<-g.remoteSlots
+	}
+	<-g.porch
+	return ok
 }
 
 func acquire(tokens chan<- struct{}, giveUp <-chan struct{}) bool {

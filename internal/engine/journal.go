@@ -44,10 +44,11 @@ func (tx *Tx) Position() int64 { return tx.position }
 // It returns a *Retry, or the reason to refuse the command.
 func (tx *Tx) AdmitWrite(keys []Key) error {
 	if j := tx.engine.journal; j != nil {
-		switch wait, err := j.Admit(); {
-		case err != nil:
+		wait, err := j.Admit()
+		if err != nil {
 			return err
-		case wait != nil:
+		}
+		if tx.admitted = true; wait != nil {
 			return &Retry{wait: func() { <-wait }}
 		}
 	}
@@ -60,6 +61,16 @@ func (tx *Tx) AdmitWrite(keys []Key) error {
 // MayWrite reports whether a change that could also be left out would be admitted now.
 func (tx *Tx) MayWrite() bool {
 	return tx.replaying || !tx.engine.follower && tx.AdmitWrite(nil) == nil
+}
+
+// hidesExpired reports whether what has expired is to be left in place. While the journal refuses writes, the room
+// that it has left is for those under way. One of them must still remove what is in its way.
+func (tx *Tx) hidesExpired() bool {
+	if j := tx.engine.journal; j != nil && !tx.admitted && !tx.KeepExpired {
+		_, refusal := j.Admit()
+		return refusal != nil
+	}
+	return tx.KeepExpired
 }
 
 // claimExpiredSources returns a *Retry if a key that the command only reads has expired but may be hidden rather than

@@ -58,9 +58,9 @@ func (e *Engine) SetLimit(l Limit) {
 // Limit returns what SetLimit was last given.
 func (e *Engine) Limit() Limit { return *e.account.limit.Load() }
 
-// PauseEviction stops or resumes eviction, as around loading.
-func (e *Engine) PauseEviction(paused bool) {
-	e.evictionPaused.Store(paused)
+// SetLoading says whether the keyspace is incomplete. The engine then evicts nothing, and serves no one by the clock.
+func (e *Engine) SetLoading(loading bool) {
+	e.loading.Store(loading)
 	e.reassess((*account).forgetLows)
 }
 

@@ -39,7 +39,7 @@ func (e *Entry) find() {
 		unguard(guard)
 		return
 	}
-	if tx.KeepExpired {
+	if tx.hidesExpired() {
 		unguard(guard)
 	} else if e.claimForExpiry(guard) {
 		guard = tx.guard(key.Hash)

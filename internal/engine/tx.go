@@ -29,6 +29,8 @@ type Retry struct {
 	Mode Mode
 	// WriteAll asks that the next attempt claim every key for writing.
 	WriteAll bool
+	// Remote means that the next attempt is Long, and waits for another server.
+	Remote bool
 	// GateClosed means that a transaction was running alone.
 	GateClosed bool
 	// BetweenTurns means that the next attempt may seize the gate, once its loop is free to take turns meanwhile.
@@ -68,6 +70,7 @@ type Tx struct {
 	// changed is set once the present command has changed something, and dirty once an earlier one has.
 	changed, dirty bool
 	changedAll     bool // in Alone mode: more than some keys
+	admitted       bool // the journal has not refused to let it write
 	replaying      bool
 	following      bool
 	serving        bool // blocked clients, when it is too late to leave the loop
@@ -97,7 +100,7 @@ type Tx struct {
 func (w *Worker) Begin(mode Mode, db int, keys []Key) (*Tx, *Retry) {
 	tx := &w.tx
 	tx.mode, tx.db, tx.spent, tx.dirty = mode, db, 0, false
-	tx.NoTouch, tx.replaying, tx.following = false, false, false
+	tx.NoTouch, tx.admitted, tx.replaying, tx.following = false, false, false, false
 	var retry *Retry
 	switch mode {
 	case Short:

@@ -113,6 +113,22 @@ func TestOnlyItsOwnKeysWait(t *testing.T) {
 	}
 }
 
+// A flush must wait for the target, but long work on other keys must not wait behind it.
+func TestASilentTargetStallsNoLongWork(t *testing.T) {
+	source, addr := startSource(t)
+	other, flusher := testkit.Dial(t, addr), testkit.Dial(t, addr)
+	target := fakeTarget(t, source, "a 0 600000")
+	flusher.Write("SELECT 1\r\nFLUSHDB\r\n")
+	flusher.Receive()
+	for range 20 {
+		expect(t, other, "+OK", "SET", "large", strings.Repeat("x", 1<<20))
+	}
+	answer(t, target, "+OK\r\n")
+	if moved, flushed := source.Receive(), flusher.Receive(); moved.Text != "OK" || flushed.Text != "OK" {
+		t.Errorf("MIGRATE gave %s, and FLUSHDB %s", moved, flushed)
+	}
+}
+
 func TestAKeyGoesOnlyOnceTheTargetHasIt(t *testing.T) {
 	const lost = "-IOERR error or timeout reading to target instance"
 	for name, c := range map[string]struct{ timeout, replies, reply, left string }{
