@@ -97,7 +97,7 @@ func TestCampaignOfPowerCuts(t *testing.T) {
 		mu      sync.Mutex
 		crashes []crash
 	)
-	next, step := sample(11)
+	next, step := sample(31)
 	c.files.SetHook(func(op vfs.Op, name string) error {
 		mu.Lock()
 		defer mu.Unlock()
@@ -142,7 +142,7 @@ func TestCampaignOfFaults(t *testing.T) {
 	}
 	c := newCampaign(t)
 	for name, f := range map[string]fault{"one error": errorFor(1), "five errors": errorFor(5), "full disk": fullUntilRefused} {
-		first, step := sample(29)
+		first, step := sample(43)
 		var (
 			lives, passed atomic.Int64
 			running       sync.WaitGroup

@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/sorreldb/sorrel/internal/persist"
+	"github.com/sorreldb/sorrel/internal/vfs"
 )
 
 var update = flag.Bool("update", false, "write the kept data directory of the present format, if there is none")
@@ -96,6 +97,7 @@ func TestTheKeptDataDirectoryLoads(t *testing.T) {
 func TestCampaignOfFlips(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
+	s.segmentBytes = 2 * vfs.BlockBytes
 	n := smallServer(s)
 	want := n.contents()
 	// After a crash, damage to the last batch is a torn tail. This one leaves the data as it is.

@@ -29,13 +29,14 @@ type site struct {
 	dir   string
 	files *vfs.Mem
 	// later is how far the clock has been advanced.
-	later *atomic.Int64
+	later        *atomic.Int64
+	segmentBytes int64
 }
 
 func newSite(t *testing.T) site {
 	dir, err := filepath.EvalSymlinks(t.TempDir()) // the settings want one that is really there
 	must(t, err)
-	return site{t, dir, vfs.NewMem(dir), new(atomic.Int64)}
+	return site{t, dir, vfs.NewMem(dir), new(atomic.Int64), segmentBytes}
 }
 
 func must(t *testing.T, err error) {
@@ -87,7 +88,7 @@ func (s site) settings(flags []string) *config.Store {
 	return settings
 }
 
-func (s site) disk() persist.Disk { return persist.Disk{Files: s.files, SegmentBytes: segmentBytes} }
+func (s site) disk() persist.Disk { return persist.Disk{Files: s.files, SegmentBytes: s.segmentBytes} }
 
 func (s site) offline(work func(*persist.Store) error) error {
 	return server.Offline(s.settings(nil), slog.New(slog.DiscardHandler), s.disk(), work)
