@@ -33,7 +33,10 @@ type Command struct {
 	Offset func(args [][]byte) int
 
 	// The rest is derived by newTable.
-	id           int
+	id int
+	// A loop takes from leastArgs to spareArgs more than that.
+	leastArgs    int
+	spareArgs    uint
 	word         string // the name, without that of a parent
 	onCollection bool
 	needsTx      bool

@@ -49,6 +49,8 @@ type Executor struct {
 	reporter reporter
 	// replyStart is where the reply to the present request starts.
 	replyStart resp.Mark
+	// handlerStart is after the pushes that admitting the call may have put before its reply.
+	handlerStart resp.Mark
 }
 
 // request has no pointers, so that filling one in needs no write barriers.

@@ -76,7 +76,7 @@ func (x *Executor) attempt(client *Client, reply *resp.Writer, args [][]byte, ne
 	defer x.Finish()
 	x.call, reply.RESP3 = Call{Client: client, Reply: reply, executor: x, offLoop: true, remote: need.Remote}, client.RESP3
 	x.mode, x.charged, x.replyStart = need.Mode, 0, reply.Mark()
-	if _, err = x.run(0); client.special&concernsReply != 0 {
+	if err = x.run(0); client.special&concernsReply != 0 {
 		x.call.settleReply(err)
 	}
 	return err

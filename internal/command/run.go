@@ -30,26 +30,23 @@ const callWork = 512
 //   - ErrHangUp
 func (x *Executor) Run(client *Client, reply *resp.Writer, first, end int, allowance *Allowance) (int, error) {
 	x.call.Client, x.call.Reply, reply.RESP3, x.mode = client, reply, client.RESP3, engine.Short
-	reply.Budget = x
-	for ; first < end && allowance.Work > 0 && len(reply.Buf) < allowance.ReplyBytes; first++ {
+	reply.Budget, x.charged = x, 0
+	var err error
+	for first < end && x.charged < allowance.Work && len(reply.Buf) < allowance.ReplyBytes {
 		x.replyStart = reply.Mark()
-		work, err := x.run(first)
-		if client.special&concernsReply != 0 {
+		if err = x.run(first); client.special&concernsReply != 0 {
 			x.call.settleReply(err)
 		}
 		if err != nil {
-			return first, err
+			break
 		}
-		if allowance.Work -= callWork + work + x.takeCharges(); client.Pushes.Pending() {
-			return first + 1, nil // they come before the next reply
+		first++
+		if x.charged += callWork; client.Pushes.Pending() {
+			break // they come before the next reply
 		}
 	}
-	return first, nil
-}
-
-func (x *Executor) takeCharges() (work int) {
-	work, x.charged = x.charged, 0
-	return work
+	allowance.Work -= x.charged
+	return first, err
 }
 
 // load points a call at a request.
@@ -58,93 +55,64 @@ func (x *Executor) load(c *Call, i int) {
 	c.Args, c.Keys = x.args[before.argEnd:r.argEnd], x.keys[before.keyEnd:r.keyEnd]
 }
 
-func (x *Executor) run(i int) (work int, err error) {
+// run is the path of every command. Whatever most do not need is behind one of its tests, in another function.
+func (x *Executor) run(i int) error {
 	c := &x.call
 	x.load(c, i)
-	id := x.requests[i+1].command
-	if id == noCommand {
-		return 0, x.reject(c, nil)
-	}
-	command := x.instance.table.all[id]
-	if !command.AcceptsCount(len(c.Args)) {
-		return 0, x.reject(c, command)
-	}
-	if len(c.Args) > maxLoopArgs && !c.offLoop {
-		return 0, &engine.Retry{Mode: engine.Long}
+	command := x.instance.table.byID(x.requests[i+1].command)
+	if command == nil || uint(len(c.Args)-command.leastArgs) > command.spareArgs {
+		if err := x.vet(c, command); err != nil {
+			return unlessAnswered(err)
+		}
 	}
 	if command != c.command {
 		x.before(command)
 		c.command, c.Tx = command, nil
 	}
-	state := c.special()
-	if state != 0 {
-		if run, err := x.screen(c, state); !run {
-			return 0, err
+	mode, state := x.mode, c.special()
+	if state != 0 || command.Script || command.Flags&spec.DenyOOM != 0 && x.instance.engine.Pressed() {
+		var err error
+		if mode, err = x.prepare(c, state); err != nil {
+			return unlessAnswered(err)
 		}
 	}
-	var tx *engine.Tx
 	if command.needsTx {
 		var retry *engine.Retry
-		mode := x.mode
-		if command.Script {
-			if mode, retry = x.modeForScript(); retry != nil {
-				return 0, retry
-			}
+		if c.Tx, retry = x.worker.Begin(mode, c.Client.DB, c.Keys); retry != nil {
+			return retry
 		}
-		grows := command.Flags&spec.DenyOOM != 0
-		if command.Script || grows && x.instance.engine.Pressed() {
-			if err := c.admitGrowth(command.Flags, command.Script); err != nil {
-				return 0, x.decline(c, err)
-			}
-		}
-		if tx, retry = x.worker.Begin(mode, c.Client.DB, c.Keys); retry != nil {
-			return 0, retry
-		}
-		if c.Tx = tx; state&(untouching|writesPaused) != 0 {
-			if err := c.restrain(state); err != nil {
-				return 0, x.turnAway(c, err)
-			}
-		}
-		if special(x.instance.special.Load())&(loading|following) != 0 {
-			if err := c.lateRefusal(command.Flags); err != nil {
-				return 0, x.turnAway(c, err)
-			}
-		}
-		if command.Flags&(spec.Write|spec.MayReplicate) != 0 && tx.Journalled() {
-			if err := admitWrite(tx, c.Keys, command.Flags); err != nil {
-				return 0, x.turnAway(c, err)
-			}
-		}
-		if grows && mode != engine.Short {
-			if err := tx.ReserveFor(c.Args, c.Keys); err != nil {
-				return 0, x.turnAway(c, err)
+		if uint32(state)|uint32(mode)|x.instance.special.Load() != 0 || command.Flags&mayWrite != 0 && c.Tx.Journalled() {
+			if err := x.admit(c, state); err != nil {
+				return unlessAnswered(err)
 			}
 		}
 	}
-	c.Client.lastCommand = command
-	start := c.Reply.Mark()
-	if err = command.Run(c); err != nil || c.Reply.Overflowed {
-		err = c.refuseOverflow(err)
-		if retry, ok := err.(*engine.Retry); ok { //nolint:errorlint // never wrapped
-			if c.Reply.Rewind(start); tx != nil {
-				tx.Abandon()
-			}
-			return 0, retry
+	c.Client.lastCommand, x.handlerStart = command, c.Reply.Mark()
+	err := command.Run(c)
+	if err != nil || c.Reply.Overflowed {
+		if err = x.conclude(c, err); isRetry(err) {
+			return err
 		}
-		err = x.conclude(c, start, err)
 	}
 	if state != 0 {
 		c.observe(state, nil)
 	}
-	if tx != nil {
-		work = tx.Commit(c.Args)
-		c.Client.Awaits = max(c.Client.Awaits, tx.Position())
+	if c.command.needsTx {
+		x.charged += c.Tx.Commit(c.Args)
+		c.Client.Awaits = max(c.Client.Awaits, c.Tx.Position())
 	}
 	c.Client.commands++
-	if x.after(c, i); command.Script {
+	if x.after(c, i); c.command.Script {
 		x.afterScript()
 	}
-	return work, err
+	return err
+}
+
+func unlessAnswered(err error) error {
+	if err == errAnswered { //nolint:errorlint // never wrapped
+		return nil
+	}
+	return err
 }
 
 func isRetry(err error) bool {
@@ -152,44 +120,19 @@ func isRetry(err error) bool {
 	return retry
 }
 
-// admitWrite is Tx.AdmitWrite for a command with some flags. One that only may write, as a script, is not refused.
-func admitWrite(tx *engine.Tx, keys []engine.Key, flags spec.Flags) error {
-	if err := tx.AdmitWrite(keys); err != nil && (flags&spec.Write != 0 || isRetry(err)) {
-		return err
-	}
-	return nil
-}
-
-// turnAway ends a call whose transaction was not admitted.
-func (x *Executor) turnAway(c *Call, err error) error {
-	c.Tx.Abandon()
-	return x.decline(c, err)
-}
-
 // conclude turns a handler's error into its reply, unless it is one that Run returns.
-func (x *Executor) conclude(c *Call, start resp.Mark, err error) error {
+func (x *Executor) conclude(c *Call, err error) error {
+	err = c.refuseOverflow(err)
 	if _, blocked := errors.AsType[*Blocked](err); blocked || errors.Is(err, ErrHangUp) {
 		return err
 	}
-	c.Reply.Rewind(start)
+	if c.Reply.Rewind(x.handlerStart); isRetry(err) {
+		if c.command.needsTx {
+			c.Tx.Abandon()
+		}
+		return err
+	}
 	x.instance.ReplyError(c.Reply, err)
 	x.meter.countFailure(c.command)
-	return nil
-}
-
-// reject answers a call that cannot reach a handler.
-func (x *Executor) reject(c *Call, command *Command) error {
-	switch c.Client.lastCommand = command; {
-	case len(c.Args) == 0:
-	case command != nil:
-		x.refuse(c, command, errArity(command.Name))
-	case is(c.Args[0], "post") || is(c.Args[0], "host:"):
-		// A web page can make a browser send HTTP here, with commands in the body.
-		x.instance.logger.Warn("Closed a connection that sent HTTP", "addr", c.Client.Addr)
-		c.Reply.Rewind(0)
-		return ErrHangUp
-	default:
-		x.refuse(c, nil, x.instance.table.errUnknown(c.Args))
-	}
 	return nil
 }

@@ -78,6 +78,9 @@ func (t *table) add(commands []Command) *index {
 		c := &commands[i]
 		c.id, t.all = len(t.all), append(t.all, c)
 		c.word = c.Name[strings.IndexByte(c.Name, '|')+1:]
+		if c.leastArgs = c.Arity; c.Arity < 0 {
+			c.leastArgs, c.spareArgs = -c.Arity, uint(maxLoopArgs+c.Arity)
+		}
 		c.WholeKeyspace = c.WholeKeyspace || c.Script
 		c.needsTx = c.WholeKeyspace || c.HasKeys()
 		c.onCollection = slices.Contains([]spec.Group{spec.Hash, spec.List, spec.Set, spec.SortedSet, spec.Geo}, c.Group)
@@ -91,6 +94,14 @@ func (t *table) add(commands []Command) *index {
 		x.add(c)
 	}
 	return x
+}
+
+// byID returns nil for noCommand.
+func (t *table) byID(id int32) *Command {
+	if uint(id) < uint(len(t.all)) {
+		return t.all[id]
+	}
+	return nil
 }
 
 // find returns the command or subcommand that a request names. It returns nil if there is none.

@@ -72,21 +72,27 @@ func (tx *Tx) unlockShards() {
 	}
 }
 
+// lockUncontested is lockKeys for the usual case: one key, in a shard with no long work or blocked client.
+func (tx *Tx) lockUncontested(hash uint64) bool {
+	s := tx.lock(keyspace.ShardOf(hash))
+	if s.contested() {
+		s.mu.Unlock()
+		return false
+	}
+	tx.only = s
+	return true
+}
+
 // lockKeys takes the shards of keys, and of any others that serving their blocked clients will need.
 // It returns all those keys.
 func (tx *Tx) lockKeys(keys []Key) ([]Key, *Retry) {
 	for {
 		contested := false
-		if len(keys) == 1 {
-			s := tx.lock(keyspace.ShardOf(keys[0].Hash))
-			tx.only, contested = s, s.contested()
-		} else {
-			for i := range keys {
-				tx.held.add(keyspace.ShardOf(keys[i].Hash))
-			}
-			for wanted := tx.held; wanted.nonEmpty != 0; {
-				contested = tx.lock(wanted.pop()).contested() || contested
-			}
+		for i := range keys {
+			tx.held.add(keyspace.ShardOf(keys[i].Hash))
+		}
+		for wanted := tx.held; wanted.nonEmpty != 0; {
+			contested = tx.lock(wanted.pop()).contested() || contested
 		}
 		if !contested {
 			return keys, nil

@@ -102,40 +102,19 @@ func (w *Worker) Begin(mode Mode, db int, keys []Key) (*Tx, *Retry) {
 	tx.mode, tx.db, tx.spent, tx.dirty = mode, db, 0, false
 	tx.NoTouch, tx.admitted, tx.replaying, tx.following = false, false, false, false
 	var retry *Retry
-	switch mode {
-	case Short:
-		if !w.entered && !w.seized && !w.enter() {
-			return nil, &Retry{GateClosed: true, wait: w.engine.gate.awaitOpen}
+	if mode != Short || w.now == 0 {
+		if keys, retry = w.approach(keys); retry != nil {
+			return nil, retry
 		}
-		if w.now == 0 {
-			w.now = w.engine.clock().UnixMilli()
-		}
-		tx.now, tx.position = w.now, w.engine.floor
-		keys, retry = tx.lockKeys(keys)
-	case Long:
-		w.Leave()
-		tx.position = w.engine.floor
-		if retry = tx.markKeys(keys); retry == nil {
-			w.setLong(true)
-			keys = tx.marked
-		}
-		tx.now = w.engine.clock().UnixMilli()
-	case Alone:
-		if !w.seized {
-			for w.Leave(); !w.engine.shut(); {
-				w.engine.gate.awaitNoLong()
+	}
+	tx.position, tx.KeepExpired = w.engine.floor, w.engine.follower
+	if tx.mode == Short {
+		if tx.now = w.now; len(keys) != 1 || !tx.lockUncontested(keys[0].Hash) {
+			if keys, retry = tx.lockKeys(keys); retry != nil {
+				return nil, retry
 			}
-			tx.now = w.engine.clock().UnixMilli()
-		} else if tx.now = w.now; tx.now == 0 {
-			w.now = w.engine.clock().UnixMilli()
-			tx.now = w.now
 		}
-		tx.position = w.engine.floor
 	}
-	if retry != nil {
-		return nil, retry
-	}
-	tx.KeepExpired = w.engine.follower
 	if s := w.engine.snapshot; s != nil {
 		if retry = s.saveFirst(tx, keys); retry != nil {
 			tx.end()
@@ -143,6 +122,36 @@ func (w *Worker) Begin(mode Mode, db int, keys []Key) (*Tx, *Retry) {
 		}
 	}
 	return tx, nil
+}
+
+// approach gets what the transaction's mode needs of the gate, and the time. In Long mode it marks the keys, and returns
+// all that it has marked.
+func (w *Worker) approach(keys []Key) ([]Key, *Retry) {
+	tx := &w.tx
+	switch {
+	case tx.mode == Long:
+		w.Leave()
+		if retry := tx.markKeys(keys); retry != nil {
+			return nil, retry
+		}
+		w.setLong(true)
+		tx.now = w.engine.clock().UnixMilli()
+		return tx.marked, nil
+	case w.seized:
+	case tx.mode == Alone:
+		for w.Leave(); !w.engine.shut(); {
+			w.engine.gate.awaitNoLong()
+		}
+		tx.now = w.engine.clock().UnixMilli()
+		return keys, nil
+	case !w.entered && !w.enter():
+		return nil, &Retry{GateClosed: true, wait: w.engine.gate.awaitOpen}
+	}
+	if w.now == 0 {
+		w.now = w.engine.clock().UnixMilli()
+	}
+	tx.now = w.now
+	return keys, nil
 }
 
 // Commit ends the transaction, after EndCommand(request). Clients blocked on the changed keys are served before anyone
