@@ -20,25 +20,39 @@ const (
 	uncountedClientBytes = 32 << 10
 	// By default clients may take one part in so many of the memory that the process may have.
 	autoClientShare = 4
+	// They may always take this part, however little the data leaves.
+	minClientShare = 20
 )
 
 // clientMemory enforces maxmemory-clients twice over: on what connections hold, and on the replies being built.
 type clientMemory struct {
 	limit, held, building atomic.Int64
 	evictions             atomic.Int64
+	// available is what the process may hold, and auto is set while the limit follows from that.
+	available int64
+	auto      atomic.Bool
 	// crowded tells the watcher that held has passed limit.
 	crowded chan struct{}
 }
 
 func (in *Instance) startClientMemory() {
 	m, available := &in.clientMemory, process.MemoryLimit()
-	m.crowded = make(chan struct{}, 1)
+	m.crowded, m.available = make(chan struct{}, 1), available
 	follow := func(_, cfg *config.Values) {
+		m.auto.Store(false)
 		m.limit.Store(cmp.Or(clientMemoryLimit(cfg.MaxMemoryClients, cfg.MaxMemoryBytes(), available), math.MaxInt64))
+		m.auto.Store(cfg.MaxMemoryClients == "auto" && available > 0)
 		m.noteHeld(0)
 	}
 	follow(nil, in.config.Current())
 	in.config.AfterChange(follow)
+}
+
+// fitBeside keeps the default limit within what the data leaves, so that a full server survives its clients too.
+func (m *clientMemory) fitBeside(dataBytes int) {
+	if old := m.limit.Load(); m.auto.Load() {
+		m.limit.CompareAndSwap(old, min(max((m.available-int64(dataBytes))/2, m.available/minClientShare), m.available/autoClientShare))
+	}
 }
 
 // clientMemoryLimit interprets a value of maxmemory-clients. It returns 0 for no limit.

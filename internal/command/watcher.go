@@ -65,6 +65,7 @@ func (w *watcher) run() {
 		}
 		now := w.instance.Uptime()
 		m := w.instance.readMemory()
+		w.instance.clientMemory.fitBeside(m.data.Active + m.data.Retained)
 		if w.chargeGoHeap(now, m); w.sample(now) {
 			w.notePeak(m.used())
 			timer.Reset(watchBusyEvery)

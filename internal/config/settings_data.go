@@ -59,7 +59,7 @@ var dataSettings = []*setting{
 		help:  "Memory at which keys are evicted or writes refused; 0 means no limit. A percentage is of the container's or the machine's memory, and `CONFIG GET` gives it in bytes."},
 	{name: "maxmemory-clients", kind: sizePercentOrAuto, def: "auto",
 		field: func(v *Values) any { return &v.MaxMemoryClients },
-		help:  "Memory that all clients' buffers may take together. `auto` is a quarter of the machine's or container's, and 0 means no limit."},
+		help:  "Memory that all clients' buffers may take together. `auto` is a quarter of the machine's or container's, or less when the data leaves little. A percentage is of `maxmemory`, and 0 means no limit."},
 	{name: "maxmemory-policy", kind: enum("volatile-lru", "volatile-lfu", "volatile-random", "volatile-ttl", "volatile-lrm",
 		"allkeys-lru", "allkeys-lfu", "allkeys-random", "allkeys-lrm", "noeviction"), def: "noeviction",
 		field: func(v *Values) any { return &v.MaxMemoryPolicy },

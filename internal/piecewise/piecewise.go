@@ -24,6 +24,16 @@ func copyPieces(dst, src []byte) (dstLeft, srcLeft []byte) {
 	return dst, src
 }
 
+// ShiftUp moves all but the last n bytes of b up by n.
+func ShiftUp(b []byte, n int) {
+	end := len(b) - n
+	for ; end > PieceBytes; end -= PieceBytes {
+		copy(b[end-PieceBytes+n:], b[end-PieceBytes:end])
+		runtime.Gosched()
+	}
+	copy(b[n:], b[:end])
+}
+
 // Clear is the built-in clear.
 func Clear(b []byte) {
 	for ; len(b) > PieceBytes; b = b[PieceBytes:] {

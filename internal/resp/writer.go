@@ -314,6 +314,6 @@ func (w *Writer) InsertAt(at Mark, write func()) {
 	write()
 	var room [64]byte
 	inserted := append(room[:0], w.Buf[end:]...)
-	copy(w.Buf[int(at)+len(inserted):], w.Buf[at:end])
+	piecewise.ShiftUp(w.Buf[at:], len(inserted))
 	copy(w.Buf[at:], inserted)
 }
