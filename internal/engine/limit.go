@@ -5,7 +5,7 @@ import "github.com/sorreldb/sorrel/internal/keyspace"
 // Order is which keys are evicted first.
 type Order uint8
 
-// The orders.
+// The orders. The last three go by the access bits.
 const (
 	Nothing Order = iota
 	Random

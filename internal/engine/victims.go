@@ -34,7 +34,7 @@ func (v *victim) isAsSeen(r keyspace.Record) bool {
 type victims struct {
 	limit  *Limit // that they were chosen under
 	chosen []victim
-	// wearing is set while too few keys are without uses. Wearing them down no sooner is what resists a scan.
+	// wearing is set while nearly all keys have been used again. Wearing them down no sooner is what resists a scan.
 	wearing bool
 
 	seen         []victim
@@ -68,7 +68,7 @@ func (p *victims) choose(tx *Tx, limit *Limit) error {
 			p.chosen = append(p.chosen, *v)
 		}
 	}
-	p.wearing = keyspace.HasCount(uint32(bar>>noiseBits)) && limit.Policy.Order == LeastRecentlyUsed
+	p.wearing = limit.Policy.Order >= LeastRecentlyUsed && limit.tracker.IsReused(uint32(bar>>noiseBits))
 	return nil
 }
 
@@ -105,7 +105,6 @@ func (p *victims) visit(tx *Tx, index keyspace.Shard) (some bool) {
 // appraise adds the transaction's batch to the keys that have been seen.
 func (p *victims) appraise(tx *Tx, s *shard, db int) {
 	policy, tracker, now := p.limit.Policy, &p.limit.tracker, tx.second()
-	wear := p.wearing && tracker.Tracking == keyspace.Reuse
 	for i := range tx.batch.Len() {
 		r := tx.batch.At(i)
 		expireAt := r.ExpireAt()
@@ -125,8 +124,8 @@ func (p *victims) appraise(tx *Tx, s *shard, db int) {
 		default:
 			worth = uint64(tracker.Worth(r.Access(), now))
 		}
-		if wear {
-			r.SetAccess(r.Access().Worn())
+		if p.wearing {
+			r.SetAccess(tracker.Worn(r.Access(), now))
 		}
 		noise := hash * (uint64(tx.now)*golden | 1) >> (64 - noiseBits)
 		p.seen = append(p.seen, victim{worth<<noiseBits | noise, hash, r, expireAt, r.Access(), int32(db)})

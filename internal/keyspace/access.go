@@ -94,9 +94,6 @@ func (t *Tracker) Used(a Access, now uint32) Access {
 // Replaced returns the bits after the key is given a new value, for which the lookup has counted.
 func (t *Tracker) Replaced(a Access, now uint32) Access { return t.pack(t.Count(a, now), now) }
 
-// Worn returns the bits with one use fewer. Tracking must be Reuse.
-func (a Access) Worn() Access { return a - min(a>>secondBits, 1)<<secondBits }
-
 // Count returns the uses or the frequency, and 0 if neither is tracked.
 func (t *Tracker) Count(a Access, now uint32) uint32 {
 	switch t.Tracking {
@@ -129,10 +126,32 @@ func (t *Tracker) Idle(a Access, now uint32) uint32 {
 	return (now - uint32(a)) & (t.period() - 1)
 }
 
-// Worth ranks a key for eviction: by its count, and then by how lately it was used.
+// Worth ranks a key for eviction: by its count, and then by how lately it was used. Decay alone does not bring a key
+// that was used again down among those that were not: that takes Worn.
 func (t *Tracker) Worth(a Access, now uint32) uint32 {
-	return t.Count(a, now)<<accessBits | (1<<accessBits - 1 - t.Idle(a, now))
+	count := t.Count(a, now)
+	if t.Tracking == Frequency && a>>minuteBits > newFrequency {
+		count = max(count, newFrequency+1)
+	}
+	return count<<accessBits | (1<<accessBits - 1 - t.Idle(a, now))
 }
 
-// HasCount reports whether a Worth is that of a key whose Count is above zero.
-func HasCount(worth uint32) bool { return worth>>accessBits > 0 }
+// IsReused reports whether a Worth is that of a key which has been used again.
+func (t *Tracker) IsReused(worth uint32) bool {
+	if t.Tracking == Frequency {
+		return worth>>accessBits > newFrequency
+	}
+	return worth>>accessBits > 0
+}
+
+// Worn returns the bits of a key that is a step nearer to counting as never used again.
+func (t *Tracker) Worn(a Access, now uint32) Access {
+	switch count := t.Count(a, now); {
+	case t.Tracking == Reuse && count > 0:
+		return a - 1<<secondBits
+	case t.Tracking == Frequency && count <= newFrequency && a>>minuteBits > newFrequency:
+		return t.pack(count, now)
+	default:
+		return a
+	}
+}
