@@ -111,6 +111,7 @@ func (c *compactor) compactPart(db int, index keyspace.Shard) bool {
 				c.large = append(c.large, largeValue{Key{Name: bytes.Clone(r.Key()), Hash: tx.engine.space.HashOf(r), Write: true}, next})
 			})
 		})
+		c.janitor.engine.shards[index].mu.giveWay()
 		for _, v := range c.large {
 			if !c.compactValue(db, v) {
 				return false
@@ -135,6 +136,7 @@ func (c *compactor) compactValue(db int, v largeValue) bool {
 				more = v.cursor != 0
 			}
 		})
+		c.janitor.engine.shardOf(v.key.Hash).mu.giveWay()
 		if !c.pace.carryOn() {
 			return false
 		}

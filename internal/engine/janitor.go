@@ -197,7 +197,7 @@ func (j *janitor) tendMemory() {
 	}
 }
 
-// emptyBin does not rest: commands can make garbage as fast as a core can free it.
+// emptyBin only naps, to let a loop on its core in: commands can make garbage as fast as a core can free it.
 func (j *janitor) emptyBin(env *value.Env) {
 	j.bin.Lock()
 	items := j.bin.items
@@ -205,7 +205,7 @@ func (j *janitor) emptyBin(env *value.Env) {
 	j.bin.Unlock()
 	for _, g := range items {
 		if g.database != 0 {
-			j.engine.space.Free(env, g.database, j.stopping)
+			j.engine.space.Free(env, g.database, j.stopping, nap)
 		} else {
 			g.record.Free(env)
 		}

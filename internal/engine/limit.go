@@ -22,11 +22,6 @@ type Policy struct {
 	Volatile bool
 }
 
-// GoesByIdleTime reports whether keys' idle times decide which are evicted.
-func (p Policy) GoesByIdleTime() bool {
-	return p.Order == LeastRecentlyUsed || p.Order == LeastRecentlyChanged
-}
-
 // Limit is how much memory a server may use, and what happens then.
 type Limit struct {
 	// Bytes is 0 for no limit.

@@ -42,6 +42,7 @@ func (tx *Tx) Scan(cursor uint64, count int, visit func(name []byte, kind keyspa
 		}
 		if tx.mode != Short {
 			tx.unlockShards()
+			tx.engine.shards[index].mu.giveWay()
 		}
 		start := 0
 		for i, end := range tx.names.ends {

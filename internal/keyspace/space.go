@@ -116,15 +116,22 @@ func (s *Space) Swap(a, b int) {
 // Detach empties a database, and returns what it held, for Free. No one else may be using any shard.
 func (s *Space) Detach(db int) Database { return Database(s.databases[db].Swap(0)) }
 
-// Free releases a detached database. It gives up once stop is closed.
-func (s *Space) Free(env *value.Env, d Database, stop <-chan struct{}) {
+// Free releases a detached database. It calls pause every few thousand keys, and gives up once stop is closed.
+func (s *Space) Free(env *value.Env, d Database, stop <-chan struct{}, pause func()) {
+	const keysPerPause = 8192
+	freed := 0
 	for shard := range s.shards {
 		select {
 		case <-stop:
 			return
 		default:
 		}
-		s.PartOf(d, Shard(shard)).root.table.Free(env.Cache, func(ref mem.Ref) { Record{s.heap, ref}.Free(env) })
+		s.PartOf(d, Shard(shard)).root.table.Free(env.Cache, func(ref mem.Ref) {
+			Record{s.heap, ref}.Free(env)
+			if freed++; freed%keysPerPause == 0 {
+				pause()
+			}
+		})
 	}
 	env.Free(mem.Ref(d))
 }
