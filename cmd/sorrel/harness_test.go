@@ -48,7 +48,7 @@ func command(t *testing.T, args ...string) *program {
 	t.Cleanup(cancel)
 	cmd := exec.CommandContext(ctx, binary, args...)
 	cmd.Dir = t.TempDir()
-	cmd.Env = append(os.Environ(), "NOTIFY_SOCKET=", "UPSTART_JOB=", "SORREL_CPUPROFILE=")
+	cmd.Env = append(os.Environ(), "NOTIFY_SOCKET=", "UPSTART_JOB=", "SORREL_CPUPROFILE=", "SORREL_DEFAULT_BIND=")
 	return &program{Cmd: cmd, t: t}
 }
 

@@ -12,9 +12,7 @@ import (
 )
 
 const usage = `Usage: sorrel [file.conf] [--setting value ...] [-]
-       sorrel check [--repair] DIR|FILE [settings]   verify a stopped server's data, or an RDB file
-       sorrel restore FILE [settings]                replace its data with an RDB file's
-       sorrel -h | --help
+%s       sorrel -h | --help
        sorrel -v | --version
 
 Sorrel is a server that replaces Redis. It reads redis.conf files, and any
@@ -51,21 +49,20 @@ func main() {
 
 func run(args []string, parent *parent) error {
 	if len(args) > 0 {
+		if sub, found := findSubcommand(args[0]); found {
+			return sub.run(args[1:], os.Stdout)
+		}
 		switch args[0] {
 		case "-h", "--help":
-			fmt.Print(usage)
+			fmt.Printf(usage, subcommandsUsage())
 			return nil
-		case "check":
-			return check(args[1:], os.Stdout)
-		case "restore":
-			return restore(args[1:], os.Stdout)
 		case "-v", "--version":
 			fmt.Printf("Sorrel server v=%s redis=%s go=%s\n", version.Sorrel, version.Redis, runtime.Version())
 			return nil
 		}
 	}
 	var stdin bytes.Buffer // kept for a daemon, which loads the settings again
-	store, err := config.Load(args, io.TeeReader(os.Stdin, &stdin))
+	store, err := loadSettings(args, io.TeeReader(os.Stdin, &stdin))
 	if err != nil {
 		return err
 	}
@@ -80,4 +77,14 @@ func run(args []string, parent *parent) error {
 		return daemonize(args, &stdin, store)
 	}
 	return serve(store, parent)
+}
+
+// loadSettings is config.Load, with a default for bind from the environment. A container's image needs one that the user's
+// file can override, which a flag would not be.
+func loadSettings(args []string, stdin io.Reader) (*config.Store, error) {
+	store, err := config.Load(args, stdin)
+	if bind := os.Getenv("SORREL_DEFAULT_BIND"); err == nil && bind != "" && !store.Given("bind") {
+		err = store.Set([]config.Pair{{Name: "bind", Value: bind}})
+	}
+	return store, err
 }

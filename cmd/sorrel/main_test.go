@@ -153,17 +153,20 @@ func TestSystemdIsNotified(t *testing.T) {
 	defer func() { _ = manager.Close() }()
 	must(t, manager.SetDeadline(time.Now().Add(testkit.Timeout)))
 	expect := func(want string) {
-		message := make([]byte, 256)
-		if n, err := manager.Read(message); err != nil || !strings.Contains(string(message[:n]), want) {
-			t.Fatalf("got %q, %v, want %s", message, err, want)
+		for message, n := make([]byte, 256), 0; !strings.Contains(string(message[:n]), want); {
+			if n, err = manager.Read(message); err != nil {
+				t.Fatalf("waiting for %q: %v", want, err)
+			}
 		}
 	}
 	p.Env = append(p.Env, "NOTIFY_SOCKET="+p.path("n"))
 	p.start()
+	expect("STATUS=Loading the data\nEXTEND_TIMEOUT_USEC=")
 	expect("READY=1")
 	p.do("+PONG", "PING")
 	// The signal reaches the server only if it stayed in the foreground.
 	must(t, p.Process.Signal(syscall.SIGTERM))
+	expect("STATUS=Saving the data\nEXTEND_TIMEOUT_USEC=")
 	expect("STOPPING=1")
 	must(t, p.Wait())
 }

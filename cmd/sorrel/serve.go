@@ -83,7 +83,9 @@ func runServer(store *config.Store, log *slog.Logger, parent *parent) error {
 	if manager == unsupervised && cfg.Supervised != "no" && cfg.Supervised != "auto" {
 		log.Warn("The environment shows no such service manager", "supervised", cfg.Supervised)
 	}
-	awaitStop(srv, store, log, signals, func() {
+	loaded := manager.prolong("Loading the data")
+	awaitStop(srv, store, log, signals, manager, func() {
+		loaded()
 		// Tools that wait for Redis look for these words.
 		log.Info("Ready to accept connections", "addresses", fmt.Sprint(srv.Addrs()))
 		parent.ready()
@@ -91,10 +93,12 @@ func runServer(store *config.Store, log *slog.Logger, parent *parent) error {
 			log.Warn("Cannot tell the service manager that the server is ready", "error", err)
 		}
 	})
+	loaded()
 	signal.Stop(signals) // a second signal kills
 	if err := manager.stopping(); err != nil {
 		log.Warn("Cannot tell the service manager that the server is stopping", "error", err)
 	}
+	defer manager.prolong("Finishing the files")()
 	if err := errors.Join(srv.Failure(), srv.Close()); err != nil {
 		return err
 	}
@@ -103,7 +107,7 @@ func runServer(store *config.Store, log *slog.Logger, parent *parent) error {
 }
 
 // awaitStop calls ready once the data is loaded, and returns when the server is to be closed.
-func awaitStop(srv *server.Server, store *config.Store, log *slog.Logger, signals chan os.Signal, ready func()) {
+func awaitStop(srv *server.Server, store *config.Store, log *slog.Logger, signals chan os.Signal, manager supervisor, ready func()) {
 	loaded := make(chan error, 1)
 	go func() { loaded <- srv.AwaitLoaded(context.Background()) }()
 	for {
@@ -124,8 +128,9 @@ func awaitStop(srv *server.Server, store *config.Store, log *slog.Logger, signal
 				options = store.Current().ShutdownOnSigint
 			}
 			signal.Reset(os.Interrupt) // a second one kills, even during the last snapshot
+			saved := manager.prolong("Saving the data")
 			err := srv.PrepareClose(options)
-			if err == nil {
+			if saved(); err == nil {
 				return
 			}
 			log.Error("Not shutting down, since data would be lost. SHUTDOWN NOSAVE or FORCE stops anyway", "error", err)

@@ -1,10 +1,20 @@
 package main
 
 import (
+	"context"
 	"errors"
+	"fmt"
 	"io"
 	"net"
 	"os"
+	"sync"
+	"time"
+)
+
+// While the data is loaded or saved, systemd is asked this often for this much more time.
+const (
+	extendEvery = 5 * time.Second
+	extension   = time.Minute
 )
 
 // A supervisor is a service manager that wants to know the server's state.
@@ -44,6 +54,34 @@ func (s supervisor) stopping() error {
 		return nil
 	}
 	return notifySystemd("STOPPING=1\n")
+}
+
+// prolong tells systemd what the server is doing, and keeps its start or stop from timing out until done is first called.
+// Loading or saving takes as long as the data is large, and a kill would only make the next start longer.
+func (s supervisor) prolong(status string) (done func()) {
+	if s != systemd {
+		return func() {}
+	}
+	ctx, cancel := context.WithCancel(context.Background())
+	extend := func() { // ready and stopping report a socket that does not work
+		_ = notifySystemd(fmt.Sprintf("STATUS=%s\nEXTEND_TIMEOUT_USEC=%d\n", status, extension.Microseconds()))
+	}
+	extend()
+	var extending sync.WaitGroup
+	extending.Go(func() {
+		for {
+			select {
+			case <-time.After(extendEvery):
+				extend()
+			case <-ctx.Done():
+				return
+			}
+		}
+	})
+	return func() {
+		cancel()
+		extending.Wait()
+	}
 }
 
 func notifySystemd(state string) error {

@@ -13,6 +13,8 @@ type kind struct {
 	doc string // for the reference page
 	// list is set if the value is any number of words rather than exactly one.
 	list bool
+	// choices has every value, if there are only a few.
+	choices []string
 	// parse returns the normal form of a value that replaces old.
 	parse func(args []string, old string) (string, error)
 }
@@ -58,7 +60,7 @@ var (
 			return arg, nil
 		}
 		return "", errors.New("argument must be 'yes' or 'no'")
-	})
+	}).oneOf("yes", "no")
 
 	// plainText ends at a NUL byte, as it does in Redis. binaryText does not.
 	plainText = scalar("text", func(arg string) (string, error) {
@@ -71,7 +73,12 @@ var (
 func enum(choices ...string) kind {
 	return scalar("`"+strings.Join(choices, "`, `")+"`", func(arg string) (string, error) {
 		return choose(choices, arg)
-	})
+	}).oneOf(choices...)
+}
+
+func (k kind) oneOf(choices ...string) kind {
+	k.choices = choices
+	return k
 }
 
 func choose(choices []string, arg string) (string, error) {

@@ -1,0 +1,46 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"strings"
+)
+
+// A subcommand is something for the program to do other than serve. The usage text and completion derive from it.
+type subcommand struct {
+	name, syntax, summary string
+	run                   func(args []string, out io.Writer) error
+	// words are its own options and arguments, for completion.
+	words         []string
+	takesSettings bool
+}
+
+func subcommands() []subcommand {
+	return []subcommand{
+		{name: "check", run: check, syntax: "[--repair] DIR|FILE [settings]", words: []string{"--repair"}, takesSettings: true,
+			summary: "verify a stopped server's data, or an RDB file"},
+		{name: "restore", run: restore, syntax: "FILE [settings]", takesSettings: true,
+			summary: "replace a stopped server's data with an RDB file's"},
+		{name: "health", run: health, syntax: "[--pid N | file.conf settings]", words: []string{"--pid"}, takesSettings: true,
+			summary: "succeed if the server on this machine is ready"},
+		{name: "completion", run: completion, syntax: "bash|zsh|fish", words: []string{"bash", "zsh", "fish"},
+			summary: "print a shell's completion script"},
+	}
+}
+
+func findSubcommand(name string) (subcommand, bool) {
+	for _, sub := range subcommands() {
+		if sub.name == name {
+			return sub, true
+		}
+	}
+	return subcommand{}, false
+}
+
+func subcommandsUsage() string {
+	var lines strings.Builder
+	for _, sub := range subcommands() {
+		fmt.Fprintf(&lines, "       sorrel %-39s %s\n", sub.name+" "+sub.syntax, sub.summary)
+	}
+	return lines.String()
+}
