@@ -14,12 +14,12 @@ const replayStretch = 4096
 // Replayer runs commands that have been run before, as recovery does. Nothing expires during them, and they count in
 // no statistics. It keeps the gate closed between calls, until Pause.
 type Replayer struct {
-	instance *Instance
-	call     Call
-	reply    resp.Writer
-	args     [][]byte
-	run      int
-	release  func() // nil while paused
+	instance    *Instance
+	call        Call
+	reply       resp.Writer
+	args, names [][]byte
+	run         int
+	release     func() // nil while paused
 }
 
 // NewReplayer returns a Replayer, for one goroutine.
@@ -27,6 +27,21 @@ func (in *Instance) NewReplayer() *Replayer {
 	client := in.newClient(0, Peer{FD: -1})
 	client.stopListening()
 	return &Replayer{instance: in, call: Call{Client: client, offLoop: true}}
+}
+
+// Expect says which frames come next, so that their keys can be prefetched. A first argument is nearly always one.
+func (r *Replayer) Expect(frames [][]byte) {
+	if r.release == nil {
+		return
+	}
+	db, names := r.call.Client.DB, r.names[:0]
+	for _, frame := range frames {
+		if in, args, _, err := engine.NextCommand(frame, r.args[:0]); err == nil && in == db && len(args) > 1 {
+			names = append(names, args[1])
+		}
+	}
+	r.call.Tx.Warm(db, names)
+	r.names = names
 }
 
 // Frame runs the commands of a journal frame, up to the first that fails.

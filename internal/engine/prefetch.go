@@ -67,6 +67,21 @@ func (w *Worker) Start() {
 	p.count, p.aimed, p.narrowed, p.spilled = 0, 0, 0, false
 }
 
+// Warm brings keys of a database into the cache, for a transaction that runs alone and is about to use them.
+func (tx *Tx) Warm(db int, names [][]byte) {
+	p, space, heap := &tx.worker.prefetcher, tx.engine.space, tx.engine.heap
+	for _, name := range names[:min(len(names), maxPrefetched)] {
+		hash := space.Hash(name)
+		p.probes[p.count].Table, p.probes[p.count].Hash = space.TableOf(db, hash), hash
+		if p.count++; p.count%prefetchGroup == 0 {
+			p.advance(heap)
+		}
+	}
+	p.advance(heap)
+	p.advance(heap)
+	p.count, p.aimed, p.narrowed, p.spilled = 0, 0, 0, false
+}
+
 // advance moves each probe on by one stage.
 func (p *prefetcher) advance(heap *mem.Heap) {
 	table.Aim(heap, p.probes[p.aimed:p.count], p.buckets[:])

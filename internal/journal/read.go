@@ -116,7 +116,7 @@ func (r *runReader) readBatches(s *image) (offset int, err error) {
 // split visits the frames that end in a payload, and keeps the rest.
 func (r *runReader) split(payload []byte, number uint64) error {
 	if len(r.partial) > 0 {
-		r.partial = append(r.partial, payload...)
+		r.partial = append(withRoom(r.partial, len(payload)), payload...)
 		payload = r.partial
 	}
 	start := r.whole
@@ -136,6 +136,18 @@ func (r *runReader) split(payload []byte, number uint64) error {
 		r.partial = append(r.partial[:0], payload...)
 	}
 	return nil
+}
+
+// withRoom grows part of a frame in a few large steps, up to its stated length. append would leave several times
+// that in garbage.
+func withRoom(partial []byte, more int) []byte {
+	const step = 8
+	if cap(partial)-len(partial) >= more {
+		return partial
+	}
+	length, _ := binary.Uvarint(partial)
+	size := int(min(length, uint64(step*len(partial)))) + binary.MaxVarintLen64 + more
+	return append(make([]byte, 0, max(size, len(partial)+more)), partial...)
 }
 
 // judgeTail looks through the rest of the run for a batch that vouches for more than was read.

@@ -140,22 +140,3 @@ func judgeSnapshot(path string, m manifest, info image.Info, err error) error {
 	}
 	return nil
 }
-
-// replay runs the journal. failed is told of a frame that cannot be run, and returns nil to go on.
-func (s *Store) replay(m manifest, failed func(error) error) (journal.Reading, error) {
-	const framesPerReport = 4096
-	replayer := s.Host.NewReplayer()
-	defer replayer.Pause()
-	frames, done := 0, s.progress.done.Load()
-	return journal.Read(s.dir.files, s.dir.path, m.journal, m.position, func(frame []byte, _ int64) error {
-		if frames, done = frames+1, done+int64(len(frame)); frames%framesPerReport == 0 {
-			if s.progress.done.Store(done); s.ctx.Err() != nil {
-				return errStopped
-			}
-		}
-		if err := replayer.Frame(frame); err != nil {
-			return failed(fmt.Errorf("cannot replay a write: %w", err))
-		}
-		return nil
-	})
-}

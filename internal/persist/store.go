@@ -52,6 +52,8 @@ type Host interface {
 
 // Replayer runs commands that have run before. It shuts out all others from its first until Pause.
 type Replayer interface {
+	// Expect is a hint of the next frames, none of them empty.
+	Expect(frames [][]byte)
 	Frame(frame []byte) error
 	Command(db int, args [][]byte) error
 	Pause()
