@@ -12,6 +12,8 @@ import (
 const (
 	// The janitor works for a shift and then rests as long, so it takes at most half a core.
 	shift = time.Millisecond
+	// It also naps this often, or a loop on the same core could wait for the kernel's next tick.
+	napInterval = 200 * time.Microsecond
 	// Memory is looked at this often.
 	memoryInterval = 500 * time.Millisecond
 	// A collection with more elements than this is freed in the background.
@@ -83,6 +85,7 @@ func (j *janitor) sleep(d time.Duration) bool {
 type pacer struct {
 	janitor *janitor
 	since   time.Time
+	napped  time.Duration // into the shift
 	// hurried, if there is one, is set while there is to be no rest.
 	hurried *atomic.Bool
 }
@@ -91,13 +94,17 @@ func (j *janitor) newPacer() *pacer { return &pacer{janitor: j, since: time.Now(
 
 // carryOn rests if a shift is over, and returns false if the engine is closing.
 func (p *pacer) carryOn() bool {
-	if time.Since(p.since) < shift || p.hurried != nil && p.hurried.Load() {
+	if worked := time.Since(p.since); worked < shift || p.hurried != nil && p.hurried.Load() {
+		if worked-p.napped > napInterval {
+			nap()
+			p.napped = time.Since(p.since)
+		}
 		return true
 	}
 	if !p.janitor.sleep(shift) {
 		return false
 	}
-	p.since = time.Now()
+	p.since, p.napped = time.Now(), 0
 	return true
 }
 
@@ -191,7 +198,7 @@ func (j *janitor) tendMemory() {
 			close(done)
 		case <-tick.C:
 			compactor.runIfWorthwhile()
-			j.engine.heap.Trim()
+			j.engine.heap.Trim(nap)
 			compactor.relieve()
 		}
 	}

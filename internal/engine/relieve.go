@@ -26,11 +26,11 @@ func (c *compactor) relieve() {
 		return
 	}
 	if e.isWasteful() {
-		e.heap.TrimAll()
+		e.heap.TrimAll(nap)
 	}
 	walked := e.isWasteful() && (c.janitor.holdingUp.Load() || c.wait == 0 && e.heap.Stats().Reclaimable > marginsOf(limit).urgentWaste/2)
 	if walked && c.walk() {
-		e.heap.TrimAll()
+		e.heap.TrimAll(nap)
 	}
 	stats := e.heap.Stats()
 	e.reassess(func(a *account) {
@@ -61,5 +61,5 @@ func (c *compactor) purge() {
 	if e.flushCaches(); e.heap.Stats().Reclaimable > minWasteBytes {
 		c.walk()
 	}
-	e.heap.TrimAll()
+	e.heap.TrimAll(nap)
 }

@@ -62,7 +62,7 @@ func TestBlocksNeverOverlapWhileOthersAllocateCompactAndTrim(t *testing.T) {
 			for step := range 20000 {
 				if seed == 0 && step%1000 == 0 {
 					h.EndCompaction()
-					h.Trim()
+					h.Trim(func() {})
 					h.BeginCompaction()
 				}
 				b := &live[random.IntN(len(live))]
@@ -114,8 +114,8 @@ func TestCompactionAndTrimGiveMemoryBack(t *testing.T) {
 		}
 	}
 	h.EndCompaction()
-	h.Trim()
-	h.Trim()
+	h.Trim(func() {})
+	h.Trim(func() {})
 	if s := h.Stats(); s.Active+s.Retained > full.Active/5 {
 		t.Errorf("a tenth of %+v still takes %+v", full, s)
 	}

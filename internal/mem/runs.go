@@ -25,6 +25,7 @@ type runAllocator struct {
 	stale []uint64 // dirty since the last Trim
 
 	takenPages, dirtyPages int
+	released               int // pages since Trim last paused; Trim's own
 }
 
 func (a *runAllocator) init(h *Heap) {
