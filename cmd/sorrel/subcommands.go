@@ -1,9 +1,13 @@
 package main
 
 import (
+	"context"
 	"fmt"
 	"io"
+	"os"
 	"strings"
+
+	"github.com/sorreldb/sorrel/internal/cli"
 )
 
 // A subcommand is something for the program to do other than serve. The usage text and completion derive from it.
@@ -17,6 +21,8 @@ type subcommand struct {
 
 func subcommands() []subcommand {
 	return []subcommand{
+		{name: "cli", run: runCLI, syntax: "[options] [command ...]", words: cli.Flags(),
+			summary: "a client, as redis-cli; see sorrel cli --help"},
 		{name: "check", run: check, syntax: "[--repair] DIR|FILE [settings]", words: []string{"--repair"}, takesSettings: true,
 			summary: "verify a stopped server's data, or an RDB file"},
 		{name: "restore", run: restore, syntax: "FILE [settings]", takesSettings: true,
@@ -26,6 +32,12 @@ func subcommands() []subcommand {
 		{name: "completion", run: completion, syntax: "bash|zsh|fish", words: []string{"bash", "zsh", "fish"},
 			summary: "print a shell's completion script"},
 	}
+}
+
+// runCLI does not return, since the client reports its own errors and has its own exit statuses.
+func runCLI(args []string, out io.Writer) error {
+	os.Exit(cli.Run(context.Background(), args, cli.Streams{In: os.Stdin, Out: out, Err: os.Stderr}))
+	return nil
 }
 
 func findSubcommand(name string) (subcommand, bool) {

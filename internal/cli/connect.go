@@ -1,0 +1,133 @@
+package cli
+
+import (
+	"cmp"
+	"crypto/tls"
+	"crypto/x509"
+	"errors"
+	"flag"
+	"fmt"
+	"net"
+	"os"
+	"path/filepath"
+	"strconv"
+	"time"
+
+	"golang.org/x/term"
+
+	"github.com/sorreldb/sorrel/internal/client"
+)
+
+type connectOptions struct {
+	host, socket, url, user, password, name string
+	port, db                                int
+	resp3, askPassword, quiet               bool
+	timeout                                 time.Duration
+
+	tls, insecure                            bool
+	caFile, caDir, certFile, keyFile, server string
+}
+
+func (o *connectOptions) declare(flags *flag.FlagSet) {
+	for name, field := range map[string]*string{
+		"h": &o.host, "s": &o.socket, "u": &o.url, "user": &o.user, "a": &o.password, "pass": &o.password, "name": &o.name,
+		"cacert": &o.caFile, "cacertdir": &o.caDir, "cert": &o.certFile, "key": &o.keyFile, "sni": &o.server,
+	} {
+		flags.StringVar(field, name, "", "")
+	}
+	for name, field := range map[string]*bool{
+		"2": new(bool), "3": &o.resp3, "askpass": &o.askPassword, "no-auth-warning": &o.quiet, "tls": &o.tls, "insecure": &o.insecure,
+	} {
+		flags.BoolVar(field, name, false, "")
+	}
+	flags.IntVar(&o.port, "p", 6379, "")
+	flags.IntVar(&o.db, "n", 0, "")
+	flags.Func("t", "", seconds(&o.timeout))
+}
+
+// target starts from the URL, which the other flags override.
+func (p *program) target() (client.Options, error) {
+	t, err := client.ParseURL(cmp.Or(p.url, "redis://"))
+	if err != nil {
+		return t, err
+	}
+	host, port, _ := net.SplitHostPort(t.Addr)
+	if p.given["p"] {
+		port = strconv.Itoa(p.port)
+	}
+	if p.socket != "" {
+		t.Addr, t.Unix = p.socket, true
+	} else if !t.Unix {
+		t.Addr = net.JoinHostPort(cmp.Or(p.host, host), port)
+	}
+	if p.given["n"] {
+		t.DB = p.db
+	}
+	t.User, t.Name, t.RESP3, t.Timeout = cmp.Or(p.user, t.User), p.name, p.resp3, p.timeout
+	if t.Password, err = p.choosePassword(cmp.Or(p.password, t.Password)); err != nil {
+		return t, err
+	}
+	if p.tls || t.TLS != nil {
+		t.TLS, err = p.tlsConfig()
+	} else if p.caFile+p.caDir+p.certFile+p.keyFile+p.server != "" {
+		err = errors.New("certificates and --sni need --tls, without which nothing would be encrypted")
+	}
+	return t, err
+}
+
+func (p *program) choosePassword(onCommandLine string) (string, error) {
+	if onCommandLine != "" && !p.quiet {
+		p.errOut.print("Warning: other users can see a password on the command line. Use --askpass or REDISCLI_AUTH.\n")
+	}
+	if !p.askPassword {
+		return cmp.Or(onCommandLine, os.Getenv("REDISCLI_AUTH")), nil
+	}
+	if !isTerminal(p.in) {
+		return "", errors.New("--askpass needs a terminal; use REDISCLI_AUTH")
+	}
+	p.errOut.print("Password: ")
+	defer p.errOut.print("\n")
+	password, err := term.ReadPassword(int(p.in.(*os.File).Fd()))
+	return string(password), err
+}
+
+func (o *connectOptions) tlsConfig() (c *tls.Config, err error) {
+	c = &tls.Config{ServerName: o.server, InsecureSkipVerify: o.insecure}
+	if o.certFile != "" || o.keyFile != "" {
+		pair, err := tls.LoadX509KeyPair(o.certFile, cmp.Or(o.keyFile, o.certFile))
+		if err != nil {
+			return nil, fmt.Errorf("--cert and --key: %w", err)
+		}
+		c.Certificates = []tls.Certificate{pair}
+	}
+	if o.caFile != "" || o.caDir != "" {
+		c.RootCAs, err = o.authorities()
+	}
+	return c, err
+}
+
+func (o *connectOptions) authorities() (*x509.CertPool, error) {
+	pool := x509.NewCertPool()
+	if o.caFile != "" {
+		text, err := os.ReadFile(o.caFile)
+		if err != nil {
+			return nil, fmt.Errorf("--cacert: %w", err)
+		}
+		pool.AppendCertsFromPEM(text)
+	}
+	if o.caDir != "" {
+		entries, err := os.ReadDir(o.caDir)
+		if err != nil {
+			return nil, fmt.Errorf("--cacertdir: %w", err)
+		}
+		for _, entry := range entries {
+			if text, err := os.ReadFile(filepath.Join(o.caDir, entry.Name())); err == nil { // it may hold other things too
+				pool.AppendCertsFromPEM(text)
+			}
+		}
+	}
+	if pool.Equal(x509.NewCertPool()) {
+		return nil, fmt.Errorf("%s holds no certificate in PEM", cmp.Or(o.caFile, o.caDir))
+	}
+	return pool, nil
+}
