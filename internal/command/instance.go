@@ -43,9 +43,9 @@ type Host interface {
 	Driver() (name string, loops int)
 	// RequestShutdown asks the process to stop. It does not wait.
 	RequestShutdown()
-	// Settle and DropWaiting are as in persist.Host.
+	// Settle and DropAfter are as in persist.Host.
 	Settle(position int64)
-	DropWaiting()
+	DropAfter(position int64)
 }
 
 // MaxLong returns how many long commands may run at once.

@@ -22,7 +22,7 @@ type socketless struct {
 func (s *socketless) Driver() (string, int) { return "none", 0 }
 func (s *socketless) RequestShutdown()      { s.shutdowns++ }
 func (s *socketless) Settle(int64)          {}
-func (s *socketless) DropWaiting()          {}
+func (s *socketless) DropAfter(int64)       {}
 
 func newSocketless(t *testing.T, flags ...string) *socketless {
 	t.Helper()

@@ -39,10 +39,10 @@ func (s *Store) mendFault(cause error) {
 func (s *Store) reload() error {
 	s.change(func() { s.loaded = false })
 	s.empty()
-	if s.journal != nil && s.closeJournal() != nil {
+	if j := s.journal; j != nil && s.closeJournal() != nil {
 		// The sooner this is recorded the better: what follows the cut was never acknowledged.
 		_ = s.dir.tidy()
-		s.Host.DropWaiting()
+		s.Host.DropAfter(j.Synced())
 	}
 	s.Host.Settle(s.end)
 	for logged := false; ; s.empty() {

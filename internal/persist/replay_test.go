@@ -93,3 +93,21 @@ func TestABlockedClientClaimsNothingWhileWritesAreRefused(t *testing.T) {
 	waiter.Receive()
 	s.afterPowerCut().start().expect("XPENDING s g", `[:1 "1-0" "1-0" [["second"`)
 }
+
+// The next journal's syncs pass the lost write's position, so WAITAOF would vouch for it.
+func TestAClientWhoseUnsyncedWriteIsLostIsDropped(t *testing.T) {
+	s := newSite(t)
+	n := s.start("--appendfsync", "no")
+	writer := testkit.Dial(t, n.addr)
+	writer.Do("SET", "k", "lost")
+	repair := failSyncs(s)
+	n.Write("SET other 1\r\nWAITAOF 1 0 0\r\n")
+	testkit.Eventually(t, "the journal fails", func() bool { return strings.Contains(n.log.String(), "The journal has failed") })
+	repair()
+	n.Client = testkit.Dial(t, n.addr)
+	n.eventually("SET other 2", "+OK")
+	n.expect("GET k", "$nil")
+	if reply, err := writer.TryDo("WAITAOF", "1", "0", "0"); err == nil {
+		t.Errorf("WAITAOF gave %s", reply)
+	}
+}

@@ -42,8 +42,8 @@ type Host interface {
 	Libraries() []string
 	// Settle lets go of the replies that wait for a position. It must not wait.
 	Settle(position int64)
-	// DropWaiting closes the connections that have seen a write which is not settled.
-	DropWaiting()
+	// DropAfter closes the connections that have seen a write after a position, or one that is not settled.
+	DropAfter(position int64)
 	// NoteLatency reports how long something took, under its name in LATENCY.
 	NoteLatency(event string, took time.Duration)
 	// RequestShutdown asks the process to stop. It must not wait.

@@ -1,6 +1,7 @@
 package server
 
 import (
+	"math"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -54,10 +55,13 @@ func (s *Server) Settle(position int64) {
 
 // DropWaiting closes every connection that has seen, or may have seen, a write that is not settled. Call it once the
 // keyspace no longer has those writes, and before any later position is settled.
-func (s *Server) DropWaiting() {
+func (s *Server) DropWaiting() { s.DropAfter(math.MaxInt64) }
+
+// DropAfter is DropWaiting when the writes after a position are lost too, though they were settled.
+func (s *Server) DropAfter(position int64) {
 	r := &s.room
 	r.mu.Lock()
-	r.losses.Store(new(append(slices.Clone(r.knownLosses()), r.settled.Load())))
+	r.losses.Store(new(append(slices.Clone(r.knownLosses()), min(position, r.settled.Load()))))
 	r.waiting = nil
 	r.mu.Unlock()
 	for _, client := range s.instance.Clients() {

@@ -156,7 +156,7 @@ func (s *Server) drain() {
 // host is a Server as its commands see it.
 type host struct{ server *Server }
 
-func (h host) Driver() (string, int) { return h.server.driver, h.server.loops.count() }
-func (h host) RequestShutdown()      { h.server.requestShutdown() }
-func (h host) Settle(position int64) { h.server.Settle(position) }
-func (h host) DropWaiting()          { h.server.DropWaiting() }
+func (h host) Driver() (string, int)    { return h.server.driver, h.server.loops.count() }
+func (h host) RequestShutdown()         { h.server.requestShutdown() }
+func (h host) Settle(position int64)    { h.server.Settle(position) }
+func (h host) DropAfter(position int64) { h.server.DropAfter(position) }
