@@ -21,24 +21,32 @@ type snapshotCost struct {
 }
 
 func snapshotGroup() group {
-	memory := &report.Table{Title: "snapshot: memory added during BGSAVE of 10M keys, under SET flat out (time taken)", Format: report.Percent}
-	tail := &report.Table{Title: "snapshot: worst p99.9 of a quarter second during BGSAVE of 10M keys", Format: report.Time, Goal: report.Lower}
-	measure := func(name string, args ...string) job {
+	memory := &report.Table{Title: "snapshot: memory added during BGSAVE, under SET flat out (time taken)", Format: report.Percent}
+	tail := &report.Table{Title: "snapshot: worst p99.9 of a quarter second during BGSAVE", Format: report.Time, Goal: report.Lower}
+	measure := func(name string, data []dataset, args ...string) job {
 		return job{"snapshot/" + name, func(b *bench) error {
 			defer b.addArgs(args, args)()
-			return b.measureSnapshot(name, memory, tail)
+			return b.measureSnapshot(name, data, memory, tail)
 		}}
 	}
+	manyKeys := []dataset{{fill: texts.fill, keys: 10_000_000}}
 	return group{tables: []*report.Table{memory, tail}, jobs: []job{
-		measure("no-journal"),
-		measure("always", append(journalled("always"), "--auto-aof-rewrite-percentage", "0")...),
+		measure("10M-keys", manyKeys),
+		measure("10M-keys-always", manyKeys, append(journalled("always"), "--auto-aof-rewrite-percentage", "0")...),
+		measure("5M-member-set", []dataset{texts, hugeSet}),
 	}}
 }
 
-func (b *bench) measureSnapshot(name string, memory, tail *report.Table) error {
-	w := workload{name, dataset{fill: texts.fill, keys: 10_000_000}, texts.fill, pipelined, noNulls}
+// measureSnapshot saves some datasets while the first is written to.
+func (b *bench) measureSnapshot(name string, data []dataset, memory, tail *report.Table) error {
+	w := workload{name, data[0], data[0].fill, pipelined, noNulls}
 	if err := b.preload(w.data); err != nil {
 		return err
+	}
+	for _, idle := range data[1:] {
+		if err := b.sweepAll(idle.fill, b.space(idle), noZeros); err != nil {
+			return err
+		}
 	}
 	t, err := b.newTrial(w)
 	if err != nil {
