@@ -94,6 +94,3 @@ func (r *infoReport) zero(names ...string) {
 		r.field(name, 0)
 	}
 }
-
-// setting returns the value of a setting that has no field in config.Values.
-func (r *infoReport) setting(name string) string { return r.in.config.Get(name)[0].Value }
