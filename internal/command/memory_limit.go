@@ -104,3 +104,20 @@ func (w *watcher) chargeGoHeap(now time.Duration, m memoryUse) {
 	}
 	in.engine.SetOverhead(overhead)
 }
+
+// forgetLoadersBuffers comes before eviction resumes, or what loading has left on Go's heap would cost keys.
+func (in *Instance) forgetLoadersBuffers() {
+	if limit := in.engine.Limit().Bytes; limit > 0 && in.engine.Memory().Used+in.goHeap.charge() > limit {
+		in.goHeap.collect()
+	}
+	in.engine.SetOverhead(in.goHeap.charge())
+}
+
+// forgetRequests drops stale references to requests, which may be parts of something large. The executor must be idle.
+func (x *Executor) forgetRequests() {
+	clear(x.args[:cap(x.args)])
+	clear(x.keys[:cap(x.keys)])
+	for i := range x.nested {
+		clear(x.nested[i].keys[:cap(x.nested[i].keys)])
+	}
+}

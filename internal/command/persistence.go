@@ -51,6 +51,9 @@ func (h storeHost) Libraries() []string           { return h.instance.Libraries(
 func (h storeHost) NoteLatency(event string, took time.Duration) { h.instance.NoteLatency(event, took) }
 
 func (h storeHost) SetLoading(on bool) {
+	if !on {
+		h.instance.forgetLoadersBuffers()
+	}
 	h.instance.engine.SetLoading(on)
 	if on {
 		h.instance.special.Or(uint32(loading))

@@ -106,6 +106,7 @@ func (r *Replayer) Pause() {
 	}
 	r.call.Tx.Commit(nil)
 	r.call.executor.Finish()
+	r.call.executor.forgetRequests()
 	r.instance.Return(r.call.executor)
 	r.release()
 	r.release, r.run = nil, 0
