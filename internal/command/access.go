@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"sync"
+	"sync/atomic"
 
 	"github.com/sorreldb/sorrel/internal/acl"
 	"github.com/sorreldb/sorrel/internal/command/spec"
@@ -21,6 +22,9 @@ type accessControl struct {
 	changing sync.Mutex
 	mu       sync.RWMutex
 	users    acl.Users
+	// share is nil unless other servers have the same users. sharedAt is what it last returned.
+	share    func(users []byte) (position int64, err error)
+	sharedAt atomic.Int64
 }
 
 // startAccessControl defines the users that the configuration does.
@@ -134,9 +138,17 @@ func (in *Instance) setUser(caller *Client, u *acl.User) (outcome error) {
 	return in.changeUsers(caller, func(users acl.Users) { users[u.Name()] = u })
 }
 
-// changeUsers is the one way in which users change. It closes the clients whose user is gone, or may no longer have
-// their subscriptions; if the caller is among them, it returns ErrHangUp instead. It needs access.changing held.
+// changeUsers is the one way in which this server changes users. It needs access.changing held.
 func (in *Instance) changeUsers(caller *Client, change func(acl.Users)) (outcome error) {
+	if in.access.share != nil {
+		return in.changeSharedUsers(caller, change)
+	}
+	return in.applyToUsers(caller, change)
+}
+
+// applyToUsers closes the clients whose user is gone, or may no longer have
+// their subscriptions; if the caller is among them, it returns ErrHangUp instead. It needs access.changing held.
+func (in *Instance) applyToUsers(caller *Client, change func(acl.Users)) (outcome error) {
 	var changed, closing []*Client
 	in.access.mu.Lock()
 	change(in.access.users)

@@ -84,7 +84,7 @@ func (c *Call) logIn(name, password []byte) error {
 	for {
 		// Hashing takes time, so it is done without the lock, and counts only if the user is still the same.
 		u := c.Instance().user(string(name))
-		if !u.Accepts(password) {
+		if c.Client.awaitUsers(); !u.Accepts(password) {
 			c.showRefused()
 			c.Client.logRefusal(acl.DeniedLogin, c.logContext(), c.Args[0], name)
 			return errWrongPassword

@@ -4,7 +4,6 @@ import (
 	"crypto/rand"
 	"encoding/hex"
 	"errors"
-	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -69,7 +68,7 @@ func aclGetUser(c *Call) error {
 		return err
 	}
 	u := c.Instance().user(string(c.Args[2]))
-	if u == nil {
+	if c.Client.awaitUsers(); u == nil {
 		c.Reply.Null()
 		return nil
 	}
@@ -109,6 +108,7 @@ func (c *Call) replyUsers(describe func(*acl.User) string) error {
 		return err
 	}
 	users := c.Instance().allUsers().Sorted()
+	c.Client.awaitUsers()
 	c.Reply.Array(len(users))
 	for _, u := range users {
 		c.Reply.BulkString(describe(u))
@@ -245,10 +245,7 @@ func aclLoad(c *Call, in *Instance) error {
 			strings.ReplaceAll(err.Error(), "\n", ". "))
 	}
 	c.Reply.OK()
-	return in.changeUsers(c.Client, func(users acl.Users) {
-		clear(users)
-		maps.Copy(users, loaded)
-	})
+	return in.changeUsers(c.Client, replacingWith(loaded))
 }
 
 func aclSave(c *Call, in *Instance) error {

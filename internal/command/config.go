@@ -84,6 +84,7 @@ func configSet(c *Call) error {
 			return nil
 		})
 	}
+	c.Client.awaitUsers() // requirepass is one of their rules
 	c.Reply.OK()
 	return nil
 }

@@ -69,7 +69,7 @@ func debugReload(c *Call, save bool) error {
 	if c.Nested() {
 		return errNotInTransaction
 	}
-	store := c.Instance().store
+	store := c.Instance().keeper
 	return c.replyOKAfter(func() error {
 		if err := store.Reload(save); err != nil {
 			return errorf("ERR Cannot reload: %v", err)

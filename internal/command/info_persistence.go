@@ -7,7 +7,7 @@ import (
 )
 
 func (r *infoReport) persistence() {
-	s := r.in.store.Status()
+	s := r.in.keeper.Status()
 	r.flag("loading", s.Loading)
 	r.zero("async_loading")
 	r.field("rdb_changes_since_last_save", s.Changes)

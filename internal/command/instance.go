@@ -138,6 +138,7 @@ func NewInstance(o Options) (*Instance, error) {
 	in.store = persist.New(persist.Options{
 		Config: o.Config, Logger: o.Logger, Engine: e, Host: storeHost{o.Host, in}, Disk: o.Disk, Cores: o.Cores,
 	})
+	in.keeper = in.store
 	in.startReporting()
 	in.goHeap.endStartup()
 	in.startLimiting()
@@ -160,7 +161,7 @@ func (in *Instance) Close() error {
 	in.endPause(true)
 	defer in.stopReporting() // after the janitor
 	in.links.Close()
-	return errors.Join(in.store.Close(), in.engine.Close())
+	return errors.Join(in.keeper.Close(), in.engine.Close())
 }
 
 // Engine returns the keyspace.

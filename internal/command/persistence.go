@@ -62,14 +62,14 @@ func (h storeHost) SetLoading(on bool) {
 	}
 }
 
-func save(c *Call) error { return c.replyOKAfter(c.Instance().store.Save) }
+func save(c *Call) error { return c.replyOKAfter(c.Instance().keeper.Save) }
 
 func bgsave(c *Call) (err error) {
 	schedule := len(c.Args) == 2 && is(c.Args[1], "schedule")
 	if len(c.Args) > 1 && !schedule {
 		return errSyntax
 	}
-	store, waits := c.Instance().store, false
+	store, waits := c.Instance().keeper, false
 	if !c.backFromErrand() {
 		if waits, err = store.AskSave(schedule || c.Nested()); err != nil {
 			return err
@@ -88,7 +88,7 @@ func bgsave(c *Call) (err error) {
 }
 
 func bgrewriteaof(c *Call) error {
-	switch waits, err := c.Instance().store.AskRewrite(); {
+	switch waits, err := c.Instance().keeper.AskRewrite(); {
 	case err != nil:
 		return err
 	case waits || c.Nested():
@@ -100,7 +100,7 @@ func bgrewriteaof(c *Call) error {
 }
 
 func lastsave(c *Call) error {
-	c.Reply.Int(c.Instance().store.LastSave().Unix())
+	c.Reply.Int(c.Instance().keeper.LastSave().Unix())
 	return nil
 }
 
@@ -119,7 +119,7 @@ func waitaof(c *Call) error {
 	if err != nil {
 		return err
 	}
-	store, position, journalled := c.Instance().store, c.Client.Awaits, c.Config().AppendOnly
+	store, position, journalled := c.Instance().keeper, c.Client.Awaits, c.Config().AppendOnly
 	if local == 1 && !journalled {
 		return errNoJournal
 	}
@@ -171,7 +171,7 @@ func shutdown(c *Call) error {
 		return busy.refusal()
 	}
 	return c.errand(func() error {
-		if err := in.store.PrepareStop(options); err != nil {
+		if err := in.keeper.PrepareStop(options); err != nil {
 			in.logger.Error("Not shutting down, since data would be lost. SHUTDOWN NOSAVE or FORCE stops anyway", "error", err)
 			return errShutdownFailed
 		}

@@ -65,10 +65,13 @@ func (c *Call) flags() spec.Flags {
 }
 
 func (c *Call) roleRefusal(state special) error {
-	if c.flags()&spec.Write != 0 {
-		return writeRefusal(state)
+	if c.flags()&spec.Write == 0 {
+		return nil
 	}
-	return nil
+	if outage := c.Instance().outage.Load(); outage != nil && outage.Writes != nil && state&following != 0 {
+		return outage.Writes
+	}
+	return writeRefusal(state)
 }
 
 // lateRefusal is asked once a transaction has begun, for a reload or a change of role may have come since screen.
@@ -79,8 +82,10 @@ func (c *Call) lateRefusal(flags spec.Flags) error {
 	case state&loading != 0:
 		c.Tx.KeepExpired = true // the rest of the journal may yet prolong a key's life
 		return nil
-	case state&following == 0 || flags&spec.Write == 0:
+	case state&following == 0:
 		return nil
+	case flags&spec.Write == 0:
+		return c.Instance().outageRefusal(flags)
 	default:
 		c.Tx.KeepExpired = false // a write cannot leave an expired key in its way
 		return writeRefusal(state)

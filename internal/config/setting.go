@@ -90,7 +90,7 @@ func (s *setting) names() []string {
 var (
 	settings = slices.Concat(
 		networkSettings, processSettings, dataSettings, securitySettings,
-		persistenceSettings, replicationSettings, clusterSettings, inertSettings,
+		persistenceSettings, replicationSettings, groupSettings, clusterSettings, inertSettings,
 	)
 	byName = indexByName(settings)
 )

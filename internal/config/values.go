@@ -60,6 +60,8 @@ type Values struct {
 	AutoAOFRewritePercentage                  int
 	AutoAOFRewriteMinSize                     int64
 
+	Group Group
+
 	SlowlogLogSlowerThan     int64 // microseconds; negative turns the log off
 	SlowlogMaxLen            int64
 	SlowlogEntryMaxArgc      int

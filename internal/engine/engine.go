@@ -36,7 +36,6 @@ type Engine struct {
 
 	// These change only in a transaction that runs alone.
 	journal  Journal
-	floor    int64 // the journal position of the last change to more than keys
 	snapshot *snapshot
 	tap      Tap
 	// recording is set if there is a journal or a tap.

@@ -25,11 +25,19 @@ type Journal interface {
 // longer wait for what the old journal was given.
 func (tx *Tx) SetJournal(j Journal) {
 	e := tx.engine
-	e.journal, e.floor, e.recording = j, 0, j != nil || e.tap != nil
+	e.journal, e.recording = j, j != nil || e.tap != nil
+	e.floor.Store(0)
 	for i := range e.shards {
 		e.shards[i].mu.Lock()
 		e.shards[i].position = 0
 		e.shards[i].mu.Unlock()
+	}
+}
+
+// RaiseFloor has every transaction that begins from now on wait for a position, whatever it touches.
+func (e *Engine) RaiseFloor(position int64) {
+	for floor := e.floor.Load(); floor < position && !e.floor.CompareAndSwap(floor, position); {
+		floor = e.floor.Load()
 	}
 }
 
@@ -140,7 +148,7 @@ func (tx *Tx) appendFrame() {
 		return
 	}
 	if tx.changedAll {
-		e.floor = position
+		e.RaiseFloor(position)
 	}
 	for tx.changedShards.nonEmpty != 0 {
 		i := tx.changedShards.pop()

@@ -107,7 +107,7 @@ func (w *Worker) Begin(mode Mode, db int, keys []Key) (*Tx, *Retry) {
 			return nil, retry
 		}
 	}
-	tx.position, tx.KeepExpired = w.engine.floor, w.engine.follower
+	tx.position, tx.KeepExpired = w.engine.floor.Load(), w.engine.follower
 	if tx.mode == Short {
 		if tx.now = w.now; len(keys) != 1 || !tx.lockUncontested(keys[0].Hash) {
 			if keys, retry = tx.lockKeys(keys); retry != nil {

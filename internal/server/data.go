@@ -14,7 +14,7 @@ import (
 
 // Start takes the data directory and begins to load it, unless that has been done. Listen and Serve call it once
 // they have their addresses, so a server that cannot listen leaves the directory alone.
-func (s *Server) Start() error { return s.startWith(s.instance.Store().Start) }
+func (s *Server) Start() error { return s.startWith(s.instance.Keeper().Start) }
 
 func (s *Server) startWith(start func() error) error {
 	s.starting.Do(func() {
@@ -25,10 +25,10 @@ func (s *Server) startWith(start func() error) error {
 }
 
 // AwaitLoaded waits until clients no longer get -LOADING, and returns the reason if they always would.
-func (s *Server) AwaitLoaded(ctx context.Context) error { return s.instance.Store().AwaitLoaded(ctx) }
+func (s *Server) AwaitLoaded(ctx context.Context) error { return s.instance.Keeper().AwaitLoaded(ctx) }
 
 // Failure returns the reason that the data could not be loaded, if that is why the server asks to be shut down.
-func (s *Server) Failure() error { return s.instance.Store().Failure() }
+func (s *Server) Failure() error { return s.instance.Keeper().Failure() }
 
 // PrepareClose does what SHUTDOWN with these options does before the server closes. After an error it should go on.
 func (s *Server) PrepareClose(options []string) error {
@@ -37,7 +37,7 @@ func (s *Server) PrepareClose(options []string) error {
 		// Nothing can refuse this stop, so a script that never ends must not hold it up.
 		defer time.AfterFunc(drainPatience, s.instance.CutOffScripts).Stop()
 	}
-	return s.instance.Store().PrepareStop(stop)
+	return s.instance.Keeper().PrepareStop(stop)
 }
 
 // Offline runs work on the persistence of a server that is never started, to check or replace its data.

@@ -29,6 +29,8 @@ type waitingRoom struct {
 	settled atomic.Int64
 	// losses has, for each time that the journal has lost writes, the position that they followed.
 	losses atomic.Pointer[[]int64]
+	// onWait is nil unless the journal must be asked to settle a position.
+	onWait func(position int64)
 
 	mu      sync.Mutex
 	waiting []waitingConn
@@ -52,6 +54,9 @@ func (s *Server) Settle(position int64) {
 		return w.position <= position
 	})
 }
+
+// OnWait has f told of each position that output starts to wait for. f must not wait. Call it before serving.
+func (s *Server) OnWait(f func(position int64)) { s.room.onWait = f }
 
 // DropWaiting closes every connection that has seen, or may have seen, a write that is not settled. Call it once the
 // keyspace no longer has those writes, and before any later position is settled.
@@ -77,6 +82,9 @@ func (r *waitingRoom) knownLosses() []int64 {
 }
 
 func (r *waitingRoom) enter(c *conn, position int64) {
+	if r.onWait != nil {
+		r.onWait(position)
+	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if position <= r.settled.Load() {

@@ -126,7 +126,7 @@ func (s *Server) listenTCP(cfg *config.Values) error {
 			switch {
 			case err == nil:
 				s.listeners.tcp, admits = append(s.listeners.tcp, l), append(admits, port.admit)
-			case optional && errors.Is(err, syscall.EADDRNOTAVAIL), errors.Is(err, syscall.EAFNOSUPPORT):
+			case isAbsent(err, optional):
 				s.logger.Info("Skipped an address that this machine does not have", "bind", host)
 			default:
 				s.closeTCP()

@@ -1,0 +1,64 @@
+package server
+
+import (
+	"crypto/tls"
+	"crypto/x509"
+	"errors"
+	"fmt"
+	"net"
+	"strings"
+	"syscall"
+
+	"github.com/sorreldb/sorrel/internal/config"
+)
+
+// ListenBeside binds another port on the bind addresses, for a protocol that the caller serves.
+func ListenBeside(cfg *config.Values, port int) (open []net.Listener, err error) {
+	for _, entry := range cfg.Bind {
+		host, optional := strings.CutPrefix(entry, "-")
+		l, err := listenOn(host, port)
+		if err == nil {
+			open = append(open, l)
+		} else if !isAbsent(err, optional) {
+			for _, l := range open {
+				_ = l.Close() // the first error is the one to report
+			}
+			return nil, fmt.Errorf("listening on bind %s, port %d: %w", host, port, err)
+		}
+	}
+	return open, nil
+}
+
+// isAbsent reports whether an address could not be bound only because the machine lacks it, and may be skipped.
+func isAbsent(err error, optional bool) bool {
+	return optional && errors.Is(err, syscall.EADDRNOTAVAIL) || errors.Is(err, syscall.EAFNOSUPPORT)
+}
+
+// MutualTLS returns the configuration for both ends of a connection between servers. Each shows tls-cert-file, and
+// takes any certificate from its authorities, whatever the name in it.
+func MutualTLS(cfg *config.Values) (*tls.Config, error) {
+	certificate, err := loadCertificate(cfg)
+	if err != nil {
+		return nil, err
+	}
+	authorities, err := loadAuthorities(cfg)
+	if err != nil {
+		return nil, err
+	}
+	return &tls.Config{
+		Certificates: []tls.Certificate{certificate}, ClientAuth: tls.RequireAnyClientCert,
+		MinVersion: tls.VersionTLS13, SessionTicketsDisabled: true,
+		InsecureSkipVerify: true, // VerifyConnection does all of that but the name
+		VerifyConnection: func(state tls.ConnectionState) error {
+			options := x509.VerifyOptions{Roots: authorities, Intermediates: x509.NewCertPool(), KeyUsages: []x509.ExtKeyUsage{x509.ExtKeyUsageAny}}
+			for _, issuer := range state.PeerCertificates[1:] {
+				options.Intermediates.AddCert(issuer)
+			}
+			_, err := state.PeerCertificates[0].Verify(options)
+			return err
+		},
+	}, nil
+}
+
+// ClientTLS returns the configuration of tls-port as it is now, or nil.
+func (s *Server) ClientTLS() *tls.Config { return s.listeners.tls.Load() }
