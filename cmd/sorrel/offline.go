@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/sorreldb/sorrel/internal/config"
+	"github.com/sorreldb/sorrel/internal/group"
 	"github.com/sorreldb/sorrel/internal/persist"
 	"github.com/sorreldb/sorrel/internal/server"
 )
@@ -79,8 +80,11 @@ func check(args []string, out io.Writer) error {
 
 // checkDir takes a server's dir, or the data directory in it.
 func checkDir(dir string, args []string, repair bool, out io.Writer) error {
-	if filepath.Base(dir) == persist.DirName {
+	if name := filepath.Base(dir); name == persist.DirName || name == group.DirName {
 		dir = filepath.Dir(dir)
+	}
+	if _, err := os.Stat(filepath.Join(dir, group.DirName)); err == nil {
+		return checkNode(append(args, "--dir", dir), repair, out)
 	}
 	return withStore(append(args, "--dir", dir), func(store *persist.Store) error {
 		report, err := store.Check()

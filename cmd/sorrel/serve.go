@@ -11,6 +11,7 @@ import (
 	"syscall"
 
 	"github.com/sorreldb/sorrel/internal/config"
+	"github.com/sorreldb/sorrel/internal/group"
 	"github.com/sorreldb/sorrel/internal/server"
 	"github.com/sorreldb/sorrel/internal/version"
 )
@@ -73,6 +74,9 @@ func runServer(store *config.Store, log *slog.Logger, parent *parent) error {
 		return err
 	}
 	log.Info("The memory limit is set", "maxmemory", cfg.MaxMemory, "bytes", cfg.MaxMemoryBytes(), "policy", cfg.MaxMemoryPolicy)
+	if _, err := group.Attach(group.Options{Server: srv, Config: store, Logger: log, Cores: cores}); err != nil {
+		return errors.Join(err, srv.Close())
+	}
 	if err := srv.Listen(); err != nil {
 		return errors.Join(err, srv.Close())
 	}

@@ -27,6 +27,8 @@ func subcommands() []subcommand {
 			summary: "verify a stopped server's data, or an RDB file"},
 		{name: "restore", run: restore, syntax: "FILE [settings]", takesSettings: true,
 			summary: "replace a stopped server's data with an RDB file's"},
+		{name: "group", run: groupCommand, syntax: "status|handover|remove|local ...", takesSettings: true,
+			words: []string{"status", "handover", "remove", "local"}, summary: "look after a group that fails over, or try one"},
 		{name: "health", run: health, syntax: "[--pid N | file.conf settings]", words: []string{"--pid"}, takesSettings: true,
 			summary: "succeed if the server on this machine is ready"},
 		{name: "completion", run: completion, syntax: "bash|zsh|fish", words: []string{"bash", "zsh", "fish"},

@@ -58,6 +58,8 @@ type Instance struct {
 	host     Host
 	engine   *engine.Engine
 	store    *persist.Store
+	keeper   Keeper
+	outage   atomic.Pointer[Outage]
 	topology Topology
 	table    *table
 	// declared is table without rename-command.

@@ -37,7 +37,13 @@ func (in *Instance) Keeper() Keeper { return in.keeper }
 func (in *Instance) SetKeeper(k Keeper) { in.keeper = k }
 
 // SetLoading turns away the commands that need the data, or lets them in again.
-func (in *Instance) SetLoading(on bool) { in.setSpecial(loading, on) }
+func (in *Instance) SetLoading(on bool) {
+	if !on {
+		in.forgetLoadersBuffers()
+	}
+	in.engine.SetLoading(on)
+	in.setSpecial(loading, on)
+}
 
 // Outage is the replies of a follower that may not even be read. Writes may be nil, for the usual one.
 type Outage struct{ Reads, Writes error }
@@ -58,3 +64,6 @@ func (in *Instance) ExpelClients() {
 		in.expel(c)
 	}
 }
+
+// RequestShutdown asks the process to stop. It does not wait.
+func (in *Instance) RequestShutdown() { in.host.RequestShutdown() }

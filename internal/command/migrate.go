@@ -142,7 +142,7 @@ func migrateKeys(c *Call) error {
 
 // awaitJournal keeps the target from seeing a write that a crash could undo here, as a reply is kept from a client.
 func (m *migration) awaitJournal(c *Call) error {
-	store := c.Instance().store
+	store := c.Instance().keeper
 	if c.Tx.Position() == 0 || c.Config().AppendFsync != "always" || store.Durable(c.Tx.Position()) {
 		return nil
 	}

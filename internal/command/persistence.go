@@ -50,17 +50,7 @@ func (h storeHost) Libraries() []string           { return h.instance.Libraries(
 
 func (h storeHost) NoteLatency(event string, took time.Duration) { h.instance.NoteLatency(event, took) }
 
-func (h storeHost) SetLoading(on bool) {
-	if !on {
-		h.instance.forgetLoadersBuffers()
-	}
-	h.instance.engine.SetLoading(on)
-	if on {
-		h.instance.special.Or(uint32(loading))
-	} else {
-		h.instance.special.And(^uint32(loading))
-	}
-}
+func (h storeHost) SetLoading(on bool) { h.instance.SetLoading(on) }
 
 func save(c *Call) error { return c.replyOKAfter(c.Instance().keeper.Save) }
 

@@ -14,7 +14,7 @@ import (
 )
 
 func sorrelOnly(name string) bool {
-	return name == "slowlog-lines-per-second" || name == "io-driver" || name == "io-loops"
+	return name == "slowlog-lines-per-second" || name == "io-driver" || name == "io-loops" || strings.HasPrefix(name, "group")
 }
 
 // likeTheTestsRedis returns testkit's flags, and Redis's default where Sorrel has another.

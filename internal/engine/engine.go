@@ -41,6 +41,8 @@ type Engine struct {
 	// recording is set if there is a journal or a tap.
 	recording, follower bool
 
+	// floor is the journal position that every transaction waits for: that of the last change to more than keys.
+	floor        atomic.Int64
 	interest     atomic.Uint32 // an Interest
 	expiryPaused atomic.Bool
 	frozen       atomic.Bool

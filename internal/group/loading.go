@@ -1,0 +1,99 @@
+package group
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"strconv"
+	"time"
+
+	"github.com/sorreldb/sorrel/internal/engine"
+	"github.com/sorreldb/sorrel/internal/journal"
+	"github.com/sorreldb/sorrel/internal/persist/image"
+	"github.com/sorreldb/sorrel/internal/rdb"
+	"github.com/sorreldb/sorrel/internal/vfs"
+)
+
+// auxIndex names a snapshot's field that holds its index in the log.
+const auxIndex = "sorrel-index"
+
+// load replaces the data with the snapshot's.
+func (a *applier) load() error {
+	began := time.Now()
+	a.setLoading(true)
+	a.empty()
+	s, info, err := a.log.readSnapshot(func(f vfs.File, size int64) (image.Info, error) {
+		return image.Load(a.ctx, a.engine, f, size, a.loadOptions())
+	})
+	if err != nil {
+		return err
+	}
+	defer a.replayer.Pause()
+	for _, source := range info.Libraries {
+		if err := a.function("load", source); err != nil {
+			return err
+		}
+	}
+	a.applied, a.partial, a.stale = s.Index, nil, false
+	a.logger.Info("Loaded the snapshot", "keys", info.Keys, "index", s.Index, "took", time.Since(began).Round(time.Millisecond))
+	return nil
+}
+
+func (n *Node) loadOptions() image.LoadOptions {
+	return image.LoadOptions{Limits: rdb.LimitsOf(n.options.Config.Current()), Workers: max(1, n.options.Cores)}
+}
+
+// readSnapshot passes the present snapshot's file to read, and judges the outcome.
+func (l *raftLog) readSnapshot(read func(f vfs.File, size int64) (image.Info, error)) (s *snapshotMeta, info image.Info, err error) {
+	s, f, err := l.openSnapshot()
+	if err == nil {
+		defer f.Close()
+		var size int64
+		if size, err = f.Size(); err == nil {
+			info, err = read(f, size)
+		}
+	}
+	return s, info, judgeSnapshot(l.dir.snapshotPath(s.Number), s, info, err)
+}
+
+// judgeSnapshot words the outcome of reading a snapshot's file.
+func judgeSnapshot(path string, s *snapshotMeta, info image.Info, err error) error {
+	_, unreadable := errors.AsType[*fs.PathError](err)
+	_, unsupported := errors.AsType[rdb.Unsupported](err)
+	switch bad, damaged := errors.AsType[*rdb.Error](err); {
+	case errors.Is(err, fs.ErrNotExist):
+		return &journal.Damage{File: path, Problem: "the file is missing"}
+	case damaged && !unreadable && !unsupported:
+		return &journal.Damage{File: path, Offset: bad.Offset, Problem: bad.Err.Error()}
+	case err != nil:
+		return fmt.Errorf("loading %s: %w", path, err)
+	case info.Aux[auxIndex] != strconv.FormatUint(s.Index, 10):
+		return &journal.Damage{File: path, Problem: "it is not the snapshot that the log follows"}
+	}
+	return nil
+}
+
+// empty follows setLoading.
+func (a *applier) empty() {
+	a.snapshots.interrupt()
+	a.engine.Alone(func(tx *engine.Tx) {
+		tx.Replay() // blocked clients are not to notice
+		tx.FlushAll()
+	})
+	defer a.replayer.Pause()
+	_ = a.function("flush") // it cannot fail
+}
+
+func (a *applier) function(words ...string) error {
+	args := [][]byte{[]byte("function")}
+	for _, word := range words {
+		args = append(args, []byte(word))
+	}
+	return a.replayer.Command(0, args)
+}
+
+func (n *Node) finishLoading() {
+	n.engine.PauseExpiry(false)
+	n.change(func(v *view) { v.loaded = true })
+	n.setLoading(false)
+}

@@ -1,0 +1,102 @@
+package group
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/sorreldb/sorrel/internal/testkit"
+	"github.com/sorreldb/sorrel/internal/vfs"
+)
+
+// useAlone gives a machine a single server's data.
+func (g *testGroup) useAlone(i int, args ...string) {
+	must(g.t, g.tryStart(i, "--group", "", "--group-sentinel-port", "0"))
+	g.sees(i, "+OK", args...)
+	g.kill(i)
+}
+
+func TestServerGrowsIntoAGroupAndShrinks(t *testing.T) {
+	t.Parallel()
+	g := newGroup(t, 1)
+	g.useAlone(0, "SET", "from", "before")
+	g.startAll()
+	for range 4 {
+		g.start(g.addMachine())
+		g.do("INCR", "counter")
+	}
+	g.awaitVoters(5)
+	g.sees(4, `"before"`, "GET", "from")
+
+	leader := g.leader()
+	gone, through := (leader+1)%5, g.machines[(leader+2)%5].address
+	must(t, g.operator().Remove(t.Context(), through, g.machines[gone].node.id))
+	g.awaitVoters(4)
+	contains(t, g.failure(gone), "has been removed")
+	if err := g.operator().Remove(t.Context(), through, g.machines[g.leader()].node.id); err == nil {
+		t.Error("the leader has removed itself")
+	}
+	g.kill(0)
+	contains(t, g.tryStart(0, "--group", "").Error(), "holds the data of a group's node")
+}
+
+func TestRemovalKeepsAMajority(t *testing.T) {
+	t.Parallel()
+	g := startGroup(t, 3, "--group-election-timeout", "1000")
+	leader := g.leader()
+	dead, alive := g.machines[(leader+1)%3].node.id, g.machines[(leader+2)%3].node.id
+	g.kill((leader + 1) % 3)
+	testkit.Eventually(t, "the leader has noticed", func() bool { return !g.machines[leader].node.transport.reaches(dead) })
+	contains(t, g.operator().Remove(t.Context(), g.machines[leader].address, alive).Error(), "no majority")
+}
+
+func TestFirstNodeThatLosesItsDiskJoinsAgain(t *testing.T) {
+	t.Parallel()
+	g := startGroup(t, 3)
+	g.do("SET", "key", "kept")
+	g.kill(0)
+	g.machines[0].disk = vfs.NewMem(g.machines[0].dir)
+	g.start(0)
+	g.sees(0, `"kept"`, "GET", "key")
+	g.awaitVoters(3)
+}
+
+func TestGroupWaitsForAllItsFirstNodes(t *testing.T) {
+	t.Parallel()
+	g := newGroup(t, 3)
+	g.useAlone(2, "SET", "key", "would be lost")
+	g.start(0)
+	g.start(1)
+	g.sees(0, "-READONLY The group has not formed", "SET", "key", "1")
+	g.start(2)
+	contains(t, g.failure(2), "holds data that the group would not have")
+}
+
+func TestNodeChangesItsAddresses(t *testing.T) {
+	t.Parallel()
+	g := startGroup(t, 3)
+	f := g.follower()
+	g.kill(f)
+	m := g.machines[f]
+	m.address, m.client = freeAddress(), freeAddress()
+	g.start(f)
+	g.do("SET", "key", "1")
+	g.sees(f, `"1"`, "GET", "key")
+	testkit.Eventually(t, "the roster has the addresses", func() bool {
+		return strings.Contains(g.do("INFO", "replication").Text, "address="+m.address+",client="+m.client+",voter=1")
+	})
+}
+
+func TestUnsafeSettingsAreRefused(t *testing.T) {
+	t.Parallel()
+	g := newGroup(t, 1)
+	for complaint, flags := range map[string][]string{
+		"give every node the same group-secret": {"--group-secret", "", "--bind", "0.0.0.0"},
+		"at least 16 characters":                {"--group-secret", "short"},
+		"syncs every write":                     {"--appendfsync", "everysec"},
+		"tls-cert-file":                         {"--group-tls", "yes"},
+	} {
+		if err := g.tryStart(0, flags...); err == nil || !strings.Contains(err.Error(), complaint) {
+			t.Errorf("%q: %v", flags, err)
+		}
+	}
+}

@@ -1,0 +1,83 @@
+package group
+
+import (
+	"encoding/binary"
+
+	"go.etcd.io/raft/v3/raftpb"
+)
+
+// frameRunner is the part of a command.Replayer that entries need.
+type frameRunner interface {
+	Frame(frame []byte) error
+	Command(db int, args [][]byte) error
+	Pause()
+}
+
+// replay runs the frames of committed entries.
+type replay struct {
+	replayer frameRunner
+	// applied is the index that memory is at, but for partial.
+	applied uint64
+	// partial is the start of a large frame, and missing how much of it is still to come.
+	partial     []byte
+	missing     uint64
+	partialTerm uint64
+}
+
+func (p *replay) apply(entries []raftpb.Entry) error {
+	defer p.replayer.Pause()
+	for _, e := range entries {
+		if e.Term != p.partialTerm {
+			p.partial = nil // its leader was deposed halfway through
+		}
+		if e.Type == raftpb.EntryNormal && len(e.Data) > 0 {
+			if err := p.applyData(e); err != nil {
+				return err
+			}
+		}
+		p.applied = e.Index
+	}
+	return nil
+}
+
+func (p *replay) applyData(e raftpb.Entry) (err error) {
+	body := e.Data[1:]
+	switch e.Data[0] {
+	case entryRecord:
+		return nil
+	case entryFrames:
+		p.partial = nil
+		return p.applyFrames(body)
+	case entryFirstPart:
+		if body, err = readNumbers(body, &p.missing); err != nil {
+			return err
+		}
+		p.partial, p.partialTerm = []byte{}, e.Term
+	case entryPart:
+	default:
+		return errMalformed
+	}
+	if p.partial == nil || uint64(len(body)) > p.missing {
+		return errMalformed
+	}
+	if p.partial, p.missing = append(p.partial, body...), p.missing-uint64(len(body)); p.missing > 0 {
+		return nil
+	}
+	frame := p.partial
+	p.partial = nil
+	return p.replayer.Frame(frame)
+}
+
+func (p *replay) applyFrames(body []byte) error {
+	for len(body) > 0 {
+		length, size := binary.Uvarint(body)
+		if size <= 0 || length > uint64(len(body)-size) {
+			return errMalformed
+		}
+		if err := p.replayer.Frame(body[size:][:length]); err != nil {
+			return err
+		}
+		body = body[size:][length:]
+	}
+	return nil
+}
