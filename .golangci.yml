@@ -193,6 +193,7 @@ linters:
             - "!**/bench/**"
             - "**/internal/cluster/**"
             - "**/internal/group/**"
+            - "**/internal/sentinel/**"
             - "**/internal/replica/**"
           deny:
             - {pkg: github.com/sorreldb/sorrel$, desc: imports point down only}

@@ -93,6 +93,13 @@ func (s *session) do(commands ...[]string) (reply client.Reply, err error) {
 	return reply, err
 }
 
+func (s *session) role() string {
+	if reply, _ := s.do([]string{"ROLE"}); len(reply.Items) > 0 {
+		return reply.Items[0].Text
+	}
+	return ""
+}
+
 // findLeader asks one Sentinel, and checks the role of the server that it names. It returns nil if that fails.
 func (h *history) findLeader() *session {
 	_, sentinels := h.world.addresses()
@@ -107,7 +114,7 @@ func (h *history) findLeader() *session {
 	if s = h.open(strings.Join(named.Strings(), ":")); s == nil {
 		return nil
 	}
-	if role, _ := s.do([]string{"ROLE"}); len(role.Items) == 0 || role.Items[0].Text != "master" {
+	if s.role() != "master" {
 		_ = s.Close()
 		return nil
 	}

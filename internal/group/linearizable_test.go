@@ -128,6 +128,7 @@ func (c campaign) run(t *testing.T, w world) verdict {
 		undo()
 		time.Sleep(c.harmFor / 2)
 	}
+	h.awaitAgreement(t)
 	h.awaitProgress(t)
 	finish()
 	v := h.judge(t)
@@ -151,6 +152,21 @@ func (h *history) awaitProgress(t *testing.T) (leader int) {
 		return s != nil
 	})
 	return leader
+}
+
+// awaitAgreement keeps the last reads from going to a leader that is about to be demoted.
+func (h *history) awaitAgreement(t *testing.T) {
+	clients, _ := h.world.addresses()
+	testkit.Eventually(t, "only one server says that it leads", func() bool {
+		roles := map[string]int{}
+		for _, address := range clients {
+			if s := h.open(address); s != nil {
+				roles[s.role()]++
+				_ = s.Close()
+			}
+		}
+		return roles["master"] == 1 && roles["slave"] == worldSize-1
+	})
 }
 
 func (v verdict) mustBeClean(t *testing.T) {

@@ -1,0 +1,170 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/sorreldb/sorrel/bench/internal/load"
+	"github.com/sorreldb/sorrel/bench/internal/report"
+	"github.com/sorreldb/sorrel/bench/internal/resp"
+	"github.com/sorreldb/sorrel/bench/internal/server"
+	"github.com/sorreldb/sorrel/bench/internal/template"
+)
+
+const (
+	trioSize     = 3
+	trioPatience = 30 * time.Second
+)
+
+// A trio is three servers, all on the servers' core, that acknowledge a write once two have it on the disk. Sorrel's are
+// a group. A peer's are a primary and two replicas, and its clients end each pipeline of writes with WAITAOF.
+type trio struct {
+	servers   []*server.Server // the leader first
+	generator *load.Generator
+	// useful is the share of the replies that are not WAITAOF's.
+	useful float64
+}
+
+func majorityGroup() group {
+	perSecond := &report.Table{Title: "group: commands a second (load generator busy)", Format: report.Count, Goal: report.Higher}
+	perCPUSecond := &report.Table{Title: "group: commands per CPU second of all three servers (servers busy)", Format: report.Count, Goal: report.Higher}
+	g := group{tables: []*report.Table{perSecond, perCPUSecond}}
+	for _, w := range []workload{
+		{"set", texts, texts.fill, pipelined, noNulls},
+		{"set-unpipelined", texts, texts.fill, unpipelined, noNulls},
+		{"get", texts, "GET key:{key}", pipelined, noNulls},
+	} {
+		g.jobs = append(g.jobs, job{"group/" + w.name, func(b *bench) error {
+			samples, err := b.measureTrios(w)
+			if err == nil {
+				perSecond.Add(w.name, b.rateRow(samples, sample.perSecond, sample.loadShare))
+				perCPUSecond.Add(w.name, b.rateRow(samples, sample.perCPUSecond, sample.serverShare))
+			}
+			return err
+		}})
+	}
+	return g
+}
+
+func (b *bench) measureTrios(w workload) ([][]sample, error) {
+	b.stopServers()
+	var leaders []*server.Server
+	trios := map[*server.Server]*trio{}
+	for i, spec := range b.specs {
+		t, ours := new(trio), i < len(b.columns.Subjects)
+		defer t.stop()
+		if err := t.start(spec, ours); err != nil {
+			return nil, fmt.Errorf("%s: %w", spec.Name, err)
+		}
+		if err := t.prepare(w, b.space(w.data), ours); err != nil {
+			return nil, t.servers[0].Explain(err)
+		}
+		leaders, trios[t.servers[0]] = append(leaders, t.servers[0]), t
+	}
+	turn := func(s *server.Server) (sample, error) { return trios[s].turn(load.Plan{Duration: b.duration}, w.want) }
+	if _, err := each(leaders, turn); err != nil { // to warm up
+		return nil, err
+	}
+	return interleave(leaders, b.rounds, turn)
+}
+
+func (t *trio) start(spec server.Spec, ours bool) error {
+	var nodes []string
+	for range trioSize {
+		addr, err := server.FreeAddr()
+		if err != nil {
+			return err
+		}
+		nodes = append(nodes, addr.String())
+	}
+	for i, node := range nodes {
+		// As in the durable workloads, only Sorrel compacts its log.
+		args := []string{"--auto-aof-rewrite-percentage", "0", "--repl-diskless-sync-delay", "0"}
+		if _, port, _ := strings.Cut(node, ":"); ours {
+			args = []string{"--group", strings.Join(nodes, ","), "--group-port", port}
+		} else if i > 0 {
+			primary := t.servers[0].Addr
+			args = append(args, "--replicaof", primary.Addr().String(), strconv.Itoa(int(primary.Port())))
+		}
+		s, err := spec.Start(slices.Concat(journalled("always"), args)...)
+		if err != nil {
+			return err
+		}
+		t.servers = append(t.servers, s)
+	}
+	return t.awaitLevel()
+}
+
+// awaitLevel waits until a leader has two followers with all its data, and puts it first.
+func (t *trio) awaitLevel() error {
+	for deadline := time.Now().Add(trioPatience); time.Now().Before(deadline); time.Sleep(10 * time.Millisecond) {
+		infos, err := each(t.servers, func(s *server.Server) (map[string]string, error) { return s.Info("replication") })
+		if err != nil {
+			return err
+		}
+		i := slices.IndexFunc(infos, func(info map[string]string) bool { return strings.Contains(info["slave1"], "online") })
+		if i >= 0 && !slices.ContainsFunc(infos, func(info map[string]string) bool { return info["master_repl_offset"] != infos[i]["master_repl_offset"] }) {
+			t.servers[0], t.servers[i] = t.servers[i], t.servers[0]
+			return nil
+		}
+	}
+	return errors.New("there is no leader with two followers that have caught up")
+}
+
+func (t *trio) prepare(w workload, space template.Space, ours bool) error {
+	request, err := template.Parse(w.request)
+	if err != nil {
+		return err
+	}
+	if err := sweep(t.servers[0], w.data.fill, space, noNulls); err != nil {
+		return err
+	}
+	stream := request.Random(space, w.clients.pipeline)
+	if t.useful = 1; !ours && w.request == w.data.fill {
+		t.useful = float64(w.clients.pipeline) / float64(w.clients.pipeline+1)
+		for i, batch := range stream {
+			stream[i] = template.Batch{Bytes: resp.AppendCommand(slices.Clip(batch.Bytes), "WAITAOF", "1", "1", "0"), Commands: batch.Commands + 1}
+		}
+	}
+	t.generator, err = load.Connect(t.servers[0].Addr, w.clients.conns, stream)
+	return err
+}
+
+// turn counts the time that the followers take to finish, so that none is left for another trio's turn.
+func (t *trio) turn(plan load.Plan, want expectation) (sample, error) {
+	before, err := t.cpu()
+	if err != nil {
+		return sample{}, err
+	}
+	result, err := t.generator.Run(plan)
+	if err != nil {
+		return sample{}, err
+	}
+	if err := errors.Join(want.check(result.Counts), t.awaitLevel()); err != nil {
+		return sample{}, err
+	}
+	after, err := t.cpu()
+	result.Replies = int(float64(result.Replies) * t.useful)
+	return sample{result, after - before}, err
+}
+
+func (t *trio) cpu() (total time.Duration, _ error) {
+	times, err := each(t.servers, (*server.Server).CPU)
+	for _, used := range times {
+		total += used
+	}
+	return total, err
+}
+
+func (t *trio) stop() {
+	if t.generator != nil {
+		t.generator.Close()
+	}
+	for _, s := range slices.Backward(t.servers) {
+		s.Stop()
+	}
+}
