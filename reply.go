@@ -38,7 +38,7 @@ func (r Reply) String() string {
 	case resp.KindDouble:
 		return string(number.AppendFloat(nil, v.Double()))
 	case resp.KindVerbatim:
-		return v.Text[len("txt:"):]
+		return v.Text[min(len("txt:"), len(v.Text)):]
 	case resp.KindBool, resp.KindArray, resp.KindSet, resp.KindPush, resp.KindMap:
 		return fmt.Sprint(r.Value())
 	default:

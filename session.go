@@ -71,7 +71,7 @@ func (s *session) addRequest(args []any) error {
 				s.endArg(append(s.text, word...))
 			}
 		case []any:
-			return errors.New("sorrel: an argument cannot be a []any; pass its elements with ...")
+			return errors.New("sorrel: an argument cannot be a []any; pass its elements one by one")
 		case time.Duration:
 			return errors.New("sorrel: an argument cannot be a time.Duration; pass the seconds or milliseconds that the command takes")
 		default:
