@@ -60,7 +60,7 @@ func makeDense(e *engine.Entry, s *hll.Sketch) error {
 	}
 	err := s.MakeDense()
 	if err == nil {
-		e.Changed("")
+		e.ChangedAside("")
 	}
 	return err
 }

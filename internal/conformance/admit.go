@@ -54,7 +54,7 @@ func plainKeys(w words) bool {
 func plainKeyCount(w words) bool {
 	return !slices.ContainsFunc([]int{3, 4}, func(i int) bool {
 		n, ok := w.integer(i)
-		return strings.IndexAny(strings.TrimLeft(w.at(i), " +-"), "0123456789") == 0 && (!ok || n != int64(int32(n)))
+		return strings.IndexAny(strings.TrimLeft(w.at(i), " +-"), "0123456789") == 0 && (!ok || w.at(i)[0] == '+' || n != int64(int32(n)))
 	})
 }
 

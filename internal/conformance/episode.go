@@ -170,6 +170,9 @@ func (e *episode) report(context string, x *exchange) {
 // related returns the last commands that may have changed what w sees.
 func (e *episode) related(w words) (related []words) {
 	const shown = 12
+	if w.name() == "exec" {
+		return e.history[max(len(e.history)-shown, 0):]
+	}
 	isKeyOfW := func(word string) bool { return isPoolKey(word) && slices.Contains(w, word) }
 	for _, earlier := range slices.Backward(e.history) {
 		d := e.declarations[earlier.name()]

@@ -35,8 +35,8 @@ func TestEventsAreRedisNotifications(t *testing.T) {
 			// SORT looks keys up in the order of a table, and Redis goes on looking after an error.
 			sorts := has(steps, "sort") || has(steps, "sort_ro")
 			want, got := inFixedOrder(messages(theirs), sorts), inFixedOrder(messages(ours), sorts)
-			// Only Sorrel invalidates for SWAPDB and PFDEBUG.
-			if theirs, ours := invalidated(theirCache), invalidated(ourCache); !has(steps, "swapdb") && !has(steps, "pfdebug") {
+			// Only Sorrel invalidates for SWAPDB.
+			if theirs, ours := invalidated(theirCache), invalidated(ourCache); !has(steps, "swapdb") {
 				want, got = append(want, theirs...), append(got, ours...)
 			}
 			if name := blamed(steps); !slices.Equal(want, got) && !reported[name] {

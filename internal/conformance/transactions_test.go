@@ -116,6 +116,14 @@ func TestBlockedClientsAreServedAfterTheWholeTransaction(t *testing.T) {
 	}
 }
 
+func TestATransactionThatFollowsAScriptCanLeaveTheLoop(t *testing.T) {
+	c := testkit.Dial(t, servertest.Start(t, "auto", server.Options{}))
+	replies := pipeline(c, []words{{"EVAL", "return 1", "0"}, {"MULTI"}, {"INCR", "a"}, {"CONFIG", "GET", "hz"}, {"EXEC"}, {"GET", "a"}})
+	if got, want := replies[4].String()+replies[5].String(), `[:1 ["hz" "10"]]"1"`; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
 func TestADisconnectionEndsItsWatches(t *testing.T) {
 	addr := servertest.Start(t, "auto", server.Options{})
 	s, c := &stage{t, addr, testkit.Dial(t, addr)}, testkit.Dial(t, addr)

@@ -59,14 +59,16 @@ func (t *turn) runScript(p pendingScript, breathe func()) {
 	case done == 0 && err == nil: // the request is inline
 		t.sendOff(c, p.size, &engine.Retry{Mode: engine.Alone})
 	default:
-		if again {
-			next, err = 0, nil // it is parsed again, after the replies so far
-		}
 		if len(reply.Buf) >= newBufferBytes {
 			b.bytes = nil // the connection takes it over
 		}
-		t.touch(c)
-		t.takeBack(c, done+next, reply.Buf, err)
+		if t.touch(c); again {
+			// Parsing it again would not do: it may be a transaction that is half done.
+			t.takeBack(c, done, reply.Buf, nil)
+			t.runOffLoop(c, c.held.bytes, next, retry)
+		} else {
+			t.takeBack(c, done+next, reply.Buf, err)
+		}
 	}
 	reply.Buf = nil
 }
