@@ -30,7 +30,7 @@ func TestGoRedisFailsOver(t *testing.T) {
 	dirs, kills := []string{t.TempDir(), t.TempDir(), t.TempDir()}, make([]func(), len(ports))
 	start := func(i int) {
 		kills[i] = launch(t, ports[i], "--dir", dirs[i], "--requirepass", "for data",
-			"--group", strings.Join(onLoopback(nodes), ","), "--group-port", nodes[i],
+			"--group", strings.Join(onLoopback(nodes), ","), "--group-port", nodes[i], "--group-secret", "sixteen or more characters",
 			"--group-sentinel-port", sentinels[i], "--group-sentinel-password", "for sentinel")
 	}
 	for i := range ports {

@@ -13,7 +13,7 @@
 //
 // Four kinds of goroutine share the work, and only the first touches Raft:
 //
-//	loop      loop.go, proposals.go, membership.go   steps Raft, and waits for neither the data nor a sync
+//	loop      loop.go, deliver.go, proposals.go      steps Raft, and waits for neither the data nor a sync
 //	applier   applier.go, replay.go, loading.go      owns the keyspace's role: loads, replays, begins and ends reigns
 //	snapshot  snapshot.go                            writes one, and compacts the log
 //	links     transport.go, link.go, transfer.go     carry messages, snapshots and requests

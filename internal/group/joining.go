@@ -20,6 +20,8 @@ const (
 	// askInterval is the pause before a node asks the others again, and complainEvery how often it logs that it must.
 	askInterval   = 100 * time.Millisecond
 	complainEvery = 50
+	// loneRounds is how long a node that lists no others listens for any that still count on it.
+	loneRounds = 5
 )
 
 // census is what the nodes in the group setting have answered.
@@ -65,7 +67,9 @@ func (n *Node) enrol() error {
 		case c.self != "" && i >= 0:
 			n.logger.Info("Joining the group", "through", c.others[i].Address)
 			return n.dir.update(func(m *manifest) { m.Group, m.Address = c.others[i].Group, c.self })
-		case first && c.silence == nil:
+		case first && c.silence == nil && n.transport.claimant.Load() != nil:
+			return fmt.Errorf("the node at %s is in a group that lists this address: add its nodes to the group setting", *n.transport.claimant.Load())
+		case first && c.silence == nil && (len(c.others) > 0 || round > loneRounds):
 			return n.found(c.self)
 		case round%complainEvery == complainEvery/5:
 			n.logger.Warn("Waiting for the group's first node, which waits for all the others", "error", c.silence)

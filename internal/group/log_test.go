@@ -130,6 +130,7 @@ type ignoredFrames struct{}
 
 func (ignoredFrames) Frame([]byte) error          { return nil }
 func (ignoredFrames) Command(int, [][]byte) error { return nil }
+func (ignoredFrames) Expect([][]byte)             {}
 func (ignoredFrames) Pause()                      {}
 
 // FuzzRecords reads anything as a manifest, and as a record of the log. One that passes must survive being written.

@@ -1,9 +1,7 @@
 package group
 
 import (
-	"encoding/json"
 	"fmt"
-	"slices"
 	"time"
 
 	"go.etcd.io/raft/v3"
@@ -30,6 +28,8 @@ type loop struct {
 	proposer *proposer
 	// unsynced is the messages that may go out only once the journal is synced.
 	unsynced []afterSync
+	// notices is the messages that only tell of a commit. Under load the next entries do that too, at once.
+	notices []raftpb.Message
 	// received is the file of the snapshot that Raft is being offered, or 0.
 	received uint64
 
@@ -89,6 +89,7 @@ func (l *loop) advance() {
 			l.propose()
 		}
 		if !l.raft.HasReady() {
+			l.sendNotices()
 			return
 		}
 		ready := l.raft.Ready()
@@ -135,105 +136,6 @@ func (l *loop) step(m raftpb.Message) {
 	default:
 		_ = l.raft.Step(m) // it refuses only what comes from a stranger
 	}
-}
-
-func (l *loop) deliver(m raftpb.Message) {
-	switch m.To {
-	case raft.LocalAppendThread:
-		l.store(m)
-	case raft.LocalApplyThread:
-		l.commit(m)
-	case l.id:
-		_ = l.raft.Step(m) // its own are never refused
-	default:
-		if m.Type == raftpb.MsgPreVote && l.unfit() && l.leaderlessTicks < unfitTimeouts*electionTicks {
-			return
-		}
-		if !l.transport.send(m) {
-			l.noteUndelivered(m)
-		}
-	}
-}
-
-func (l *loop) noteUndelivered(m raftpb.Message) {
-	if l.raft.ReportUnreachable(m.To); m.Type == raftpb.MsgSnap {
-		l.raft.ReportSnapshot(m.To, raft.SnapshotFailure)
-	}
-}
-
-func (l *loop) store(m raftpb.Message) {
-	state := raftpb.HardState{Term: m.Term, Vote: m.Vote, Commit: m.Commit}
-	if m.Snapshot != nil {
-		l.log.append(state, nil)
-		if err := l.install(m.Snapshot); err != nil {
-			l.fail(fmt.Errorf("installing the leader's snapshot: %w", err))
-			return
-		}
-	}
-	end := l.log.append(state, m.Entries)
-	if len(m.Responses) > 0 {
-		l.unsynced = append(l.unsynced, afterSync{end, m.Responses})
-	}
-	if end > l.log.journal.Synced() {
-		l.log.journal.Kick()
-	}
-}
-
-func (l *loop) install(s *raftpb.Snapshot) error {
-	meta := new(snapshotMeta)
-	if err := json.Unmarshal(s.Data, meta); err != nil {
-		return err
-	}
-	meta.Number, l.received = l.received, 0
-	if err := l.log.install(meta, func(*manifest) {}); err != nil {
-		return err
-	}
-	l.logger.Info("Installed the leader's snapshot", "index", meta.Index, "bytes", meta.Bytes)
-	l.noteRoster()
-	return nil
-}
-
-func (l *loop) releaseSynced() {
-	synced := l.log.journal.Synced()
-	for len(l.unsynced) > 0 && l.unsynced[0].position <= synced {
-		messages := l.unsynced[0].messages
-		l.unsynced, l.unsyncedTicks = slices.Delete(l.unsynced, 0, 1), 0
-		for _, m := range messages {
-			l.deliver(m)
-		}
-	}
-}
-
-// commit takes committed entries as far as the loop is concerned. Their frames are for the applier.
-func (l *loop) commit(m raftpb.Message) {
-	if err := l.log.commit(m.Entries); err != nil {
-		l.fail(err)
-		return
-	}
-	if slices.ContainsFunc(m.Entries, concernsRoster) {
-		l.noteRoster()
-	}
-	if l.proposer != nil {
-		l.noteCommitted(l.proposer, m.Entries)
-	} else {
-		l.wakeApplier.ring()
-	}
-	for _, e := range m.Entries {
-		if e.Type == raftpb.EntryConfChange {
-			var change raftpb.ConfChange
-			_ = change.Unmarshal(e.Data) // the roster has done the same
-			l.raft.ApplyConfChange(change)
-		}
-	}
-	for _, response := range m.Responses {
-		l.deliver(response)
-	}
-}
-
-func (l *loop) noteRoster() {
-	r := l.log.view().roster
-	l.transport.learnMembers(r)
-	l.change(func(v *view) { v.roster = r })
 }
 
 // beginReign starts one if the node leads, and its data has the whole log, which ends in its own term.

@@ -55,6 +55,9 @@ func TestFirstNodeThatLosesItsDiskJoinsAgain(t *testing.T) {
 	g.do("SET", "key", "kept")
 	g.kill(0)
 	g.machines[0].disk = vfs.NewMem(g.machines[0].dir)
+	must(t, g.tryStart(0, "--group", g.machines[0].address))
+	contains(t, g.failure(0), "is in a group that lists this address")
+	g.kill(0)
 	g.start(0)
 	g.sees(0, `"kept"`, "GET", "key")
 	g.awaitVoters(3)
@@ -91,6 +94,7 @@ func TestUnsafeSettingsAreRefused(t *testing.T) {
 	g := newGroup(t, 1)
 	for complaint, flags := range map[string][]string{
 		"give every node the same group-secret": {"--group-secret", "", "--bind", "0.0.0.0"},
+		"a way around the passwords":            {"--group-secret", "", "--requirepass", "x"},
 		"at least 16 characters":                {"--group-secret", "short"},
 		"syncs every write":                     {"--appendfsync", "everysec"},
 		"tls-cert-file":                         {"--group-tls", "yes"},

@@ -4,18 +4,17 @@ import (
 	"encoding/binary"
 
 	"go.etcd.io/raft/v3/raftpb"
+
+	"github.com/sorreldb/sorrel/internal/persist"
 )
 
-// frameRunner is the part of a command.Replayer that entries need.
-type frameRunner interface {
-	Frame(frame []byte) error
-	Command(db int, args [][]byte) error
-	Pause()
-}
+// prefetchedFrames is how many frames' keys are asked for together.
+const prefetchedFrames = 32
 
 // replay runs the frames of committed entries.
 type replay struct {
-	replayer frameRunner
+	replayer persist.Replayer
+	frames   [prefetchedFrames][]byte
 	// applied is the index that memory is at, but for partial.
 	applied uint64
 	// partial is the start of a large frame, and missing how much of it is still to come.
@@ -69,15 +68,22 @@ func (p *replay) applyData(e raftpb.Entry) (err error) {
 }
 
 func (p *replay) applyFrames(body []byte) error {
+	defer func() { clear(p.frames[:]) }()
 	for len(body) > 0 {
-		length, size := binary.Uvarint(body)
-		if size <= 0 || length > uint64(len(body)-size) {
-			return errMalformed
+		frames := p.frames[:0]
+		for len(body) > 0 && len(frames) < len(p.frames) {
+			length, size := binary.Uvarint(body)
+			if size <= 0 || length > uint64(len(body)-size) {
+				return errMalformed
+			}
+			frames, body = append(frames, body[size:][:length]), body[size:][length:]
 		}
-		if err := p.replayer.Frame(body[size:][:length]); err != nil {
-			return err
+		p.replayer.Expect(frames)
+		for _, frame := range frames {
+			if err := p.replayer.Frame(frame); err != nil {
+				return err
+			}
 		}
-		body = body[size:][length:]
 	}
 	return nil
 }

@@ -46,6 +46,8 @@ type transport struct {
 	listeners []net.Listener
 	// complainAt is when a refused connection is next worth a line in the log, in Unix seconds.
 	complainAt atomic.Int64
+	// claimant is the address of a node that has taken this one for a member, while it had no group.
+	claimant atomic.Pointer[string]
 
 	mu        sync.Mutex
 	links     map[uint64]*link
@@ -66,6 +68,8 @@ func newTransport(n *Node) (t *transport, err error) {
 		return nil, errors.New("a group's node needs port or tls-port")
 	case Port(cfg) > 65535:
 		return nil, fmt.Errorf("the client port plus %d is no port: set group-port", PortOffset)
+	case secret == "" && (cfg.RequirePass != "" || cfg.ACLFile != "" || len(n.options.Config.Lines("user")) > 0):
+		return nil, errors.New("the group's port would be a way around the passwords: give every node the same group-secret")
 	case secret != "" && len(secret) < minSecretBytes:
 		return nil, fmt.Errorf("group-secret must have at least %d characters. To make one: openssl rand -hex 32", minSecretBytes)
 	}
@@ -144,7 +148,9 @@ func (t *transport) answer(conn net.Conn) {
 	case w.send(toJSON(ours)) != nil:
 	case theirs.For == forRequest:
 		n.serveRequest(w)
-	case ours.Group == 0 || theirs.Group != ours.Group:
+	case ours.Group == 0:
+		t.claimant.Store(&theirs.Address)
+	case theirs.Group != ours.Group:
 	case theirs.For == forSnapshot:
 		t.receiveSnapshot(w)
 	case theirs.For == forMessages:

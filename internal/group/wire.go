@@ -78,7 +78,7 @@ func shakeHands(conn net.Conn, secret string, dialled bool, patience time.Durati
 	if _, err := conn.Write(ours); err != nil {
 		return nil, err
 	}
-	if magic, err := w.reader.Peek(len(wireMagic)); len(magic) > 0 && string(magic) != wireMagic || errors.Is(err, io.EOF) {
+	if magic, err := w.reader.Peek(len(wireMagic)); len(magic) > 0 && string(magic) != wireMagic || dialled && errors.Is(err, io.EOF) {
 		return nil, errNotANode
 	}
 	if _, err := io.ReadFull(w.reader, theirs); err != nil {
