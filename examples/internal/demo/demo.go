@@ -4,7 +4,6 @@ package demo
 import (
 	"cmp"
 	"context"
-	"errors"
 	"log"
 	"os"
 
@@ -27,10 +26,12 @@ func run(ctx context.Context, example func(context.Context, *redis.Client) error
 	rdb := redis.NewClient(options)
 	defer rdb.Close()
 	left := rdb.Scan(ctx, 0, "example:*", 1000).Iterator()
-	for err == nil && left.Next(ctx) {
-		err = rdb.Unlink(ctx, left.Val()).Err()
+	for key := range left.Vals(ctx) {
+		if err := rdb.Unlink(ctx, key).Err(); err != nil {
+			return err
+		}
 	}
-	if err := errors.Join(err, left.Err()); err != nil {
+	if err := left.Err(); err != nil {
 		return err
 	}
 	return example(ctx, rdb)
