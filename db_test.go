@@ -120,7 +120,7 @@ func TestInMemoryLeavesTheProcessAlone(t *testing.T) {
 }
 
 func TestOpenRefuses(t *testing.T) {
-	for name, want := range map[string]string{"dir": "Options.Dir", "daemonize": "process", "appendonly": "without a directory", "hz": "hz", "nonsense": "nonsense"} {
+	for name, want := range map[string]string{"dir": "Options.Dir", "daemonize": "process", "appendonly": "without a directory", "group": "sorrel program", "nonsense": "nonsense"} {
 		of(sorrel.Open(sorrel.Options{Settings: map[string]string{name: "yes"}})).fails(t, want)
 	}
 	of(sorrel.Open(sorrel.Options{User: "nobody"})).fails(t, `"nobody"`)

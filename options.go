@@ -43,10 +43,10 @@ func (o Options) load() (*config.Store, error) {
 			return nil, errors.New("the setting dir is given as Options.Dir")
 		case "logfile", "loglevel":
 			return nil, fmt.Errorf("the setting %s is replaced by Options.Logger", name)
-		case "group":
-			return nil, errors.New("a node of a group runs as the sorrel program, not as a library")
 		case "daemonize", "supervised", "pidfile":
 			return nil, fmt.Errorf("the setting %s concerns the process, which a library leaves alone", name)
+		case "group", "group-port", "http-port":
+			return nil, fmt.Errorf("the setting %s needs the sorrel program, and not the library", name)
 		}
 		args = append(args, "--"+name, o.Settings[name])
 	}
