@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"github.com/sorreldb/sorrel/internal/config"
+	"github.com/sorreldb/sorrel/internal/console"
 )
 
 // Descriptors that are not for clients: listeners, the log and other files, and a loop's own.
@@ -20,6 +21,9 @@ const (
 func fitMaxClients(store *config.Store, log *slog.Logger) error {
 	limit := openFileLimit()
 	room := max(limit-reservedFiles-filesPerLoop*runtime.GOMAXPROCS(0), 1)
+	if store.Current().HTTP.Port != 0 {
+		room = max(room-console.MaxConnections, room/2, 1)
+	}
 	store.OnChange(func(_, next *config.Values) error {
 		if next.MaxClients > room {
 			return fmt.Errorf("The operating system is not able to handle the specified number of clients, try with %d", room) //nolint:staticcheck // Redis's text

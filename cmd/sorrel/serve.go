@@ -11,6 +11,7 @@ import (
 	"syscall"
 
 	"github.com/sorreldb/sorrel/internal/config"
+	"github.com/sorreldb/sorrel/internal/console"
 	"github.com/sorreldb/sorrel/internal/group"
 	"github.com/sorreldb/sorrel/internal/server"
 	"github.com/sorreldb/sorrel/internal/version"
@@ -80,6 +81,11 @@ func runServer(store *config.Store, log *slog.Logger, parent *parent) error {
 	if err := srv.Listen(); err != nil {
 		return errors.Join(err, srv.Close())
 	}
+	web, err := console.Start(console.Options{Server: srv, Config: store, Logger: log})
+	if err != nil {
+		return errors.Join(err, srv.Close())
+	}
+	defer web.Close()
 	// Only now, so that a second start, which fails to listen, spares the first one's file.
 	defer writePidFile(cfg, log)()
 

@@ -33,6 +33,8 @@ func (r *infoReport) persistence() {
 		r.field("aof_base_size", s.SnapshotBytes)
 		r.flag("aof_pending_rewrite", s.RewriteScheduled)
 		r.field("aof_buffer_length", s.UnsyncedBytes)
+		r.field("aof_syncs", s.Syncs)
+		r.field("aof_sync_usec", s.SyncTime.Microseconds())
 	}
 	if s.Loading {
 		r.loadProgress(s)

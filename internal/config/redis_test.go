@@ -14,7 +14,8 @@ import (
 )
 
 func sorrelOnly(name string) bool {
-	return name == "slowlog-lines-per-second" || name == "io-driver" || name == "io-loops" || strings.HasPrefix(name, "group")
+	return name == "slowlog-lines-per-second" || name == "io-driver" || name == "io-loops" || strings.HasPrefix(name, "group") ||
+		strings.HasPrefix(name, "http-")
 }
 
 // likeTheTestsRedis returns testkit's flags, and Redis's default where Sorrel has another.

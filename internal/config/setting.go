@@ -89,7 +89,7 @@ func (s *setting) names() []string {
 // settings and byName are never modified after initialisation.
 var (
 	settings = slices.Concat(
-		networkSettings, processSettings, dataSettings, securitySettings,
+		networkSettings, httpSettings, processSettings, dataSettings, securitySettings,
 		persistenceSettings, replicationSettings, groupSettings, clusterSettings, inertSettings,
 	)
 	byName = indexByName(settings)

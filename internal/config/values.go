@@ -24,6 +24,7 @@ type Values struct {
 	MaxClients     int
 	IODriver       string // auto, io_uring, epoll or net
 	IOLoops        int    // 0 means one per usable core
+	HTTP           HTTP
 
 	RequirePass      string
 	ACLFile          string

@@ -88,7 +88,7 @@ func TestInfoHasRedisSectionsAndNames(t *testing.T) {
 	}
 	known := infoFields(redis.Do("INFO").Text)
 	for name := range infoFields(sorrel.Do("INFO").Text) {
-		if _, ok := known[name]; !ok && !slices.Contains([]string{"sorrel_version", "go_version", "io_loops"}, name) {
+		if _, ok := known[name]; !ok && !slices.Contains([]string{"sorrel_version", "go_version", "io_loops", "aof_syncs", "aof_sync_usec"}, name) {
 			t.Errorf("Redis has no field %s", name)
 		}
 	}

@@ -95,6 +95,7 @@ func (n *Node) Status() persist.Status {
 		Journalling: true, WritesFail: n.diskFull(),
 		SnapshotBytes: n.dir.current().Snapshot.Bytes, JournalBytes: n.log.bytesSinceSnapshot(),
 	}
+	status.Syncs, status.SyncTime = n.log.syncs.Read()
 	synced := n.log.journal.Synced()
 	status.UnsyncedBytes = n.log.journal.End() - synced
 	if s.running != nil {

@@ -20,6 +20,7 @@ const entryOverheadBytes = 64
 type raftLog struct {
 	dir     *directory
 	journal *journal.Journal
+	syncs   journal.Tally
 	// keptBytes is how much of what is committed and synced stays in memory.
 	keptBytes int
 
@@ -60,6 +61,7 @@ func (l *raftLog) open(o journal.Options) (tornBytes int64, err error) {
 	}
 	d.sweep()
 	o.Files, o.Dir, o.Earlier, o.Position, o.Policy, o.Record = d.files, d.path, reading.Layout, reading.Furthest, journal.Always, d.recordLayout
+	o.Syncs = &l.syncs
 	l.journal, err = journal.Start(o)
 	return reading.DroppedBytes, err
 }

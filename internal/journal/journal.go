@@ -44,6 +44,8 @@ type Options struct {
 	Progress func(settled int64)
 	// Committed is called with the time of each write and sync that replies have waited for under Always.
 	Committed func(took time.Duration)
+	// Syncs, if it is set, counts the syncs. Journals may share one.
+	Syncs *Tally
 	// Failed is called once if a write or sync fails. Settled then stays as it is. It must not wait.
 	Failed func(error)
 	// Starved is called with the cause when no more room can be had, and with nil when there is room again.

@@ -72,6 +72,7 @@ func (j *Journal) sync() {
 	if pointless {
 		return
 	}
+	began := time.Now()
 	for _, s := range full {
 		if err := s.file.Sync(); err != nil {
 			j.fail(err)
@@ -82,6 +83,7 @@ func (j *Journal) sync() {
 		j.fail(err)
 		return
 	}
+	j.options.Syncs.add(began)
 
 	j.mu.Lock()
 	j.space.unsynced = j.space.unsynced[len(full):]

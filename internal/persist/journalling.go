@@ -142,7 +142,7 @@ func (s *Store) startJournal() error {
 	j, err := journal.Start(journal.Options{
 		Files: s.dir.files, Dir: s.dir.path, Earlier: earlier, Position: s.end, Policy: journal.Always,
 		MinSegmentBytes: s.Disk.SegmentBytes, MaxSegmentBytes: s.Disk.SegmentBytes,
-		Record: s.dir.recordLayout, Progress: s.Host.Settle, Failed: s.noteFault,
+		Record: s.dir.recordLayout, Progress: s.Host.Settle, Failed: s.noteFault, Syncs: &s.syncs,
 		Committed: func(took time.Duration) { s.Host.NoteLatency("aof-fsync-always", took) },
 		Starved:   func(cause error) { s.noteRoom(&s.starved, cause) },
 	})

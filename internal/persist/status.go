@@ -40,6 +40,9 @@ type Status struct {
 	Journalling, WritesFail bool
 	// JournalBytes is what a restart would replay after the snapshot.
 	SnapshotBytes, JournalBytes, UnsyncedBytes int64
+	// Syncs counts the journal's since the start, and SyncTime is how long they took.
+	Syncs    int64
+	SyncTime time.Duration
 }
 
 // SnapshotStatus describes the snapshots of one kind.
@@ -62,6 +65,7 @@ func (s *Store) Status() Status {
 		Journalling: s.settings.Load().AppendOnly, WritesFail: now.fault != nil || now.starved != nil || now.unstarted != nil,
 		SnapshotBytes: now.snapshotBytes, JournalBytes: now.journalBytes(), RewriteScheduled: now.rewriteAsked && now.running == forBackgroundSave,
 	}
+	status.Syncs, status.SyncTime = s.syncs.Read()
 	switch {
 	case now.running == forBackgroundSave:
 		status.Saves.RunningFor = time.Since(now.runningSince)

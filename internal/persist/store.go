@@ -64,6 +64,7 @@ type Store struct {
 	Options
 	settings atomic.Pointer[config.Values] // ahead of Config's while a change is being made
 	progress loadProgress
+	syncs    journal.Tally
 
 	// work is held by whoever changes dir or these.
 	work sync.Mutex

@@ -48,3 +48,11 @@ func Offline(settings *config.Store, logger *slog.Logger, disk persist.Disk, wor
 	}
 	return errors.Join(work(instance.Store()), instance.Close())
 }
+
+// Unready returns the reason that clients should be sent elsewhere, or nil.
+func (s *Server) Unready() error {
+	if s.draining.Load() {
+		return errors.New("the server is stopping")
+	}
+	return s.instance.Unready()
+}

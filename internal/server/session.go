@@ -36,7 +36,7 @@ type SessionOptions struct {
 // Session is a client in the server's own process. It is admitted, listed, checked, blocked, killed and kept waiting for
 // the disk as any other is, but its commands run on the caller's goroutine, and nothing is encoded. It starts in RESP3.
 //
-// One goroutine at a time may call Do, Run and Pristine. Others may call Receive and Close meanwhile.
+// One goroutine at a time may call Do, Run, Selected and Pristine. Others may call Receive and Close meanwhile.
 type Session struct {
 	user string
 
@@ -150,6 +150,16 @@ func (n *Session) Pristine() bool {
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	return n.conn.client.Pristine() && n.conn.client.UserName() == n.user
+}
+
+// Selected returns the session's database and its user, which is "" until it has logged in.
+func (n *Session) Selected() (db int, user string) { return n.conn.client.DB, n.conn.client.UserName() }
+
+// Closed reports whether the session has been closed or killed. Any goroutine may call it.
+func (n *Session) Closed() bool {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	return n.released || n.conn.aborted || n.conn.client.Expelled()
 }
 
 // Receive returns the next message, invalidation or line for a monitor, once what it reveals is durable. A session
