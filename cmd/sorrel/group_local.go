@@ -54,6 +54,7 @@ func runLocalGroup(args []string, out io.Writer) (err error) {
 	interrupted, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
 	ctx, fail := context.WithCancelCause(interrupted)
+	defer fail(nil)
 	var running sync.WaitGroup
 	for i := range localNodes {
 		running.Go(func() { fail(g.keepRunning(ctx, g.firstPort+i)) })

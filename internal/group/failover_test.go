@@ -3,12 +3,14 @@ package group
 import (
 	"context"
 	"errors"
+	"math"
 	"strconv"
 	"strings"
 	"sync"
 	"syscall"
 	"testing"
 
+	"github.com/sorreldb/sorrel/internal/persist/persisttest"
 	"github.com/sorreldb/sorrel/internal/testkit"
 	"github.com/sorreldb/sorrel/internal/vfs"
 )
@@ -142,6 +144,29 @@ func TestHandoverUnderLoad(t *testing.T) {
 	contains(t, g.do("ROLE").String(), "master")
 	if strings.Contains(g.log.String(), "loads the data again") || strings.Contains(g.log.String(), "without a handover") {
 		t.Error("a handover was not clean")
+	}
+}
+
+// The load has every type, transactions, scripts, blocked clients and subscribers, and takes snapshots as it goes.
+func TestEveryKindOfWriteSurvivesItsLeader(t *testing.T) {
+	t.Parallel()
+	g := startGroup(t, 3, "--group-election-timeout", "2000", "--group-follower-reads", "no")
+	bounds, err := persisttest.Prepare(g.connect(g.leader()))
+	must(t, err)
+	for range 3 {
+		leader, load := g.leader(), persisttest.New(t, bounds)
+		node := g.machines[leader].node
+		ctx, stop := context.WithCancel(t.Context())
+		var running sync.WaitGroup
+		running.Go(func() { load.Run(ctx, g.machines[leader].client, math.MaxInt, "BGSAVE") })
+		target := node.log.view().committed + 100
+		testkit.Eventually(t, "the load has run", func() bool { return node.log.view().committed > target })
+		g.kill(leader)
+		stop()
+		running.Wait()
+		bounds, err = load.Bounds().Check(g.connect(g.leader()))
+		must(t, err)
+		g.start(leader)
 	}
 }
 

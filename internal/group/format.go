@@ -38,7 +38,7 @@ func appendNumbers(b []byte, numbers ...uint64) []byte {
 
 func readNumbers(b []byte, numbers ...*uint64) (rest []byte, err error) {
 	for _, n := range numbers {
-		size := 0
+		var size int
 		if *n, size = binary.Uvarint(b); size <= 0 {
 			return nil, errMalformed
 		}

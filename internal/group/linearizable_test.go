@@ -14,11 +14,12 @@ import (
 	"github.com/anishathalye/porcupine"
 
 	"github.com/sorreldb/sorrel/internal/testkit"
+	"github.com/sorreldb/sorrel/internal/vfs"
 )
 
 var (
 	seed   = flag.Uint64("seed", 1, "chooses the faults and the operations")
-	rounds = flag.Int("rounds", 9, "faults in each campaign")
+	rounds = flag.Int("rounds", 10, "faults in each campaign")
 )
 
 // world is three servers that fail over, and the means to harm them.
@@ -184,7 +185,17 @@ func TestLinearizable(t *testing.T) {
 	t.Parallel()
 	g := stressedGroup(t)
 	g.startAll()
-	campaign{faults: allFaults(), rounds: *rounds, harmFor: 350 * time.Millisecond, pause: time.Millisecond}.run(t, g).mustBeClean(t)
+	replace := fault{"lose a disk", func(_ world, victim int) func() {
+		g.kill(victim)
+		g.machines[victim].disk = vfs.NewMem(g.machines[victim].dir)
+		return func() {
+			g.start(victim)
+			testkit.Eventually(t, "the new node votes", func() bool {
+				return slices.Contains(g.machines[victim].node.view().roster.confState().Voters, g.machines[victim].node.id)
+			})
+		}
+	}}
+	campaign{faults: append(allFaults(), replace), rounds: *rounds, harmFor: 350 * time.Millisecond, pause: time.Millisecond}.run(t, g).mustBeClean(t)
 }
 
 func TestCampaignFailsWithoutTheWaitForCommit(t *testing.T) {

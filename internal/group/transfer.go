@@ -48,7 +48,7 @@ func (t *transport) transfer(k *link, m raftpb.Message) error {
 	piece := make([]byte, transferPieceBytes)
 	for file := io.NewSectionReader(f, 0, s.Bytes); ; {
 		size, err := file.Read(piece)
-		if err != nil && err != io.EOF { //nolint:errorlint // never wrapped
+		if err != nil && err != io.EOF {
 			return err
 		}
 		if err := w.send(piece[:size]); err != nil {

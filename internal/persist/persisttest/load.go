@@ -201,7 +201,7 @@ func (l *Load) note(b *Bound, reply testkit.Reply) bool {
 		l.t.Errorf("a transaction failed halfway: %v", reply)
 	case strings.Contains(text, "MISCONF"):
 		l.refusals++
-	case !strings.Contains(text, "LOADING") && !strings.HasPrefix(text, "EXECABORT"):
+	case !strings.Contains(text, "LOADING") && !strings.Contains(text, "READONLY") && !strings.HasPrefix(text, "EXECABORT"):
 		l.t.Errorf("a write got %s", text)
 	}
 	b.High--
