@@ -1,0 +1,82 @@
+package replica
+
+import (
+	"math"
+
+	"github.com/sorreldb/sorrel/internal/engine"
+)
+
+// maxLockedBytes is the size of the largest transaction that is encoded under the lock.
+const maxLockedBytes = engine.ShortBytes
+
+// Append implements engine.Tap.
+func (n *Node) Append(frame, relayed []byte, position int64) (offset int64) {
+	size, b := len(frame)+len(relayed), &n.backlog
+	if size > maxLockedBytes {
+		return n.appendLarge(frame, relayed, position)
+	}
+	n.mu.Lock()
+	if e := &n.encoder; n.tapped.Load() {
+		if e.db = b.db; b.reselect {
+			e.db, b.reselect = noDB, false
+		}
+		b.reveal(position)
+		// It is encoded in place if it is likely to fit. If it does not after all, append has moved it.
+		room := b.room()
+		if likely := size + size/2 + len(getAck); likely > cap(room) {
+			e.scratch = e.transaction(e.scratch[:0], frame, relayed)
+			b.write(e.scratch)
+		} else if encoded := e.transaction(room, frame, relayed); len(encoded) > cap(room) {
+			b.write(encoded)
+		} else {
+			b.grow(len(encoded))
+		}
+		b.db, offset = e.db, b.end
+	}
+	n.mu.Unlock()
+	return offset
+}
+
+func (n *Node) appendLarge(frame, relayed []byte, position int64) (offset int64) {
+	size, e := len(frame)+len(relayed), encoder{db: noDB}
+	encoded := e.transaction(make([]byte, 0, size+size/16), frame, relayed)
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	if !n.tapped.Load() {
+		return 0
+	}
+	n.backlog.reveal(position)
+	n.backlog.adopt(encoded)
+	n.backlog.db = e.db
+	return n.backlog.end
+}
+
+// Tapped reports whether there is a stream to add to.
+func (n *Node) Tapped() bool { return n.tapped.Load() }
+
+// Kick implements engine.Tap.
+func (n *Node) Kick() {
+	n.mu.Lock()
+	n.flush()
+	n.mu.Unlock()
+}
+
+// flush follows additions to the backlog. It needs mu.
+func (n *Node) flush() {
+	needed := int64(math.MaxInt64)
+	for _, f := range n.feeds {
+		if f.placed {
+			needed = min(needed, f.offset)
+			f.wake()
+		}
+	}
+	n.backlog.trim(needed)
+}
+
+// say adds a request of the protocol's own to a primary's stream. It needs mu.
+func (n *Node) say(request string) {
+	if n.tapped.Load() {
+		n.backlog.write([]byte(request))
+		n.flush()
+	}
+}
