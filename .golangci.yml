@@ -145,6 +145,7 @@ linters:
             - "**/internal/persist/**"
             - "**/internal/journal/**"
             - "**/internal/rdb/**"
+            - "**/internal/replica/**"
           deny:
             - {pkg: github.com/sorreldb/sorrel$, desc: imports point down only}
             - {pkg: github.com/sorreldb/sorrel/internal/command, desc: imports point down only}
@@ -168,7 +169,6 @@ linters:
             - {pkg: github.com/sorreldb/sorrel/internal/server, desc: imports point down only}
             - {pkg: github.com/sorreldb/sorrel/internal/cluster, desc: imports point down only}
             - {pkg: github.com/sorreldb/sorrel/internal/group, desc: imports point down only}
-            - {pkg: github.com/sorreldb/sorrel/internal/replica, desc: imports point down only}
             - {pkg: github.com/sorreldb/sorrel/internal/cli, desc: imports point down only}
             - {pkg: github.com/sorreldb/sorrel/internal/console, desc: imports point down only}
         # Listeners, drivers and connections.
@@ -182,7 +182,6 @@ linters:
             - {pkg: github.com/sorreldb/sorrel$, desc: imports point down only}
             - {pkg: github.com/sorreldb/sorrel/internal/cluster, desc: imports point down only}
             - {pkg: github.com/sorreldb/sorrel/internal/group, desc: imports point down only}
-            - {pkg: github.com/sorreldb/sorrel/internal/replica, desc: imports point down only}
             - {pkg: github.com/sorreldb/sorrel/internal/cli, desc: imports point down only}
             - {pkg: github.com/sorreldb/sorrel/internal/console, desc: imports point down only}
         # Several machines.
@@ -194,7 +193,6 @@ linters:
             - "**/internal/cluster/**"
             - "**/internal/group/**"
             - "**/internal/sentinel/**"
-            - "**/internal/replica/**"
           deny:
             - {pkg: github.com/sorreldb/sorrel$, desc: imports point down only}
             - {pkg: github.com/sorreldb/sorrel/internal/cli, desc: imports point down only}

@@ -2,6 +2,7 @@ package command
 
 import (
 	"bytes"
+	"math"
 	"sync/atomic"
 	"time"
 
@@ -169,6 +170,7 @@ func (b *Blocked) Finish() ([]byte, error) {
 	b.client.Awaits = max(b.client.Awaits, b.position)
 	b.client.instance.engine.Forget(&b.waiter)
 	if b.served {
+		b.client.streamed = math.MaxInt64 // its write is in the frame of another client
 		b.client.Pushes.Release()
 	}
 	if b.aborted {

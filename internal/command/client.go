@@ -11,6 +11,7 @@ import (
 	"github.com/sorreldb/sorrel/internal/engine"
 	"github.com/sorreldb/sorrel/internal/pubsub"
 	"github.com/sorreldb/sorrel/internal/push"
+	"github.com/sorreldb/sorrel/internal/replica"
 	"github.com/sorreldb/sorrel/internal/tracking"
 )
 
@@ -50,6 +51,13 @@ type Client struct {
 	commands    int64
 	// Awaits is the journal position that must be durable before anything that the client has caused leaves.
 	Awaits int64
+	// streamed is the offset of its last write in the replicas' stream, or any above.
+	streamed  int64
+	announced *replica.Peer
+
+	// feed is set for a replica's connection, and primary for the one to this server's primary.
+	feed    atomic.Pointer[replica.Feed]
+	primary bool
 
 	// Pushes is open to any goroutine.
 	Pushes     push.Queue
@@ -151,6 +159,13 @@ func (c *Client) showSession() {
 	}
 }
 
+// noteCommitted takes note of where a transaction that has just ended lies, in the journal and in the replicas' stream.
+func (c *Client) noteCommitted(tx *engine.Tx) {
+	if c.Awaits = max(c.Awaits, tx.Position()); tx.Tapped() != 0 {
+		c.streamed = tx.Tapped()
+	}
+}
+
 func (c *Client) isSubscriber() bool { return c.subscriber.Total() > 0 }
 
 // OutputLimit returns the part of client-output-buffer-limit for the client's class.
@@ -159,6 +174,13 @@ func (c *Client) OutputLimit() config.OutputLimit {
 		return config.OutputLimit{Hard: maxStrangerOutputBytes}
 	}
 	limits := &c.instance.config.Current().OutputLimits
+	if limit := limits.Replica; c.isReplica() {
+		// It may resume from as far back as the backlog reaches.
+		if limit.Hard > 0 {
+			limit.Hard = max(limit.Hard, c.instance.config.Current().Replication.BacklogSize)
+		}
+		return limit
+	}
 	// A monitor that stops reading would otherwise, by default, take all memory.
 	if c.isSubscriber() || c.isMonitor() && limits.Normal == (config.OutputLimit{}) {
 		return limits.PubSub

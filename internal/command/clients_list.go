@@ -29,11 +29,13 @@ func (c *Call) allClients() ([]*Client, error) {
 func parseClientType(arg []byte) (func(*Client) bool, error) {
 	switch {
 	case is(arg, "normal"):
-		return func(c *Client) bool { return !c.isSubscriber() }, nil
+		return func(c *Client) bool { return !c.isSubscriber() && !c.isReplica() && !c.primary }, nil
 	case is(arg, "pubsub"):
 		return (*Client).isSubscriber, nil
-	case is(arg, "master") || is(arg, "replica") || is(arg, "slave"):
-		return func(*Client) bool { return false }, nil
+	case is(arg, "replica") || is(arg, "slave"):
+		return (*Client).isReplica, nil
+	case is(arg, "master"):
+		return func(c *Client) bool { return c.primary }, nil
 	}
 	return nil, errorf("ERR Unknown client type '%s'", excerpt(arg, len(arg)))
 }
@@ -131,7 +133,8 @@ func shownLabel(label string) string {
 func (c *Client) flagLetters(seen *shownClient) string {
 	tracking := c.tracker.Options()
 	letters := strings.Join(namesOfSet([]namedFlag{
-		{"O", c.isMonitor()}, {"P", c.isSubscriber()}, {"x", seen.queued >= 0}, {"b", c.blocked.Load() != nil || c.postponed.Load() != nil},
+		{"O", c.isMonitor()}, {"S", c.isReplica()}, {"M", c.primary},
+		{"P", c.isSubscriber()}, {"x", seen.queued >= 0}, {"b", c.blocked.Load() != nil || c.postponed.Load() != nil},
 		{"t", tracking != nil}, {"R", c.tracker.Broken()}, {"B", tracking != nil && tracking.Broadcast},
 		{"d", c.watch.Tripped()}, {"U", c.Unix}, {"e", seen.noEvict}, {"T", seen.noTouch},
 	}), "")

@@ -99,7 +99,7 @@ func (in *Instance) evictClients() {
 	}
 	var candidates []candidate
 	for _, c := range in.clients.unordered() {
-		if seen := c.seen(); seen.weight > 0 && !seen.noEvict {
+		if seen := c.seen(); seen.weight > 0 && !seen.noEvict && !c.isReplica() {
 			candidates = append(candidates, candidate{c, seen.weight})
 		}
 	}

@@ -23,7 +23,9 @@ type pause struct {
 
 	mu    sync.Mutex
 	until time.Time
-	timer *time.Timer
+	timer *time.Timer // nil if there has been no CLIENT PAUSE
+	// holds counts the pauses of writes that the server has made itself, which no client can end.
+	holds int
 	// lasting is nil between pauses.
 	lasting context.Context
 	finish  context.CancelFunc
@@ -69,16 +71,35 @@ func (in *Instance) startPause(state special, length time.Duration) {
 	p := &in.pause
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.lasting == nil {
-		p.lasting, p.finish = context.WithCancel(context.Background())
-	} else {
+	if p.timer != nil {
 		p.timer.Stop()
 		length = max(length, time.Until(p.until))
 	}
 	p.until = time.Now().Add(length)
 	p.timer = time.AfterFunc(length, func() { in.endPause(false) })
+	in.enterPause(state)
+}
+
+// enterPause needs pause.mu.
+func (in *Instance) enterPause(state special) {
+	if p := &in.pause; p.lasting == nil {
+		p.lasting, p.finish = context.WithCancel(context.Background())
+	}
 	in.engine.Freeze(true)
 	in.special.Or(uint32(state))
+}
+
+func (in *Instance) holdWrites(on bool) {
+	p := &in.pause
+	p.mu.Lock()
+	if on {
+		p.holds++
+		in.enterPause(writesPaused)
+	} else {
+		p.holds--
+	}
+	p.mu.Unlock()
+	in.endPause(false)
 }
 
 func (in *Instance) endPause(early bool) {
@@ -88,11 +109,17 @@ func (in *Instance) endPause(early bool) {
 	if p.lasting == nil || !early && time.Now().Before(p.until) {
 		return
 	}
-	in.engine.Freeze(false)
-	in.special.And(^uint32(writesPaused | allPaused))
-	p.timer.Stop()
+	if p.until = (time.Time{}); p.timer != nil {
+		p.timer.Stop()
+	}
+	if in.special.And(^uint32(allPaused)); p.holds == 0 {
+		in.engine.Freeze(false)
+		in.special.And(^uint32(writesPaused))
+	}
 	p.finish()
-	p.lasting = nil
+	if p.lasting = nil; p.holds > 0 {
+		in.enterPause(writesPaused)
+	}
 }
 
 // mayWrite reports whether CLIENT PAUSE WRITE holds a call back. A stored script's flags can be read only by a call

@@ -107,7 +107,10 @@ func (r *infoReport) memory() {
 		r.excess("rss_overhead", resident, m.data.Active+m.data.Retained)
 		r.excess("mem_fragmentation", resident, used)
 	}
-	r.zero("mem_not_counted_for_evict", "mem_replication_backlog", "mem_clients_slaves")
+	backlog, replicas := r.in.replication.Memory()
+	r.field("mem_not_counted_for_evict", replicas)
+	r.field("mem_replication_backlog", backlog)
+	r.field("mem_clients_slaves", replicas)
 	r.field("mem_clients_normal", r.in.clientBuffers().total)
 	r.zero("mem_aof_buffer")
 	r.field("mem_allocator", "sorrel")

@@ -67,20 +67,7 @@ func (r *infoReport) clients() {
 	r.field("total_watched_keys", watched)
 }
 
-func (r *infoReport) replication() {
-	if r.in.topology != nil {
-		r.in.topology.Info(r.field)
-		return
-	}
-	r.field("role", "master")
-	r.zero("connected_slaves")
-	r.field("master_failover_state", "no-failover")
-	r.field("master_replid", r.in.runID) // the data's history starts with the process
-	r.field("master_replid2", strings.Repeat("0", len(r.in.runID)))
-	r.zero("master_repl_offset")
-	r.field("second_repl_offset", -1)
-	r.zero("repl_backlog_active", "repl_backlog_first_byte_offset", "repl_backlog_histlen")
-}
+func (r *infoReport) replication() { r.in.topology.Info(r.field) }
 
 func (r *infoReport) cpu() {
 	if user, system, ok := process.CPUTime(); ok {

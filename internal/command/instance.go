@@ -2,6 +2,7 @@ package command
 
 import (
 	"crypto/rand"
+	"crypto/tls"
 	"encoding/hex"
 	"errors"
 	"log/slog"
@@ -15,6 +16,7 @@ import (
 	"github.com/sorreldb/sorrel/internal/persist"
 	"github.com/sorreldb/sorrel/internal/pubsub"
 	"github.com/sorreldb/sorrel/internal/push"
+	"github.com/sorreldb/sorrel/internal/replica"
 	"github.com/sorreldb/sorrel/internal/resp"
 	"github.com/sorreldb/sorrel/internal/script"
 	"github.com/sorreldb/sorrel/internal/tracking"
@@ -46,6 +48,9 @@ type Host interface {
 	// Settle and DropAfter are as in persist.Host.
 	Settle(position int64)
 	DropAfter(position int64)
+	// Settled and PrimaryTLS are as in replica.Host.
+	Settled(position int64, wake func()) bool
+	PrimaryTLS() (*tls.Config, error)
 }
 
 // MaxLong returns how many long commands may run at once.
@@ -53,15 +58,16 @@ func MaxLong(cores int) int { return max(4, cores) }
 
 // Instance is the state that all the commands of one server share.
 type Instance struct {
-	config   *config.Store
-	logger   *slog.Logger
-	host     Host
-	engine   *engine.Engine
-	store    *persist.Store
-	keeper   Keeper
-	outage   atomic.Pointer[Outage]
-	topology Topology
-	table    *table
+	config      *config.Store
+	logger      *slog.Logger
+	host        Host
+	engine      *engine.Engine
+	store       *persist.Store
+	keeper      Keeper
+	outage      atomic.Pointer[Outage]
+	topology    Topology
+	table       *table
+	replication *replica.Node
 	// declared is table without rename-command.
 	declared *table
 
@@ -141,6 +147,7 @@ func NewInstance(o Options) (*Instance, error) {
 		Config: o.Config, Logger: o.Logger, Engine: e, Host: storeHost{o.Host, in}, Disk: o.Disk, Cores: o.Cores,
 	})
 	in.keeper = in.store
+	in.startReplication()
 	in.startReporting()
 	in.goHeap.endStartup()
 	in.startLimiting()
@@ -159,6 +166,7 @@ func newRunID() string {
 func (in *Instance) Close() error {
 	in.jobs.stop()
 	in.stopHotSession(in.hot.session.Load())
+	in.replication.Close()
 	in.watcher.stop()
 	in.endPause(true)
 	defer in.stopReporting() // after the janitor

@@ -1,6 +1,7 @@
 package command
 
 import (
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -23,6 +24,9 @@ func (s *socketless) Driver() (string, int) { return "none", 0 }
 func (s *socketless) RequestShutdown()      { s.shutdowns++ }
 func (s *socketless) Settle(int64)          {}
 func (s *socketless) DropAfter(int64)       {}
+
+func (s *socketless) Settled(int64, func()) bool       { return true }
+func (s *socketless) PrimaryTLS() (*tls.Config, error) { return nil, errors.ErrUnsupported }
 
 func newSocketless(t *testing.T, flags ...string) *socketless {
 	t.Helper()

@@ -95,12 +95,14 @@ func (h *scriptHost) admitGrowth() error {
 // chargeGoHeap tells the engine what the server holds on Go's heap. Garbage is collected before it costs any keys.
 func (w *watcher) chargeGoHeap(now time.Duration, m memoryUse) {
 	in := w.instance
-	overhead := in.goHeap.charge()
+	// Evicting to make room for a slow replica would only add to what it is owed.
+	_, owed := in.replication.Memory()
+	overhead := max(in.goHeap.charge()-int(owed), 0)
 	if limit := in.engine.Limit().Bytes; limit > 0 && m.data.Used+m.input+overhead > limit &&
 		overhead-in.goHeap.startupBytes > max(limit/32, freeGarbageBytes) && now >= w.nextCollection {
 		in.goHeap.collect()
 		w.nextCollection = now + max(watchIdleEvery, collectionRest*(in.Uptime()-now))
-		overhead = in.goHeap.charge()
+		overhead = max(in.goHeap.charge()-int(owed), 0)
 	}
 	in.engine.SetOverhead(overhead)
 }

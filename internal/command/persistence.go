@@ -2,6 +2,7 @@ package command
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"time"
 
@@ -46,6 +47,7 @@ type storeHost struct {
 }
 
 func (h storeHost) NewReplayer() persist.Replayer { return h.instance.NewReplayer() }
+func (h storeHost) Discarding()                   { h.instance.replication.Discard() }
 func (h storeHost) Libraries() []string           { return h.instance.Libraries() }
 
 func (h storeHost) NoteLatency(event string, took time.Duration) { h.instance.NoteLatency(event, took) }
@@ -110,22 +112,25 @@ func waitaof(c *Call) error {
 		return err
 	}
 	store, position, journalled := c.Instance().keeper, c.Client.Awaits, c.Config().AppendOnly
-	if local == 1 && !journalled {
+	if c.Instance().Following() {
+		return errWaitAOFOnReplica
+	} else if local == 1 && !journalled {
 		return errNoJournal
 	}
 	unsaved := c.Tx.Dirty() // the transaction that this is part of is not yet in the journal
 	durable := func() bool { return journalled && !unsaved && store.Durable(position) }
+	node, offset := c.Instance().replication, c.Client.lastOffset()
 	answer := func(reply *resp.Writer) {
 		reply.Array(2)
 		reply.Flag(durable())
-		reply.Int(0) // there are no replicas
+		reply.Int(node.Reached(offset, true))
 	}
-	if c.Nested() || replicas == 0 && (local == 0 || durable()) {
+	if c.Nested() || node.Reached(offset, true) >= replicas && (local == 0 || durable()) {
 		answer(c.Reply)
 		return nil
 	}
 	return c.blockUntil(timeout, answer, func(ctx context.Context) bool {
-		return journalled && store.AwaitDurable(ctx, position) == nil && replicas == 0
+		return (local == 0 || store.AwaitDurable(ctx, position) == nil) && node.AwaitReached(ctx, replicas, offset, true)
 	})
 }
 
@@ -137,6 +142,35 @@ func ParseStopOptions(words []string) persist.StopOptions {
 	return persist.StopOptions{Save: has("save"), NoSave: has("nosave"), Force: has("force")}
 }
 
+// Start begins to load the data, and to follow the primary that the settings name.
+func (in *Instance) Start() error {
+	if _, _, named := in.config.Current().Primary(); named && in.inGroup() {
+		return errors.New("a member of a group cannot have replicaof")
+	}
+	if err := in.keeper.Start(); err != nil {
+		return err
+	}
+	in.replication.Start()
+	return nil
+}
+
+// PrepareStop readies the server to be closed. Unless now is set, its replicas are first given time to catch up.
+// After an error it should go on.
+func (in *Instance) PrepareStop(options persist.StopOptions, now bool) (err error) {
+	if !now {
+		resume, finished := in.replication.Drain()
+		defer func() {
+			if err != nil {
+				resume()
+			}
+		}()
+		if !finished {
+			return errors.New("SHUTDOWN ABORT was sent")
+		}
+	}
+	return in.keeper.PrepareStop(options)
+}
+
 func shutdown(c *Call) error {
 	var abort, now bool
 	for _, arg := range c.Args[1:] {
@@ -144,7 +178,7 @@ func shutdown(c *Call) error {
 		case is(arg, "abort"):
 			abort = true
 		case is(arg, "now"):
-			now = true // there are no replicas to wait for in any case
+			now = true
 		case !is(arg, "save") && !is(arg, "nosave") && !is(arg, "force"):
 			return errSyntax
 		}
@@ -153,6 +187,9 @@ func shutdown(c *Call) error {
 	switch busy := in.busyScript.Load(); {
 	case options.Save && options.NoSave, abort && (now || options != persist.StopOptions{}):
 		return errSyntax
+	case abort && in.replication.AbortDrain():
+		c.Reply.OK()
+		return nil
 	case abort:
 		return errNoShutdown
 	case options.NoSave:
@@ -161,7 +198,7 @@ func shutdown(c *Call) error {
 		return busy.refusal()
 	}
 	return c.errand(func() error {
-		if err := in.keeper.PrepareStop(options); err != nil {
+		if err := in.PrepareStop(options, now); err != nil {
 			in.logger.Error("Not shutting down, since data would be lost. SHUTDOWN NOSAVE or FORCE stops anyway", "error", err)
 			return errShutdownFailed
 		}

@@ -50,14 +50,7 @@ func serverTime(c *Call) error {
 }
 
 func role(c *Call) error {
-	if t := c.Instance().topology; t != nil {
-		t.Role(c.Reply)
-		return nil
-	}
-	c.Reply.Array(3)
-	c.Reply.BulkString("master")
-	c.Reply.Int(0)   // the replication offset
-	c.Reply.Array(0) // the replicas
+	c.Instance().topology.Role(c.Reply)
 	return nil
 }
 

@@ -61,6 +61,14 @@ func (c *Call) afford(work int) error {
 }
 
 func (t topics) publish(c *Call) error {
+	if err := t.deliver(c); err != nil {
+		return err
+	}
+	c.relay()
+	return nil
+}
+
+func (t topics) deliver(c *Call) error {
 	broker, burst, kind := &c.Instance().broker, &c.executor.burst, pubsub.Kind(t)
 	if !c.Nested() && c.Client.special&subscribed == 0 {
 		if receivers, work := burst.Add(kind, c.Args[1], c.Args[2], c.Client.Awaits, engine.ShortBytes); receivers > 0 {

@@ -58,14 +58,20 @@ func (in *Instance) register(peer Peer) (_ *Client, refusedUser bool, _ error) {
 		return nil, false, errProtectedMode
 	}
 	r.accepted++
+	c := in.enlist(peer)
+	return c, c.becomeFirstUser(), nil
+}
+
+// enlist needs the registry locked.
+func (in *Instance) enlist(peer Peer) *Client {
+	r := &in.clients
 	r.lastID++
 	c := in.newClient(r.lastID, peer)
 	if r.byID == nil {
 		r.byID = map[int64]*Client{}
 	}
-	refusedUser = c.becomeFirstUser()
 	r.byID[c.ID] = c
-	return c, refusedUser, nil
+	return c
 }
 
 // sparePlaces is how many connections beyond maxclients may get far enough to be told that they are.
@@ -99,7 +105,23 @@ func (in *Instance) Disconnect(c *Client) {
 	c.shown.disconnected = true
 	c.weigh()
 	c.mu.Unlock()
-	c.Leave()
+	if c.Leave(); c.isReplica() {
+		c.Feed().Close()
+	}
+}
+
+// connectPrimary is Connect for the link to this server's primary, which nothing turns away.
+func (in *Instance) connectPrimary(peer Peer) *Client {
+	r := &in.clients
+	in.access.mu.RLock()
+	defer in.access.mu.RUnlock()
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	c := in.enlist(peer)
+	c.primary = true
+	c.become(in.access.users[acl.DefaultName], true)
+	c.stopListening()
+	return c
 }
 
 // expel closes a client's connection. That takes a moment, but from now on it is not listed, takes no element

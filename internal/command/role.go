@@ -96,10 +96,10 @@ func (c *Call) lateRefusal(flags spec.Flags) error {
 func (c *Call) scriptRoleRefusal(flags script.Flags) error {
 	switch state := c.special(); {
 	case c.Tx.Replaying():
+	case flags&(script.NoWrites|script.Undeclared) == 0 && writeRefusal(state) != nil:
+		return writeRefusal(state)
 	case state&stale != 0 && flags&script.AllowStale == 0:
 		return errStale
-	case flags&(script.NoWrites|script.Undeclared) == 0:
-		return writeRefusal(state)
 	}
 	return nil
 }

@@ -99,7 +99,7 @@ func (x *Executor) run(i int) error {
 	}
 	if c.command.needsTx {
 		x.charged += c.Tx.Commit(c.Args)
-		c.Client.Awaits = max(c.Client.Awaits, c.Tx.Position())
+		c.Client.noteCommitted(c.Tx)
 	}
 	c.Client.commands++
 	if x.after(c, i); c.command.Script {

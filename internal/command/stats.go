@@ -149,6 +149,7 @@ func (in *Instance) resetStats() {
 	in.OutputLimitDrops.Store(0)
 	in.lua.Scripts.Evictions.Store(0)
 	in.store.ResetCounts()
+	in.replication.ResetStats()
 	in.clientMemory.evictions.Store(0)
 	in.access.log.ResetTotals()
 	in.errors.reset()

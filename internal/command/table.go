@@ -53,6 +53,7 @@ func Declarations() []Command {
 		subscribeCommands(),
 		processCommands(),
 		persistenceCommands(),
+		replicationCommands(),
 		debugCommands(),
 		scriptCommands(),
 		functionCommands(),

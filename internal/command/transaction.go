@@ -199,6 +199,6 @@ func (t *transaction) run(c *Call, start resp.Mark) (outcome error) {
 		x.afterQueued(c.Client, q)
 	}
 	c.Charge(c.Tx.Commit(nil) + t.count*callWork)
-	c.Client.Awaits = max(c.Client.Awaits, c.Tx.Position())
+	c.Client.noteCommitted(c.Tx)
 	return outcome
 }

@@ -126,7 +126,7 @@ func (in *Instance) expelIdle(now time.Duration) {
 		return
 	}
 	for _, c := range in.clients.unordered() {
-		if seen := c.seen(); !seen.Suspended && !c.isSubscriber() && !c.isMonitor() && now-seen.LastActive > limit {
+		if seen := c.seen(); !seen.Suspended && !c.isSubscriber() && !c.isMonitor() && !c.isReplica() && !c.primary && now-seen.LastActive > limit {
 			in.logger.Debug("Closed an idle client", "addr", c.Addr)
 			in.expel(c)
 		}

@@ -134,8 +134,7 @@ func TestErrorsHideSecrets(t *testing.T) {
 
 func TestMissingFeaturesStopTheStart(t *testing.T) {
 	for _, line := range []string{
-		"tls-replication yes", "tls-cluster yes",
-		"replicaof localhost 1", "cluster-enabled yes", "min-replicas-to-write 1", "loadmodule x.so",
+		"tls-cluster yes", "cluster-enabled yes", "loadmodule x.so",
 		"syslog-enabled yes", "socket-mark-id 1", "sentinel x",
 	} {
 		name, value, _ := strings.Cut(line, " ")

@@ -49,7 +49,6 @@ const (
 	clustering   feature = "cluster mode"
 	collation    feature = "collation by locale"
 	modules      feature = "modules"
-	replication  feature = "replication"
 	sentinel     feature = "Sentinel"
 	socketMarks  feature = "socket marks"
 	syslog       feature = "syslog"

@@ -61,7 +61,8 @@ type Values struct {
 	AutoAOFRewritePercentage                  int
 	AutoAOFRewriteMinSize                     int64
 
-	Group Group
+	Group       Group
+	Replication Replication
 
 	SlowlogLogSlowerThan     int64 // microseconds; negative turns the log off
 	SlowlogMaxLen            int64

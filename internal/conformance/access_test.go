@@ -78,7 +78,7 @@ func TestEveryCommandIsGuarded(t *testing.T) {
 	stranger, user := testkit.Dial(t, addr), testkit.Dial(t, addr)
 	user.Do("AUTH", "u", "any")
 	refused := func(c *testkit.Client, w words, want string) {
-		if w.name() == "migrate" { // should it run after all, it must reach only this server
+		if slices.Contains([]string{"migrate", "replicaof", "slaveof"}, w.name()) { // should it run after all, it must reach only this server
 			w[1], w[2], _ = net.SplitHostPort(addr)
 		}
 		if got := c.Do(w...); !got.IsError() || !strings.Contains(got.Text, want) {

@@ -13,6 +13,9 @@ func (tx *Tx) SetFollower(follower bool) { tx.engine.follower = follower }
 // Follow is Replay for the commands of the server that is followed. It works in any mode, and serves blocked clients.
 func (tx *Tx) Follow() { tx.replaying, tx.following, tx.KeepExpired = true, true, false }
 
+// WakeAll has every blocked client looked at, after keys have been loaded. The transaction must run alone.
+func (tx *Tx) WakeAll() { tx.readyAllIn(-1) }
+
 // hideExpiredElements points the Entry at a private copy of its value, without the elements that have expired.
 func (e *Entry) hideExpiredElements(t value.Perishable) error {
 	tx := e.tx

@@ -1,5 +1,7 @@
 package engine
 
+import "github.com/sorreldb/sorrel/internal/keyspace"
+
 // Tap is given every frame that a Journal would be, whether there is one or not. Frames that have a key in common
 // come in the journal's order. Its methods are called from many goroutines, under locks, and must not wait.
 type Tap interface {
@@ -24,12 +26,21 @@ func (tx *Tx) Relay(args [][]byte) {
 	}
 }
 
-// Tapped returns the tap's offset after the worker's last frame.
-func (w *Worker) Tapped() int64 { return w.tapped }
+// Tapped returns the tap's offset after the transaction's frame, or 0. It is valid for as long as Position is.
+func (tx *Tx) Tapped() int64 { return tx.tapped }
+
+// LastPosition returns the journal position that a copy of all the data must wait for. The transaction must run alone.
+func (tx *Tx) LastPosition() int64 {
+	for i := range tx.engine.space.Shards() {
+		tx.lockShard(keyspace.Shard(i))
+		tx.unlockShards()
+	}
+	return tx.position
+}
 
 func (tx *Tx) feedTap(position int64) {
 	if w, tap := tx.worker, tx.engine.tap; tap != nil {
-		w.tapped, w.fedTap = tap.Append(tx.frame.data, tx.relayed.data, max(position, tx.position)), tap
+		tx.tapped, w.fedTap = tap.Append(tx.frame.data, tx.relayed.data, max(position, tx.position)), tap
 	}
 	tx.relayed.reset()
 }

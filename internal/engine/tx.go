@@ -68,13 +68,13 @@ type Tx struct {
 	now   int64
 	spent int // in bytes
 	// changed is set once the present command has changed something, and dirty once an earlier one has.
-	changed, dirty bool
-	changedAll     bool // in Alone mode: more than some keys
-	admitted       bool // the journal has not refused to let it write
-	replaying      bool
-	following      bool
-	serving        bool // blocked clients, when it is too late to leave the loop
-	position       int64
+	changed, dirty   bool
+	changedAll       bool // in Alone mode: more than some keys
+	admitted         bool // the journal has not refused to let it write
+	replaying        bool
+	following        bool
+	serving          bool // blocked clients, when it is too late to leave the loop
+	position, tapped int64
 
 	hits, misses int64
 	// The locked shards are only and those in held. Most commands need just the one.
@@ -99,7 +99,7 @@ type Tx struct {
 // worker's share of the gate, which is kept until Leave.
 func (w *Worker) Begin(mode Mode, db int, keys []Key) (*Tx, *Retry) {
 	tx := &w.tx
-	tx.mode, tx.db, tx.spent, tx.dirty = mode, db, 0, false
+	tx.mode, tx.db, tx.spent, tx.tapped, tx.dirty = mode, db, 0, 0, false
 	tx.NoTouch, tx.admitted, tx.replaying, tx.following = false, false, false, false
 	var retry *Retry
 	if mode != Short || w.now == 0 {

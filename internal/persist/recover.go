@@ -3,6 +3,7 @@ package persist
 import (
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"strconv"
 	"sync"
@@ -93,10 +94,15 @@ func withFile(files vfs.FS, path string, use func(f vfs.File, size int64) error)
 // loadFile loads an RDB file, with its libraries.
 func (s *Store) loadFile(path string, skipped func(*rdb.Error)) (info image.Info, err error) {
 	err = withFile(s.dir.files, path, func(f vfs.File, size int64) error {
-		s.progress.total.Add(size)
-		info, err = image.Load(s.ctx, s.Engine, f, size, s.loadOptions(skipped))
+		info, err = s.loadImage(f, size, skipped)
 		return err
 	})
+	return info, err
+}
+
+func (s *Store) loadImage(file io.ReaderAt, size int64, skipped func(*rdb.Error)) (image.Info, error) {
+	s.progress.total.Add(size)
+	info, err := image.Load(s.ctx, s.Engine, file, size, s.loadOptions(skipped))
 	if err != nil {
 		return info, err
 	}

@@ -37,14 +37,8 @@ func (s *Store) mendFault(cause error) {
 
 // reload follows setLoading.
 func (s *Store) reload() error {
-	s.change(func() { s.loaded = false })
-	s.empty()
-	if j := s.journal; j != nil && s.closeJournal() != nil {
-		// The sooner this is recorded the better: what follows the cut was never acknowledged.
-		_ = s.dir.tidy()
-		s.Host.DropAfter(j.Synced())
-	}
-	s.Host.Settle(s.end)
+	s.Host.Discarding()
+	s.unload()
 	for logged := false; ; s.empty() {
 		err := s.load()
 		if err == nil {
@@ -63,6 +57,18 @@ func (s *Store) reload() error {
 	s.finishLoading()
 	s.setLoading(false)
 	return nil
+}
+
+// unload empties the memory, and stops the journal.
+func (s *Store) unload() {
+	s.change(func() { s.loaded = false })
+	s.empty()
+	if j := s.journal; j != nil && s.closeJournal() != nil {
+		// The sooner this is recorded the better: what follows the cut was never acknowledged.
+		_ = s.dir.tidy()
+		s.Host.DropAfter(j.Synced())
+	}
+	s.Host.Settle(s.end)
 }
 
 func (s *Store) empty() {

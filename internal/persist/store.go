@@ -37,6 +37,8 @@ type Disk struct {
 type Host interface {
 	// SetLoading turns away the commands that need the data, or lets them in again.
 	SetLoading(bool)
+	// Discarding says that what the disk has is about to take the place of what is in memory.
+	Discarding()
 	NewReplayer() Replayer
 	// Libraries returns the source of each function library. It is called when nothing else runs.
 	Libraries() []string

@@ -2,6 +2,7 @@ package replica
 
 import (
 	"context"
+	"math"
 	"time"
 
 	"github.com/sorreldb/sorrel/internal/engine"
@@ -13,6 +14,11 @@ func (f *Feed) Acknowledge(applied, synced int64) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	f.acked, f.synced, f.heard = max(f.acked, applied), max(f.synced, synced), time.Now()
+	n.noteProgress()
+}
+
+// noteProgress follows a change in what the replicas have. It needs mu.
+func (n *Node) noteProgress() {
 	if n.restrict(); n.progressed != nil {
 		close(n.progressed)
 		n.progressed = nil
@@ -105,11 +111,9 @@ func (n *Node) Drain() (resume func(), finished bool) {
 		return func() {}, true
 	}
 	n.Host.HoldWrites(true)
-	var end int64
-	n.Engine.Alone(func(*engine.Tx) { end = n.Clamp(1<<63 - 1) })
+	end := n.finalEnd()
 	limited, stop := context.WithTimeout(ctx, patience)
 	defer stop()
-	// A replica that leaves does not acknowledge, so the condition is also tested at each tick.
 	if !n.await(limited, end, func() bool { return !n.anyBehind(end) }) && ctx.Err() == nil {
 		n.Logger.Warn("Stopping though a replica lacks the last writes", "waited", patience)
 	}
@@ -117,6 +121,12 @@ func (n *Node) Drain() (resume func(), finished bool) {
 	n.stopWaiting = nil
 	n.mu.Unlock()
 	return func() { n.Host.HoldWrites(false) }, ctx.Err() == nil
+}
+
+// finalEnd returns the stream's end, once the commands that have begun are over.
+func (n *Node) finalEnd() (end int64) {
+	n.Engine.Alone(func(*engine.Tx) { end = n.Clamp(math.MaxInt64) })
+	return end
 }
 
 func (n *Node) anyBehind(offset int64) bool {

@@ -64,24 +64,30 @@ func (n *Node) handOver(ctx context.Context, f *failover, isTarget func(*Feed) b
 	if f.Timeout > 0 {
 		defer time.AfterFunc(f.Timeout, f.cancel).Stop()
 	}
-	heir, end := f.To, int64(0)
-	n.Engine.Alone(func(*engine.Tx) { end = n.Clamp(1<<63 - 1) }) // after the transaction that has asked for this
-	caughtUp := n.await(ctx, end, func() bool {
+	heir := f.To
+	caughtUp := func() bool {
 		at := slices.IndexFunc(n.feeds, func(feed *Feed) bool { return isTarget(feed) && feed.acked >= n.backlog.end })
 		if at >= 0 {
 			heir = &n.feeds[at].peer.Address
 		}
 		return at >= 0
-	})
-	if !caughtUp && !f.Force || n.ctx.Err() != nil {
-		n.giveUp(f, "no replica caught up in time")
-		return
 	}
-	n.Engine.Alone(func(tx *engine.Tx) {
-		if n.currentFailover() == f {
-			n.follow(tx, *heir) // the link asks it to take over
+	for over := false; !over; {
+		late := !n.await(ctx, n.finalEnd(), caughtUp)
+		if late && !f.Force || n.ctx.Err() != nil {
+			n.giveUp(f, "no replica caught up in time")
+			return
 		}
-	})
+		// A write that was let in just before the hold may have landed since.
+		n.Engine.Alone(func(tx *engine.Tx) {
+			n.mu.Lock()
+			aborted, ready := n.failover != f, late || caughtUp()
+			n.mu.Unlock()
+			if over = aborted || ready; !aborted && ready {
+				n.follow(tx, *heir) // the link asks it to take over
+			}
+		})
+	}
 }
 
 func (n *Node) currentFailover() *failover {

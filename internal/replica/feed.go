@@ -7,7 +7,7 @@ import (
 )
 
 const (
-	errNoPrimaryLink Refusal = "NOMASTERLINK Can't SYNC while not connected with my master"
+	errNoPrimaryLink  Refusal = "NOMASTERLINK Can't SYNC while not connected with my master"
 	errSyncInFailover Refusal = "NOMASTERLINK Can't SYNC while failing over"
 )
 
@@ -167,7 +167,7 @@ func (f *Feed) detach() {
 		f.copy = nil
 		n.leave(c)
 	}
-	n.restrict()
+	n.noteProgress()
 }
 
 // drop needs mu.

@@ -38,8 +38,8 @@ type Host interface {
 	Libraries() []string
 	// CheckLibraries returns the reason that a set of libraries could not be loaded.
 	CheckLibraries(sources []string) error
-	// ClientTLS returns the configuration for a connection to another server.
-	ClientTLS() (*tls.Config, error)
+	// PrimaryTLS returns the configuration for a connection to another server.
+	PrimaryTLS() (*tls.Config, error)
 	// Settled reports whether what a journal position reveals may leave the server. If not, wake is called once it may.
 	Settled(position int64, wake func()) bool
 }

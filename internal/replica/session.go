@@ -63,7 +63,7 @@ func (s *session) dial() (err error) {
 	dial := plain.DialContext
 	if cfg.Replication.TLS {
 		secure := tls.Dialer{NetDialer: plain}
-		if secure.Config, err = s.node.Host.ClientTLS(); err != nil {
+		if secure.Config, err = s.node.Host.PrimaryTLS(); err != nil {
 			return err
 		}
 		dial = secure.DialContext
@@ -74,8 +74,7 @@ func (s *session) dial() (err error) {
 
 // Read reads from the primary, which may be silent for repl-timeout.
 func (s *session) Read(p []byte) (int, error) {
-	now := time.Now()
-	_ = s.conn.SetReadDeadline(now.Add(s.node.timeout())) // the read fails too
+	_ = s.conn.SetReadDeadline(time.Now().Add(s.node.timeout())) // the read fails too
 	n, err := s.conn.Read(p)
 	if n > 0 {
 		s.lastRead.Store(time.Now().UnixNano())

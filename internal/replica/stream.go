@@ -136,8 +136,7 @@ func (s *session) acknowledge(wanted <-chan struct{}) {
 	n, settled := s.node, make(chan struct{}, 1)
 	// Syncing lags, so it is checked for one mark until that has been reached.
 	synced, unsynced := int64(-1), mark{offset: -1}
-	var sent [2]int64
-	var sentAt time.Time
+	sentSynced, sentAt := synced, time.Now()
 	for asked := true; ; {
 		n.mu.Lock()
 		applied := mark{n.backlog.end, n.backlog.position}
@@ -162,8 +161,8 @@ func (s *session) acknowledge(wanted <-chan struct{}) {
 		if s.ctx.Err() != nil {
 			return // the writes may have been lost rather than settled
 		}
-		if asked || synced != sent[1] || time.Since(sentAt) >= ackEvery {
-			sent, sentAt = [2]int64{applied.offset, synced}, time.Now()
+		if asked || synced != sentSynced || time.Since(sentAt) >= ackEvery {
+			sentSynced, sentAt = synced, time.Now()
 			if s.write(appendAck(applied.offset, synced)) != nil {
 				s.conn.Close()
 				return

@@ -51,6 +51,20 @@ func (n *Node) appendLarge(frame, relayed []byte, position int64) (offset int64)
 	return n.backlog.end
 }
 
+// Relay adds a request that is part of no transaction, and returns the offset of its end.
+func (n *Node) Relay(args [][]byte, position int64) (offset int64) {
+	request := appendRequest(make([]byte, 0, 512), args)
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	if !n.tapped.Load() {
+		return 0
+	}
+	n.backlog.reveal(position)
+	n.backlog.write(request)
+	n.flush()
+	return n.backlog.end
+}
+
 // Tapped reports whether there is a stream to add to.
 func (n *Node) Tapped() bool { return n.tapped.Load() }
 

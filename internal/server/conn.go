@@ -45,6 +45,7 @@ type conn struct {
 	awaits        int64
 	holds         holds
 	heldPushBytes int
+	feeding       feeding
 	soft          softLimit
 
 	suspended  bool // a command runs off the loop, or is blocked
@@ -74,6 +75,7 @@ type socket struct {
 }
 
 func (c *conn) unsent() int     { return c.sending.len + len(c.reply.Buf) }
+func (c *conn) owed() int       { return c.unsent() + c.heldPushBytes + c.feeding.lag }
 func (c *conn) throttled() bool { return c.unsent() >= highWaterBytes }
 func (c *conn) closing() bool   { return c.hangingUp || c.aborted }
 func (c *conn) paused() bool    { return c.suspended || c.closing() || c.throttled() }
@@ -160,7 +162,7 @@ func (c *conn) output() []byte {
 func (c *conn) activity() command.Activity {
 	return command.Activity{
 		Traffic: c.traffic, LastActive: c.lastActive, Suspended: c.suspended,
-		InputBytes: len(c.held.bytes) + c.backlog.len, OutputBytes: c.unsent() + c.heldPushBytes,
+		InputBytes: len(c.held.bytes) + c.backlog.len, OutputBytes: c.owed(),
 		BufferBytes: len(c.held.space) + c.backlog.cap + c.sending.cap,
 	}
 }

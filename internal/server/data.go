@@ -5,6 +5,7 @@ import (
 	"errors"
 	"log/slog"
 	"runtime"
+	"slices"
 	"time"
 
 	"github.com/sorreldb/sorrel/internal/command"
@@ -14,7 +15,7 @@ import (
 
 // Start takes the data directory and begins to load it, unless that has been done. Listen and Serve call it once
 // they have their addresses, so a server that cannot listen leaves the directory alone.
-func (s *Server) Start() error { return s.startWith(s.instance.Keeper().Start) }
+func (s *Server) Start() error { return s.startWith(s.instance.Start) }
 
 func (s *Server) startWith(start func() error) error {
 	s.starting.Do(func() {
@@ -37,7 +38,7 @@ func (s *Server) PrepareClose(options []string) error {
 		// Nothing can refuse this stop, so a script that never ends must not hold it up.
 		defer time.AfterFunc(drainPatience, s.instance.CutOffScripts).Stop()
 	}
-	return s.instance.Keeper().PrepareStop(stop)
+	return s.instance.PrepareStop(stop, slices.Contains(options, "now"))
 }
 
 // Offline runs work on the persistence of a server that is never started, to check or replace its data.

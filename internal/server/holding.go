@@ -39,6 +39,7 @@ type waitingRoom struct {
 type waitingConn struct {
 	conn     *conn
 	position int64
+	wake     func() // if there is no conn
 }
 
 // Settle lets go of the output that waits for the journal to reach a position. It does not wait.
@@ -48,8 +49,10 @@ func (s *Server) Settle(position int64) {
 	defer r.mu.Unlock()
 	r.settled.Store(max(position, r.settled.Load()))
 	r.waiting = slices.DeleteFunc(r.waiting, func(w waitingConn) bool {
-		if w.position <= position {
+		if w.position <= position && w.conn != nil {
 			w.conn.home.wake(w.conn)
+		} else if w.position <= position {
+			w.wake()
 		}
 		return w.position <= position
 	})
@@ -90,8 +93,20 @@ func (r *waitingRoom) enter(c *conn, position int64) {
 	if position <= r.settled.Load() {
 		c.home.wake(c)
 	} else {
-		r.waiting = append(r.waiting, waitingConn{c, position})
+		r.waiting = append(r.waiting, waitingConn{conn: c, position: position})
 	}
+}
+
+// Settled reports whether a position is. If not, wake is called once it is, unless the journal loses it.
+func (h host) Settled(position int64, wake func()) bool {
+	r := &h.server.room
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if position > r.settled.Load() {
+		r.waiting = append(r.waiting, waitingConn{position: position, wake: wake})
+		return false
+	}
+	return true
 }
 
 // noteAwaits takes over what the client's commands wait for. None may be running.

@@ -49,15 +49,20 @@ func MutualTLS(cfg *config.Values) (*tls.Config, error) {
 		Certificates: []tls.Certificate{certificate}, ClientAuth: tls.RequireAnyClientCert,
 		MinVersion: tls.VersionTLS13, SessionTicketsDisabled: true,
 		InsecureSkipVerify: true, // VerifyConnection does all of that but the name
-		VerifyConnection: func(state tls.ConnectionState) error {
-			options := x509.VerifyOptions{Roots: authorities, Intermediates: x509.NewCertPool(), KeyUsages: []x509.ExtKeyUsage{x509.ExtKeyUsageAny}}
-			for _, issuer := range state.PeerCertificates[1:] {
-				options.Intermediates.AddCert(issuer)
-			}
-			_, err := state.PeerCertificates[0].Verify(options)
-			return err
-		},
+		VerifyConnection:   issuedBy(authorities),
 	}, nil
+}
+
+// issuedBy returns a check that the other end has a certificate from some authorities.
+func issuedBy(authorities *x509.CertPool) func(tls.ConnectionState) error {
+	return func(state tls.ConnectionState) error {
+		options := x509.VerifyOptions{Roots: authorities, Intermediates: x509.NewCertPool(), KeyUsages: []x509.ExtKeyUsage{x509.ExtKeyUsageAny}}
+		for _, issuer := range state.PeerCertificates[1:] {
+			options.Intermediates.AddCert(issuer)
+		}
+		_, err := state.PeerCertificates[0].Verify(options)
+		return err
+	}
 }
 
 // ClientTLS returns the configuration of tls-port as it is now, or nil.

@@ -51,7 +51,7 @@ func (s *softLimit) clear() {
 // enforceOutputLimit closes a connection that has too much unsent, or has had for too long.
 func (t *turn) enforceOutputLimit(c *conn) {
 	// As in Redis, the first buffer is free.
-	bytes := int64(c.unsent() + c.heldPushBytes)
+	bytes := int64(c.owed())
 	if bytes <= newBufferBytes || c.aborted {
 		c.soft.clear()
 		return

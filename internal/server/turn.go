@@ -90,6 +90,7 @@ func (t *turn) sent(c *conn, n int) {
 	t.count(c, command.Traffic{BytesOut: int64(n), Writes: 1})
 	c.sending.drop(&t.server.buffers, n)
 	c.holds.sorted -= n
+	c.refill()
 }
 
 func (t *turn) count(c *conn, traffic command.Traffic) {
@@ -125,6 +126,7 @@ func (t *turn) finish(spare []*conn) []*conn {
 		}
 		t.catchUp(c)
 		c.takePushes()
+		c.takeFeed()
 		c.sealReply()
 		c.sortOutput()
 		t.enforceOutputLimit(c)

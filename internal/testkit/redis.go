@@ -27,9 +27,10 @@ type Peer string
 
 // The peers.
 const (
-	Redis    Peer = "redis-server " + redisVersion
-	OldRedis Peer = "redis-server-7.2 7.2"
-	Valkey   Peer = "valkey-server 9.1"
+	Redis       Peer = "redis-server " + redisVersion
+	OldRedis    Peer = "redis-server-7.2 7.2"
+	OldestRedis Peer = "redis-server-6.2 6.2"
+	Valkey      Peer = "valkey-server 9.1"
 )
 
 // StartPeer is StartRedis for any peer.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"hash/maphash"
 	"io"
 
@@ -31,6 +32,8 @@ type LoadOptions struct {
 	Limits rdb.Limits
 	// Workers is how many goroutines read a snapshot.
 	Workers int
+	// Databases, if it is set, has Check refuse a key beyond that many, as Load would.
+	Databases int
 	// Progress, if it is set, is told often how much has been read.
 	Progress func(bytes int64, keys int)
 	// Skipped, if it is set, is told of what would otherwise be an error, and the rest is read: a key that Sorrel
@@ -88,7 +91,10 @@ type destination interface {
 }
 
 // nowhere is a destination that frees what it is given.
-type nowhere struct{ env *value.Env }
+type nowhere struct {
+	env       *value.Env
+	databases int
+}
 
 func (n nowhere) Env() *value.Env { return n.env }
 func (nowhere) Expect(int, int)   {}
@@ -96,6 +102,9 @@ func (nowhere) Close() error      { return nil }
 
 func (n nowhere) Add(item *engine.Item) error {
 	rdb.Value{Kind: item.Kind, Body: item.Body}.Free(n.env)
+	if n.databases > 0 && item.DB >= n.databases {
+		return rdb.Unsupported(fmt.Sprintf("keys in database %d while the databases setting is %d", item.DB, n.databases))
+	}
 	return nil
 }
 
@@ -105,7 +114,7 @@ func withNowhere(ctx context.Context, o LoadOptions, work func(*pass) error) err
 		return err
 	}
 	err = work(&pass{LoadOptions: o, ctx: ctx, newDestination: func() destination {
-		return nowhere{&value.Env{Cache: heap.NewCache(), Seed: maphash.MakeSeed()}}
+		return nowhere{&value.Env{Cache: heap.NewCache(), Seed: maphash.MakeSeed()}, o.Databases}
 	}})
 	return cmp.Or(err, heap.Close())
 }

@@ -1,0 +1,64 @@
+package command
+
+import (
+	"crypto/tls"
+	"errors"
+	"time"
+
+	"github.com/sorreldb/sorrel/internal/engine"
+	"github.com/sorreldb/sorrel/internal/replica"
+	"github.com/sorreldb/sorrel/internal/script"
+)
+
+// replicationHost is the server as its replication sees it.
+type replicationHost struct{ *Instance }
+
+func (in *Instance) startReplication() {
+	in.replication = replica.New(replica.Options{
+		Config: in.config, Logger: in.logger, Engine: in.engine, Store: in.store, Host: replicationHost{in},
+	})
+	in.topology = in.replication
+}
+
+func (in *Instance) inGroup() bool { return in.keeper != Keeper(in.store) }
+
+func (h replicationHost) SetFollowing(tx *engine.Tx, on bool) {
+	if h.Instance.SetFollowing(tx, on); !on {
+		return
+	}
+	// They would take elements that the primary still has, or wait for replicas that now follow another stream.
+	for _, client := range h.clients.unordered() {
+		if b := client.blocked.Load(); b != nil {
+			b.interrupt(errNowReplica)
+		}
+	}
+}
+
+func (h replicationHost) Restrict(r replica.Restrictions) {
+	// This is called often, and every command reads the same word.
+	for state, on := range [...]bool{r.Writable, r.Stale, r.FewReplicas && !h.inGroup()} {
+		if state := [...]special{writableReplica, stale, fewReplicas}[state]; on != (special(h.special.Load())&state != 0) {
+			h.setSpecial(state, on)
+		}
+	}
+}
+
+func (h replicationHost) HoldWrites(on bool)               { h.holdWrites(on) }
+func (h replicationHost) PrimaryTLS() (*tls.Config, error) { return h.host.PrimaryTLS() }
+
+func (h replicationHost) Settled(position int64, wake func()) bool {
+	return h.host.Settled(position, wake)
+}
+
+func (h replicationHost) CheckLibraries(sources []string) error {
+	if len(sources) == 0 {
+		return nil
+	}
+	deadline := time.Now().Add(maxSavedLibraryLoadTime * time.Duration(len(sources)))
+	return script.New(h.logger).Functions.Restore(sources, script.Flush, func() error {
+		if time.Now().After(deadline) {
+			return errors.New("its code does not end")
+		}
+		return nil
+	})
+}

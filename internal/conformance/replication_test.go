@@ -1,0 +1,144 @@
+package conformance
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/sorreldb/sorrel/internal/server"
+	"github.com/sorreldb/sorrel/internal/server/servertest"
+	"github.com/sorreldb/sorrel/internal/testkit"
+)
+
+const sorrel testkit.Peer = "sorrel"
+
+// Generated commands go to a primary before, during and after a full copy and a cut link. Its replica must end up the same.
+func TestReplication(t *testing.T) {
+	for _, link := range [][2]testkit.Peer{
+		{sorrel, sorrel}, {sorrel, testkit.Redis}, {testkit.Redis, sorrel},
+		{testkit.Valkey, sorrel}, {testkit.OldRedis, sorrel}, {testkit.OldestRedis, sorrel},
+	} {
+		for n := range uint64(max(*commandCount/episodeCommands/5, 1)) {
+			name := func(p testkit.Peer) string { return strings.Fields(string(p))[0] }
+			t.Run(fmt.Sprint(name(link[0]), "-to-", name(link[1]), "/seed", *firstSeed+n), func(t *testing.T) {
+				t.Parallel()
+				replicationEpisode(t, link[0], link[1], *firstSeed+n)
+			})
+		}
+	}
+}
+
+func startReplicating(t *testing.T, p testkit.Peer) (addr string) {
+	flags := []string{"--repl-backlog-size", "64mb", "--repl-diskless-sync-delay", "0"}
+	if p == sorrel {
+		return servertest.Start(t, "auto", server.Options{}, flags...)
+	}
+	if p == testkit.Redis {
+		flags = append(flags, "--propagation-error-behavior", "panic") // it must accept every effect
+	}
+	return testkit.StartPeer(t, p, flags...)
+}
+
+// onData narrows declarations to what leaves the server and its connections alone.
+func onData(all declarations) declarations {
+	maps.DeleteFunc(all, func(name string, d *declaration) bool {
+		return slices.Contains([]string{"server", "connection"}, d.group) && !slices.Contains([]string{"select", "swapdb", "flushdb"}, name) ||
+			name == "migrate" || strings.HasPrefix(name, "wait")
+	})
+	return all
+}
+
+const mixedScript = `
+for i = 1, 3 do redis.call('sadd', KEYS[1], ARGV[1] .. i) end
+redis.call('set', KEYS[2], redis.call('spop', KEYS[1]) .. redis.call('time')[2], 'ex', 100000)
+redis.call('publish', 'news', 'x')
+redis.call('select', 3)
+return redis.call('incrbyfloat', KEYS[2], '0.1')`
+
+func replicationEpisode(t *testing.T, from, to testkit.Peer, seed uint64) {
+	primaryAddr, replicaAddr, own := startReplicating(t, from), startReplicating(t, to), startSubject(t, "auto")
+	writer, primary, replica := testkit.Dial(t, primaryAddr), testkit.Dial(t, primaryAddr), testkit.Dial(t, replicaAddr)
+	proxy := testkit.NewProxy(t, primaryAddr)
+	g := newGenerator(seed, resp2, onData(declarationsOf(t, own)))
+	var sent []words
+	write := func(batches int) {
+		for range batches {
+			var commands []words
+			for range batchCommands {
+				commands = append(commands, commandsOf(g.next())...)
+			}
+			library := fmt.Sprintf("#!lua name=l%d\nredis.register_function('f%[1]d', function(k) return redis.call('incr', k[1]) end)", len(sent))
+			pipeline(writer, append(commands, words{"EVAL", mixedScript, "2", "scripted:set", "scripted:string", fmt.Sprint(len(sent))},
+				words{"FUNCTION", "LOAD", library}, words{"FCALL", fmt.Sprint("f", len(sent)), "1", "scripted:count"}))
+			sent = append(sent, commands...)
+		}
+	}
+	compare := func(when string) {
+		replica.CatchUp(primary)
+		sameRelease := !slices.Contains([]testkit.Peer{testkit.Valkey, testkit.OldRedis, testkit.OldestRedis}, from)
+		if x := firstReplicaDifference(t, &pair{redis: primary, subject: replica}, sameRelease); x != nil {
+			about := slices.DeleteFunc(sent, func(w words) bool { return !slices.ContainsFunc(w, x.isAbout) })
+			t.Fatalf("%s, the replica, shown as Sorrel, differs from its primary: %v\nlast sent on this key: %.3000s", when, x, fmt.Sprint(about[max(len(about)-25, 0):]))
+		}
+	}
+	write(2)
+	replica.Follow(proxy.Addr)
+	write(2)
+	compare("after the full copy")
+	for range episodeCommands/batchCommands - 6 {
+		write(1)
+		compare("in the stream")
+	}
+	proxy.Cut()
+	write(2)
+	proxy.Mend()
+	compare("after the cut")
+	if full, partial := primary.Info("sync_full"), primary.Info("sync_partial_ok"); full != "1" || partial != "1" {
+		t.Errorf("there were %s full copies and %s resumptions, not one of each", full, partial)
+	}
+	if from != testkit.OldestRedis && len(primary.Do("FUNCTION", "LIST").Items) != len(replica.Do("FUNCTION", "LIST").Items) {
+		t.Error("the libraries differ")
+	}
+}
+
+func firstReplicaDifference(t *testing.T, p *pair, sameRelease bool) *exchange {
+	exchanges, err := p.readKeyspaces()
+	if err != nil {
+		t.Fatal(err)
+	}
+	// Redis does not pass these on, or not exactly.
+	free := []string{"seen-time", "active-time", "radix-tree-keys", "radix-tree-nodes"}
+	for i, x := range exchanges {
+		same := x.agrees() && (!strings.HasSuffix(x.command.name(), "expiretime") || x.want.Raw == x.got.Raw)
+		switch {
+		case isEncoding(exchanges[i:]) || x.want.IsError(): // an older release lacks some of the commands
+			same = true
+		case isStream(exchanges[i:]) && sameRelease:
+			same = alikeInStream(x.want, x.got, func(name string, _, _ int64) bool { return slices.Contains(free, name) })
+		case isStream(exchanges[i:]):
+			same = outline(x.want) == outline(x.got)
+		case x.command.name() == "hgetall":
+			same = unordered(2)(&x)
+		case x.command.name() == "smembers":
+			same = unordered(1)(&x)
+		}
+		if !same {
+			return &x
+		}
+	}
+	return nil
+}
+
+// outline is what every release says of a stream: its entries, and its groups with their places and who has what.
+func outline(stream testkit.Reply) string {
+	text := fmt.Sprint(stream.Field("entries"), stream.Field("last-generated-id"))
+	for _, group := range stream.Field("groups").Items {
+		text += fmt.Sprint(group.Field("name"), group.Field("last-delivered-id"))
+		for _, pending := range group.Field("pending").Items {
+			text += fmt.Sprint(pending.Items[:2])
+		}
+	}
+	return text
+}
