@@ -28,7 +28,7 @@ func (s *socketless) DropAfter(int64)       {}
 func (s *socketless) Settled(int64, func()) bool       { return true }
 func (s *socketless) PrimaryTLS() (*tls.Config, error) { return nil, errors.ErrUnsupported }
 
-func newSocketless(t *testing.T, flags ...string) *socketless {
+func newSocketless(t testing.TB, flags ...string) *socketless {
 	t.Helper()
 	store, err := config.Load(flags, nil)
 	if err != nil {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -42,10 +43,11 @@ func startReplicating(t *testing.T, p testkit.Peer) (addr string) {
 }
 
 // onData narrows declarations to what leaves the server and its connections alone.
-func onData(all declarations) declarations {
+// Other releases read some timeouts as for ever, so they get no blocking commands.
+func onData(all declarations, blocking bool) declarations {
 	maps.DeleteFunc(all, func(name string, d *declaration) bool {
 		return slices.Contains([]string{"server", "connection"}, d.group) && !slices.Contains([]string{"select", "swapdb", "flushdb"}, name) ||
-			name == "migrate" || strings.HasPrefix(name, "wait")
+			name == "migrate" || strings.HasPrefix(name, "wait") || !blocking && slices.Contains(d.flags, "blocking") && name != "xreadgroup"
 	})
 	return all
 }
@@ -61,7 +63,8 @@ func replicationEpisode(t *testing.T, from, to testkit.Peer, seed uint64) {
 	primaryAddr, replicaAddr, own := startReplicating(t, from), startReplicating(t, to), startSubject(t, "auto")
 	writer, primary, replica := testkit.Dial(t, primaryAddr), testkit.Dial(t, primaryAddr), testkit.Dial(t, replicaAddr)
 	proxy := testkit.NewProxy(t, primaryAddr)
-	g := newGenerator(seed, resp2, onData(declarationsOf(t, own)))
+	sameRelease := from == sorrel || from == testkit.Redis
+	g := newGenerator(seed, resp2, onData(declarationsOf(t, own), sameRelease))
 	var sent []words
 	write := func(batches int) {
 		for range batches {
@@ -77,8 +80,7 @@ func replicationEpisode(t *testing.T, from, to testkit.Peer, seed uint64) {
 	}
 	compare := func(when string) {
 		replica.CatchUp(primary)
-		sameRelease := !slices.Contains([]testkit.Peer{testkit.Valkey, testkit.OldRedis, testkit.OldestRedis}, from)
-		if x := firstReplicaDifference(t, &pair{redis: primary, subject: replica}, sameRelease); x != nil {
+		if x := firstReplicaDifference(t, &pair{redis: primary, subject: replica}, from); x != nil {
 			about := slices.DeleteFunc(sent, func(w words) bool { return !slices.ContainsFunc(w, x.isAbout) })
 			t.Fatalf("%s, the replica, shown as Sorrel, differs from its primary: %v\nlast sent on this key: %.3000s", when, x, fmt.Sprint(about[max(len(about)-25, 0):]))
 		}
@@ -103,20 +105,29 @@ func replicationEpisode(t *testing.T, from, to testkit.Peer, seed uint64) {
 	}
 }
 
-func firstReplicaDifference(t *testing.T, p *pair, sameRelease bool) *exchange {
+func firstReplicaDifference(t *testing.T, p *pair, from testkit.Peer) *exchange {
 	exchanges, err := p.readKeyspaces()
 	if err != nil {
 		t.Fatal(err)
 	}
-	// Redis does not pass these on, or not exactly.
-	free := []string{"seen-time", "active-time", "radix-tree-keys", "radix-tree-nodes"}
+	isFree := func(name string, _, _ int64) bool {
+		return slices.Contains([]string{"seen-time", "active-time", "radix-tree-keys", "radix-tree-nodes"}, name)
+	}
 	for i, x := range exchanges {
 		same := x.agrees() && (!strings.HasSuffix(x.command.name(), "expiretime") || x.want.Raw == x.got.Raw)
 		switch {
 		case isEncoding(exchanges[i:]) || x.want.IsError(): // an older release lacks some of the commands
 			same = true
-		case isStream(exchanges[i:]) && sameRelease:
-			same = alikeInStream(x.want, x.got, func(name string, _, _ int64) bool { return slices.Contains(free, name) })
+		case isStream(exchanges[i:]) && from == sorrel:
+			same = alikeInStream(x.want, x.got, isFree)
+		case isStream(exchanges[i:]) && from == testkit.Redis:
+			same = alikeInStream(withoutIdleConsumers(x.want), withoutIdleConsumers(x.got), isFree)
+		case x.command.name() == "zrange" && from == testkit.OldestRedis: // it prints 17 digits
+			same = slices.EqualFunc(x.want.Strings(), x.got.Strings(), func(a, b string) bool {
+				long, _ := strconv.ParseFloat(a, 64)
+				short, err := strconv.ParseFloat(b, 64)
+				return a == b || err == nil && long == short
+			})
 		case isStream(exchanges[i:]):
 			same = outline(x.want) == outline(x.got)
 		case x.command.name() == "hgetall":
@@ -129,6 +140,16 @@ func firstReplicaDifference(t *testing.T, p *pair, sameRelease bool) *exchange {
 		}
 	}
 	return nil
+}
+
+// withoutIdleConsumers leaves out those with nothing pending, not all of which Redis tells its replicas of.
+func withoutIdleConsumers(stream testkit.Reply) testkit.Reply {
+	for _, group := range stream.Field("groups").Items {
+		consumers := &group.Items[len(group.Items)-1]
+		consumers.Items = slices.DeleteFunc(consumers.Items, func(c testkit.Reply) bool { return c.Field("pel-count").Int() == 0 })
+		consumers.Raw = fmt.Sprint(consumers.Items)
+	}
+	return stream
 }
 
 // outline is what every release says of a stream: its entries, and its groups with their places and who has what.

@@ -229,3 +229,19 @@ func TestBadTLSSettingsAreNamed(t *testing.T) {
 		}
 	}
 }
+
+func TestReplicationOverTLS(t *testing.T) {
+	a, stranger := newAuthority(t), newAuthority(t)
+	primaryAddr := a.start("auto")
+	primary, replica := a.dial(primaryAddr, a.as("client")), a.dial(a.start("auto", "--tls-replication", "yes"), a.as("client"))
+	primary.Do("SET", "copied", strings.Repeat("x", 1<<20))
+	replica.Follow(stranger.start("auto", "--tls-auth-clients", "no"))
+	testkit.Eventually(t, "the stranger is refused", func() bool { return strings.Contains(replica.Info("master_link_error"), "x509") })
+	replica.Follow(primaryAddr)
+	replica.CatchUp(primary)
+	primary.Do("SET", "streamed", strings.Repeat("x", 3<<20))
+	replica.CatchUp(primary)
+	if got := replica.Do("EXISTS", "copied", "streamed"); got.Int() != 2 {
+		t.Errorf("the replica has %v of the keys", got)
+	}
+}

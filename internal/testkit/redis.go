@@ -55,6 +55,16 @@ func StartPeer(t testing.TB, peer Peer, args ...string) (addr string) {
 	return ""
 }
 
+// StartSentinel is StartRedis for a Sentinel with a configuration file.
+func StartSentinel(t testing.TB, file string) (addr string) {
+	t.Helper()
+	addr, err := launch(t, "Sentinel ID is", Program(t, "redis-server"), file, "--sentinel", "--dir", t.TempDir())
+	if err != nil {
+		t.Fatal(err)
+	}
+	return addr
+}
+
 // FreePort returns a loopback TCP port that was free a moment ago.
 func FreePort(t testing.TB) string {
 	t.Helper()
@@ -67,11 +77,14 @@ func FreePort(t testing.TB) string {
 }
 
 func launchRedis(t testing.TB, program string, args []string) (addr string, err error) {
+	return launch(t, "Ready to accept connections", program, append([]string{"--dir", t.TempDir(), "--save", "", "--appendonly", "no"}, args...)...)
+}
+
+// launch returns once the program has logged a sign of being ready.
+func launch(t testing.TB, sign, program string, args ...string) (addr string, err error) {
 	port := FreePort(t)
-	cmd := exec.Command(program, append([]string{
-		"--port", port, "--bind", "127.0.0.1", "--dir", t.TempDir(), "--save", "", "--appendonly", "no",
-	}, args...)...)
-	log := &readyLog{ready: make(chan struct{})}
+	cmd := exec.Command(program, append(args, "--port", port, "--bind", "127.0.0.1")...)
+	log := &readyLog{sign: sign, ready: make(chan struct{})}
 	cmd.Stdout, cmd.Stderr = log, log
 	dieWithParent(cmd)
 	if err := cmd.Start(); err != nil {
@@ -100,6 +113,7 @@ func launchRedis(t testing.TB, program string, args []string) (addr string, err 
 // readyLog watches Redis's log. A successful dial would not do as the sign of
 // readiness: it might reach another test's server on the same port.
 type readyLog struct {
+	sign  string
 	text  strings.Builder
 	seen  bool
 	ready chan struct{}
@@ -108,7 +122,7 @@ type readyLog struct {
 func (l *readyLog) Write(p []byte) (int, error) {
 	if !l.seen {
 		l.text.Write(p)
-		if l.seen = strings.Contains(l.text.String(), "Ready to accept connections"); l.seen {
+		if l.seen = strings.Contains(l.text.String(), l.sign); l.seen {
 			close(l.ready)
 		}
 	}
