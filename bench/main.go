@@ -31,7 +31,7 @@ type job struct {
 func allGroups() []group {
 	return slices.Concat(speedGroups(), memoryGroups(), []group{
 		idleGroup(), reclaimGroup(), stallGroup(), connectionsGroup(), restartGroup(), stallsGroup(), evictionGroup(),
-		snapshotGroup(), majorityGroup(),
+		snapshotGroup(), majorityGroup(), replicationGroup(),
 	}, complexityGroups())
 }
 

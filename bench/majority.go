@@ -60,7 +60,7 @@ func (b *bench) measureTrios(w workload) ([][]sample, error) {
 		if err := t.start(spec, ours); err != nil {
 			return nil, fmt.Errorf("%s: %w", spec.Name, err)
 		}
-		if err := t.prepare(w, b.space(w.data), ours); err != nil {
+		if err := t.prepare(w, b.space(w.data), !ours); err != nil {
 			return nil, t.servers[0].Explain(err)
 		}
 		leaders, trios[t.servers[0]] = append(leaders, t.servers[0]), t
@@ -99,23 +99,25 @@ func (t *trio) start(spec server.Spec, ours bool) error {
 	return t.awaitLevel()
 }
 
-// awaitLevel waits until a leader has two followers with all its data, and puts it first.
+// awaitLevel waits until the followers have all their leader's data, and puts it first.
 func (t *trio) awaitLevel() error {
 	for deadline := time.Now().Add(trioPatience); time.Now().Before(deadline); time.Sleep(10 * time.Millisecond) {
 		infos, err := each(t.servers, func(s *server.Server) (map[string]string, error) { return s.Info("replication") })
 		if err != nil {
 			return err
 		}
-		i := slices.IndexFunc(infos, func(info map[string]string) bool { return strings.Contains(info["slave1"], "online") })
+		i := slices.IndexFunc(infos, func(info map[string]string) bool {
+			return len(infos) == 1 || strings.Contains(info["slave"+strconv.Itoa(len(infos)-2)], "online")
+		})
 		if i >= 0 && !slices.ContainsFunc(infos, func(info map[string]string) bool { return info["master_repl_offset"] != infos[i]["master_repl_offset"] }) {
 			t.servers[0], t.servers[i] = t.servers[i], t.servers[0]
 			return nil
 		}
 	}
-	return errors.New("there is no leader with two followers that have caught up")
+	return errors.New("there is no leader whose followers have caught up")
 }
 
-func (t *trio) prepare(w workload, space template.Space, ours bool) error {
+func (t *trio) prepare(w workload, space template.Space, waitAOF bool) error {
 	request, err := template.Parse(w.request)
 	if err != nil {
 		return err
@@ -124,7 +126,7 @@ func (t *trio) prepare(w workload, space template.Space, ours bool) error {
 		return err
 	}
 	stream := request.Random(space, w.clients.pipeline)
-	if t.useful = 1; !ours && w.request == w.data.fill {
+	if t.useful = 1; waitAOF && w.request == w.data.fill {
 		t.useful = float64(w.clients.pipeline) / float64(w.clients.pipeline+1)
 		for i, batch := range stream {
 			stream[i] = template.Batch{Bytes: resp.AppendCommand(slices.Clip(batch.Bytes), "WAITAOF", "1", "1", "0"), Commands: batch.Commands + 1}

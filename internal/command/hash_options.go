@@ -59,6 +59,9 @@ func (c *Call) fieldDeadline(i int, form timeForm) (int64, error) {
 		return 0, replyError("ERR invalid expire time, must be >= 0")
 	}
 	at, ok := form.deadline(n, c.Tx.Now())
+	if c.Tx.Replaying() {
+		at = min(at, hash.MaxDeadline) // Valkey allows later ones
+	}
 	if !ok || at > hash.MaxDeadline {
 		return 0, errExpireTime(c)
 	}

@@ -119,18 +119,18 @@ func waitaof(c *Call) error {
 	}
 	unsaved := c.Tx.Dirty() // the transaction that this is part of is not yet in the journal
 	durable := func() bool { return journalled && !unsaved && store.Durable(position) }
-	node, offset := c.Instance().replication, c.Client.lastOffset()
+	node, offset, assured := c.Instance().replication, c.Client.lastOffset(), c.Instance().topology.Assured()
 	answer := func(reply *resp.Writer) {
 		reply.Array(2)
 		reply.Flag(durable())
-		reply.Int(node.Reached(offset, true))
+		reply.Int(assured + node.Reached(offset, true))
 	}
-	if c.Nested() || node.Reached(offset, true) >= replicas && (local == 0 || durable()) {
+	if c.Nested() || assured+node.Reached(offset, true) >= replicas && (local == 0 || durable()) {
 		answer(c.Reply)
 		return nil
 	}
 	return c.blockUntil(timeout, answer, func(ctx context.Context) bool {
-		return (local == 0 || store.AwaitDurable(ctx, position) == nil) && node.AwaitReached(ctx, replicas, offset, true)
+		return (local == 0 || store.AwaitDurable(ctx, position) == nil) && node.AwaitReached(ctx, replicas-assured, offset, true)
 	})
 }
 

@@ -40,10 +40,10 @@ func replicationCommands() []Command {
 			Syntax:  "numreplicas:int timeout:int",
 			Summary: "Wait until some replicas have the connection's writes.", Complexity: "O(1)"}},
 		{Run: synchronise, Spec: spec.Spec{Name: "sync", Arity: 1, Flags: syncs, Group: spec.Server, Since: "1.0.0",
-			Summary: "Get a snapshot, and then every write."}},
+			Summary: "Get a snapshot, and then every write.", Complexity: "O(N) in the data"}},
 		{Run: synchronise, Spec: spec.Spec{Name: "psync", Arity: -3, Flags: syncs, Group: spec.Server, Since: "2.8.0",
 			Syntax:  "replicationid offset:int",
-			Summary: "Get every write from an offset, or else a snapshot first."}},
+			Summary: "Get every write from an offset, or else a snapshot first.", Complexity: "O(N) in what is sent"}},
 		{Run: replconf, Spec: spec.Spec{Name: "replconf", Arity: -1, Flags: admin | spec.Loading | spec.Stale | spec.AllowBusy, Group: spec.Server, Since: "3.0.0",
 			System:  true,
 			Summary: "Describe a replica to its primary.", Complexity: "O(1)"}},
@@ -158,9 +158,10 @@ func waitForReplicas(c *Call) error {
 	if err != nil {
 		return err
 	}
-	node, offset := c.Instance().replication, c.Client.lastOffset()
-	answer := func(reply *resp.Writer) { reply.Int(node.Reached(offset, false)) }
-	if c.Nested() || node.Reached(offset, false) >= wanted {
+	node, offset, assured := c.Instance().replication, c.Client.lastOffset(), c.Instance().topology.Assured()
+	reached := func() int64 { return assured + node.Reached(offset, false) }
+	answer := func(reply *resp.Writer) { reply.Int(reached()) }
+	if c.Nested() || reached() >= wanted {
 		answer(c.Reply)
 		return nil
 	}

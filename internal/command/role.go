@@ -22,6 +22,8 @@ type Topology interface {
 	Info(field func(name string, value any))
 	// Role writes the reply to ROLE.
 	Role(reply *resp.Writer)
+	// Assured returns how many other servers have a write on their disks before any reply reveals it.
+	Assured() int64
 }
 
 // SetTopology has something other than Redis's replication describe the server. Call it before serving.

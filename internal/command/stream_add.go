@@ -199,7 +199,7 @@ func xsetid(c *Call) error {
 		return err
 	}
 	switch later := s.After(id); {
-	case id.Less(s.MaxDeletedID):
+	case id.Less(s.MaxDeletedID) && !c.Tx.Replaying(): // Redis 6.2 allows it
 		return replyError("ERR The ID specified in XSETID is smaller than current max_deleted_entry_id")
 	case later.Next():
 		return replyError("ERR The ID specified in XSETID is smaller than the target stream top item")
@@ -209,7 +209,7 @@ func xsetid(c *Call) error {
 	if s.LastID = id; added >= 0 {
 		s.EntriesAdded = added
 	}
-	if !maxDeleted.IsZero() {
+	if !maxDeleted.IsZero() || id.Less(s.MaxDeletedID) {
 		s.MaxDeletedID = maxDeleted
 	}
 	e.ChangedAside("xsetid")

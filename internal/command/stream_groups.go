@@ -39,7 +39,9 @@ func (o groupOptions) progress(c *Call, e *engine.Entry, parse func([]byte) (str
 	if e.Exists() {
 		state = openStream(e).State
 	}
-	if p = (stream.Progress{LastID: state.LastID, EntriesRead: o.entriesRead}); state.EntriesAdded >= 0 && !c.Tx.Replaying() {
+	// The effect of a delivery is a SETID, whose count is to be taken as it is.
+	exact := c.Tx.Replaying() && c.Name() == "xgroup|setid"
+	if p = (stream.Progress{LastID: state.LastID, EntriesRead: o.entriesRead}); state.EntriesAdded >= 0 && !exact {
 		p.EntriesRead = min(p.EntriesRead, state.EntriesAdded)
 	}
 	if string(c.Args[4]) != "$" {

@@ -61,7 +61,7 @@ func TestDeclarations(t *testing.T) {
 		}
 	}
 	for field, value := range reflect.ValueOf(&v).Elem().Fields() {
-		if field.IsExported() && !filled[value.Addr().Interface()] && field.Name != "TLS" && field.Name != "Group" && field.Name != "HTTP" {
+		if field.IsExported() && !filled[value.Addr().Interface()] && field.Type.Kind() != reflect.Struct {
 			t.Errorf("no setting fills Values.%s", field.Name)
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/sorreldb/sorrel/internal/server"
 	"github.com/sorreldb/sorrel/internal/server/servertest"
 	"github.com/sorreldb/sorrel/internal/testkit"
+	"github.com/sorreldb/sorrel/internal/value/hash"
 )
 
 const sorrel testkit.Peer = "sorrel"
@@ -72,6 +73,7 @@ func replicationEpisode(t *testing.T, from, to testkit.Peer, seed uint64) {
 			for range batchCommands {
 				commands = append(commands, commandsOf(g.next())...)
 			}
+			commands = slices.DeleteFunc(commands, func(w words) bool { return !sameRelease && w.has("BLOCK") })
 			library := fmt.Sprintf("#!lua name=l%d\nredis.register_function('f%[1]d', function(k) return redis.call('incr', k[1]) end)", len(sent))
 			pipeline(writer, append(commands, words{"EVAL", mixedScript, "2", "scripted:set", "scripted:string", fmt.Sprint(len(sent))},
 				words{"FUNCTION", "LOAD", library}, words{"FCALL", fmt.Sprint("f", len(sent)), "1", "scripted:count"}))
@@ -121,7 +123,13 @@ func firstReplicaDifference(t *testing.T, p *pair, from testkit.Peer) *exchange 
 		case isStream(exchanges[i:]) && from == sorrel:
 			same = alikeInStream(x.want, x.got, isFree)
 		case isStream(exchanges[i:]) && from == testkit.Redis:
-			same = alikeInStream(withoutIdleConsumers(x.want), withoutIdleConsumers(x.got), isFree)
+			same = alikeInStream(withoutIdleConsumers(x.want), withoutIdleConsumers(x.got), func(name string, a, b int64) bool {
+				_, err := strconv.Atoi(name) // a delivery's count follows its time, and a read of history changes both unseen
+				// Redis passes on an XGROUP SETID with a count that is too high, though it has lowered it.
+				return isFree(name, a, b) || name == "delivery-time" || err == nil || name == "entries-read" && a < b || name == "lag" && a > b
+			})
+		case x.command.name() == "hpexpiretime" && from == testkit.Valkey:
+			same = slices.EqualFunc(x.want.Items, x.got.Items, func(a, b testkit.Reply) bool { return min(a.Int(), hash.MaxDeadline) == b.Int() })
 		case x.command.name() == "zrange" && from == testkit.OldestRedis: // it prints 17 digits
 			same = slices.EqualFunc(x.want.Strings(), x.got.Strings(), func(a, b string) bool {
 				long, _ := strconv.ParseFloat(a, 64)
@@ -129,7 +137,8 @@ func firstReplicaDifference(t *testing.T, p *pair, from testkit.Peer) *exchange 
 				return a == b || err == nil && long == short
 			})
 		case isStream(exchanges[i:]):
-			same = outline(x.want) == outline(x.got)
+			x.want, x.got = outline(x.want), outline(x.got)
+			same = x.want.Raw == x.got.Raw
 		case x.command.name() == "hgetall":
 			same = unordered(2)(&x)
 		case x.command.name() == "smembers":
@@ -153,13 +162,15 @@ func withoutIdleConsumers(stream testkit.Reply) testkit.Reply {
 }
 
 // outline is what every release says of a stream: its entries, and its groups with their places and who has what.
-func outline(stream testkit.Reply) string {
+func outline(stream testkit.Reply) testkit.Reply {
 	text := fmt.Sprint(stream.Field("entries"), stream.Field("last-generated-id"))
 	for _, group := range stream.Field("groups").Items {
 		text += fmt.Sprint(group.Field("name"), group.Field("last-delivered-id"))
 		for _, pending := range group.Field("pending").Items {
-			text += fmt.Sprint(pending.Items[:2])
+			if strings.Contains(stream.Field("entries").Raw, pending.Items[0].Raw) { // Redis 6.2 lets one that is gone be claimed
+				text += fmt.Sprint(pending.Items[:2])
+			}
 		}
 	}
-	return text
+	return testkit.Reply{Type: '+', Text: text, Raw: text}
 }

@@ -89,6 +89,11 @@ func (s Status) followers() []MemberStatus {
 	return slices.DeleteFunc(slices.Clone(s.Members), func(m MemberStatus) bool { return m.ID == s.Node || !m.Reachable })
 }
 
+// Assured returns how many voters make a majority with the leader.
+func (n *Node) Assured() int64 {
+	return int64(len(slices.DeleteFunc(n.GroupStatus().Members, func(m MemberStatus) bool { return m.Learner })) / 2)
+}
+
 // Info gives the fields of INFO replication. An offset is an index in the log.
 func (n *Node) Info(field func(name string, value any)) {
 	s := n.GroupStatus()

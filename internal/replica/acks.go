@@ -25,6 +25,9 @@ func (n *Node) noteProgress() {
 	}
 }
 
+// Assured returns 0: a primary does not wait for its replicas.
+func (*Node) Assured() int64 { return 0 }
+
 // Clamp returns an offset, or the stream's end if that is lower.
 func (n *Node) Clamp(offset int64) int64 {
 	n.mu.Lock()
