@@ -13,6 +13,7 @@ import (
 	"sync/atomic"
 
 	"github.com/sorreldb/sorrel/internal/journal"
+	"github.com/sorreldb/sorrel/internal/persist"
 	"github.com/sorreldb/sorrel/internal/vfs"
 )
 
@@ -66,17 +67,8 @@ func newID() uint64 { return 1 + rand.Uint64N(1<<48-1) }
 
 // read is open for a directory that must have a manifest.
 func (d *directory) read() (err error) {
-	if d.lock, err = d.files.Lock(d.path); errors.Is(err, vfs.ErrLocked) {
-		return fmt.Errorf("%s is %w: each server needs a dir of its own", d.path, vfs.ErrLocked)
-	} else if err != nil {
-		return err
-	}
-	// A process that was killed may have left the manifest's name unsynced, and recovery must not outrun the disk.
-	if err := d.files.SyncDir(d.path); err != nil {
-		return err
-	}
-	names, err := d.files.List(d.path)
-	if err != nil {
+	var names []string
+	if d.lock, names, err = persist.TakeDir(d.files, d.path); err != nil {
 		return err
 	}
 	if !slices.Contains(names, manifestName) && slices.ContainsFunc(names, func(name string) bool { return journal.IsSegment(name) || isSnapshot(name) }) {

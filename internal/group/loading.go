@@ -1,14 +1,11 @@
 package group
 
 import (
-	"errors"
-	"fmt"
-	"io/fs"
 	"strconv"
 	"time"
 
 	"github.com/sorreldb/sorrel/internal/engine"
-	"github.com/sorreldb/sorrel/internal/journal"
+	"github.com/sorreldb/sorrel/internal/persist"
 	"github.com/sorreldb/sorrel/internal/persist/image"
 	"github.com/sorreldb/sorrel/internal/rdb"
 	"github.com/sorreldb/sorrel/internal/vfs"
@@ -56,21 +53,8 @@ func (l *raftLog) readSnapshot(read func(f vfs.File, size int64) (image.Info, er
 	return s, info, judgeSnapshot(l.dir.snapshotPath(s.Number), s, info, err)
 }
 
-// judgeSnapshot words the outcome of reading a snapshot's file.
 func judgeSnapshot(path string, s *snapshotMeta, info image.Info, err error) error {
-	_, unreadable := errors.AsType[*fs.PathError](err)
-	_, unsupported := errors.AsType[rdb.Unsupported](err)
-	switch bad, damaged := errors.AsType[*rdb.Error](err); {
-	case errors.Is(err, fs.ErrNotExist):
-		return &journal.Damage{File: path, Problem: "the file is missing"}
-	case damaged && !unreadable && !unsupported:
-		return &journal.Damage{File: path, Offset: bad.Offset, Problem: bad.Err.Error()}
-	case err != nil:
-		return fmt.Errorf("loading %s: %w", path, err)
-	case info.Aux[auxIndex] != strconv.FormatUint(s.Index, 10):
-		return &journal.Damage{File: path, Problem: "it is not the snapshot that the log follows"}
-	}
-	return nil
+	return persist.JudgeSnapshot(path, err, info.Aux[auxIndex] == strconv.FormatUint(s.Index, 10))
 }
 
 // empty follows setLoading.

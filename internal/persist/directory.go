@@ -50,19 +50,10 @@ func holdsData(name string) bool {
 
 // open locks the directory and reads its manifest, if it exists. It writes nothing.
 func (d *directory) open() (err error) {
-	if d.lock, err = d.lockPatiently(); errors.Is(err, fs.ErrNotExist) {
+	var names []string
+	if d.lock, names, err = TakeDir(d.files, d.path); d.lock == nil && errors.Is(err, fs.ErrNotExist) {
 		return nil
-	} else if errors.Is(err, vfs.ErrLocked) {
-		return fmt.Errorf("%s is %w: each server needs a dir of its own", d.path, vfs.ErrLocked)
 	} else if err != nil {
-		return err
-	}
-	// A process that was killed may have left the manifest's name unsynced, and recovery must not outrun the disk.
-	if err := d.files.SyncDir(d.path); err != nil {
-		return err
-	}
-	names, err := d.files.List(d.path)
-	if err != nil {
 		return err
 	}
 	for _, name := range names {
@@ -84,11 +75,25 @@ func (d *directory) open() (err error) {
 	return err
 }
 
+// TakeDir locks a data directory, and lists it. A lock that it returns must be closed, even after an error.
+func TakeDir(files vfs.FS, path string) (lock io.Closer, names []string, err error) {
+	if lock, err = lockPatiently(files, path); errors.Is(err, vfs.ErrLocked) {
+		return nil, nil, fmt.Errorf("%s is %w: each server needs a dir of its own", path, vfs.ErrLocked)
+	} else if err != nil {
+		return nil, nil, err
+	}
+	// A process that was killed may have left the manifest's name unsynced, and recovery must not outrun the disk.
+	if err = files.SyncDir(path); err == nil {
+		names, err = files.List(path)
+	}
+	return lock, names, err
+}
+
 // lockPatiently allows for a server that has said goodbye to its clients, and is about to end.
-func (d *directory) lockPatiently() (io.Closer, error) {
+func lockPatiently(files vfs.FS, path string) (io.Closer, error) {
 	const attempts, pause = 50, 10 * time.Millisecond
 	for i := 1; ; i++ {
-		lock, err := d.files.Lock(d.path)
+		lock, err := files.Lock(path)
 		if i == attempts || !errors.Is(err, vfs.ErrLocked) {
 			return lock, err
 		}

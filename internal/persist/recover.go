@@ -130,8 +130,12 @@ func (s *Store) loadSnapshot(m manifest, skipped func(*rdb.Error)) (info image.I
 	return info, judgeSnapshot(path, m, info, err)
 }
 
-// judgeSnapshot words the outcome of reading the manifest's snapshot.
 func judgeSnapshot(path string, m manifest, info image.Info, err error) error {
+	return JudgeSnapshot(path, err, info.Aux[auxPosition] == strconv.FormatInt(m.position, 10))
+}
+
+// JudgeSnapshot words the outcome of reading a manifest's snapshot. fits says that it is at the manifest's position.
+func JudgeSnapshot(path string, err error, fits bool) error {
 	_, unreadable := errors.AsType[*fs.PathError](err)
 	_, unsupported := errors.AsType[rdb.Unsupported](err)
 	switch bad, damaged := errors.AsType[*rdb.Error](err); {
@@ -141,7 +145,7 @@ func judgeSnapshot(path string, m manifest, info image.Info, err error) error {
 		return &journal.Damage{File: path, Offset: bad.Offset, Problem: bad.Err.Error()}
 	case err != nil:
 		return fmt.Errorf("loading %s: %w", path, err)
-	case info.Aux[auxPosition] != strconv.FormatInt(m.position, 10):
+	case !fits:
 		return &journal.Damage{File: path, Problem: "it is not the snapshot that the journal follows"}
 	}
 	return nil
