@@ -165,16 +165,18 @@ func TestInNamespaces(t *testing.T) {
 			}}
 		})).mustBeClean(t)
 	})
-	t.Run("redis", func(t *testing.T) {
-		t.Parallel()
-		full.run(t, newLab(t, redisWithSentinel))
-	})
+	for name, more := range map[string]string{"redis": "", "guarded-redis": "min-replicas-to-write 1\nmin-replicas-max-lag 1\n"} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			full.run(t, newLab(t, func(l *lab, node int) [][]string { return redisWithSentinel(l, node, more) }))
+		})
+	}
 }
 
 // redisWithSentinel keeps its settings in files, since Sentinel rewrites them to remember who leads.
-func redisWithSentinel(l *lab, node int) [][]string {
+func redisWithSentinel(l *lab, node int, more string) [][]string {
 	redis, common := testkit.Program(l.t, "redis-server"), fmt.Sprintf("bind %s\nprotected-mode no\n", hostOf(node))
-	data := "appendonly yes\nappendfsync always\nsave \"\"\nrepl-diskless-sync-delay 0\n"
+	data := "appendonly yes\nappendfsync always\nsave \"\"\nrepl-diskless-sync-delay 0\n" + more
 	if node > 0 {
 		data += "replicaof " + hostOf(0) + " 6379\n"
 	}
