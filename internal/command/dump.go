@@ -16,17 +16,21 @@ const (
 )
 
 func dumpCommands() []Command {
+	restoring := Command{Run: restore, Spec: spec.Spec{Name: "restore", Arity: -4, Flags: spec.Write | spec.DenyOOM, Group: spec.Generic, Since: "2.6.0",
+		ACL:     spec.CatDangerous,
+		Keys:    []spec.KeySpec{spec.Key(1, spec.OW|spec.Update)},
+		Syntax:  "key ttl:int serialized-value [REPLACE@3.0] [ABSTTL@5.0] [IDLETIME seconds:int@5.0] [FREQ frequency:int@5.0]",
+		Summary: "Make a key from what DUMP gave, here or in Redis or Valkey.", Complexity: "O(N) in the size of the value"}}
+	asking := restoring
+	asking.Name, asking.Flags, asking.Group, asking.Since, asking.System = "restore-asking", restoring.Flags|spec.Asking, spec.Server, "3.0.0", true
+	asking.ACL, asking.Summary = spec.CatKeyspace|spec.CatDangerous, "RESTORE, as a node of a Redis cluster sends it in MIGRATE."
 	return []Command{
 		{Run: dump, Spec: spec.Spec{Name: "dump", Arity: 2, Flags: spec.ReadOnly, Group: spec.Generic, Since: "2.6.0",
 			Tips:    "nondeterministic_output",
 			Keys:    []spec.KeySpec{spec.Key(1, spec.RO|spec.Access)},
 			Syntax:  "key",
 			Summary: "Serialize a key's value, for RESTORE here or in Redis.", Complexity: "O(N) in the size of the value"}},
-		{Run: restore, Spec: spec.Spec{Name: "restore", Arity: -4, Flags: spec.Write | spec.DenyOOM, Group: spec.Generic, Since: "2.6.0",
-			ACL:     spec.CatDangerous,
-			Keys:    []spec.KeySpec{spec.Key(1, spec.OW|spec.Update)},
-			Syntax:  "key ttl:int serialized-value [REPLACE@3.0] [ABSTTL@5.0] [IDLETIME seconds:int@5.0] [FREQ frequency:int@5.0]",
-			Summary: "Make a key from what DUMP gave, here or in Redis or Valkey.", Complexity: "O(N) in the size of the value"}},
+		restoring, asking,
 		migrateCommand(),
 	}
 }

@@ -33,7 +33,7 @@ func (c *Call) errSubcommandUse() error {
 // listSubcommands is the HELP of any command with subcommands. The text comes from their declarations.
 func listSubcommands(c *Call) error {
 	parent := c.Instance().declared.top.find(c.Args[0])
-	lines := []string{strings.ToUpper(parent.Name) + " takes one of these subcommands:"}
+	lines := []string{strings.ToUpper(parent.Name) + " <subcommand> [<arg> ...], with one of these subcommands:"}
 	for _, sub := range sortedByName(parent.Subcommands) {
 		usage, err := sub.Usage()
 		if err != nil {

@@ -55,6 +55,7 @@ func Declarations() []Command {
 		persistenceCommands(),
 		replicationCommands(),
 		debugCommands(),
+		clusterCommands(),
 		scriptCommands(),
 		functionCommands(),
 	)

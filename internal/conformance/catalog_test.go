@@ -1,6 +1,8 @@
 package conformance
 
 import (
+	"os"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -56,5 +58,37 @@ func TestDeclarationsMatchRedis(t *testing.T) {
 	count := int(sorrel.Do("COMMAND", "COUNT").Int())
 	if infos, docs := len(sorrel.Do("COMMAND").Items), len(sorrel.Do("COMMAND", "DOCS").Items)/2; infos != count || docs != count {
 		t.Errorf("COMMAND COUNT is %d, but COMMAND has %d and COMMAND DOCS %d", count, infos, docs)
+	}
+}
+
+// TestNoCommandIsLeftOut has the generator compare each command that exists, so here it is enough that it does.
+func TestEveryRedisCommandExistsOrIsListed(t *testing.T) {
+	page, err := os.ReadFile("../../docs/compatibility.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, section, _ := strings.Cut(string(page), "## Missing commands")
+	section, _, _ = strings.Cut(section, "\n## ")
+	listed := map[string]bool{}
+	for _, row := range regexp.MustCompile(`(?m)^\|.*`).FindAllString(section, -1) {
+		for _, name := range regexp.MustCompile("`([A-Z_ -]+)`").FindAllStringSubmatch(row, -1) {
+			listed[strings.ReplaceAll(strings.ToLower(name[1]), " ", "|")] = true
+		}
+	}
+	redis := dialEmptied(t, startRedis(t), resp3)
+	ours := dialEmptied(t, startSubject(t, "net"), resp3).Do("COMMAND", "LIST").Strings()
+	arrays := redis.Do("COMMAND", "LIST", "FILTERBY", "ACLCAT", "array").Strings()
+	theirs := redis.Do("COMMAND", "LIST").Strings()
+	if len(theirs) < 400 {
+		t.Fatalf("Redis has only %q", theirs)
+	}
+	for _, name := range theirs {
+		switch exists := slices.Contains(ours, name); {
+		case exists && listed[name]:
+			t.Errorf("%s exists, but compatibility.md lists it as missing", name)
+		case exists || listed[name] || slices.Contains(arrays, name):
+		case !slices.Contains(redis.Do("COMMAND", "INFO", name).Items[0].Items[2].Strings(), "module"):
+			t.Errorf("%s is missing, and compatibility.md does not list it", name)
+		}
 	}
 }

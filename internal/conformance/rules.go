@@ -39,7 +39,7 @@ var rules map[string]rule
 // The table is filled here because it refers to itself, through stepOf.
 func init() {
 	rules = map[string]rule{}
-	for _, table := range []map[string]rule{dataRules(), streamRules(), serverRules(), scriptRules()} {
+	for _, table := range []map[string]rule{dataRules(), streamRules(), serverRules(), clusterRules(), scriptRules()} {
 		for names, r := range table {
 			for name := range strings.FieldsSeq(names) {
 				rules[name] = r
@@ -88,7 +88,8 @@ func dataRules() map[string]rule {
 		"hset rpush sadd zadd": {fills: true},
 
 		// A payload has the oldest version that holds its value, where Redis's has the newest.
-		"dump": {comparison: comparison{match: sameType}},
+		"dump":           {comparison: comparison{match: sameType}},
+		"restore-asking": {rarity: 10, forms: []string{"", "absent 0 junk", "absent x junk"}},
 		// No pool has this key, so neither server ever connects to anything.
 		"migrate": {rarity: 10, forms: []string{
 			"", "127.0.0.1 0 absent 0 10", "127.0.0.1 x absent 0 -1 COPY REPLACE AUTH KEYS", "127.0.0.1 0 absent x 10", "127.0.0.1 0 absent 0 x",
