@@ -48,6 +48,9 @@ func (x *Executor) prepare(c *Call, state special) (engine.Mode, error) {
 			return 0, retry
 		}
 	}
+	if state&tracks != 0 && x.instance.engine.Pressed() {
+		c.evictBeforeReply()
+	}
 	if command.Script || command.needsTx && command.Flags&spec.DenyOOM != 0 && x.instance.engine.Pressed() {
 		if err := c.admitGrowth(command.Flags, command.Script); err != nil {
 			return 0, cmp.Or(x.decline(c, err), errAnswered)

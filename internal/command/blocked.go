@@ -30,6 +30,10 @@ type Blocked struct {
 	// answer and cancel belong to blockUntil.
 	answer func(*resp.Writer)
 	cancel func()
+	// log adds the command to the slow log, which lists only those that have ended.
+	log func()
+	// countFailure, if set, tells the statistics of an error.
+	countFailure func()
 
 	// The wait can end before Notify is called. Whichever of the two comes second calls notify.
 	notify   func()
@@ -74,6 +78,7 @@ func (c *Call) block(w wait) error {
 		b.waiter.Destination = &later.Keys[w.sources]
 	}
 	tracked, meter := c.isTracked(), &c.executor.meter
+	b.countFailure = func() { meter.countFailure(later.command) }
 	b.waiter.Serve = func(tx *engine.Tx, i int) {
 		later.Tx, b.served = tx, true
 		b.client.Pushes.Hold()
@@ -85,7 +90,7 @@ func (c *Call) block(w wait) error {
 		if err != nil {
 			b.reply.Rewind(0)
 			b.client.instance.ReplyError(&b.reply, err)
-			meter.countFailure(later.command)
+			b.countFailure()
 		}
 		if tracked {
 			later.trackKeys()
@@ -119,6 +124,11 @@ func cloneArgs(args [][]byte) [][]byte {
 	return clones
 }
 
+func (b *Blocked) logLater(c Call, spent time.Duration) {
+	c.Args = cloneArgs(c.Args)
+	b.log = func() { c.Instance().noteSlow(&c, spent) }
+}
+
 func (b *Blocked) claim() bool { return b.client.instance.engine.Claim(&b.waiter) }
 
 // interrupt ends the wait with an error or, given nil, as a timeout does. It reports whether it was in time.
@@ -127,7 +137,9 @@ func (b *Blocked) interrupt(err error) bool {
 		return false
 	}
 	if err != nil {
-		b.client.instance.ReplyError(&b.reply, err)
+		if b.client.instance.ReplyError(&b.reply, err); b.countFailure != nil {
+			b.countFailure()
+		}
 	} else if b.answer != nil {
 		b.answer(&b.reply)
 	} else {
@@ -175,6 +187,9 @@ func (b *Blocked) Finish() ([]byte, error) {
 	}
 	if b.aborted {
 		return nil, ErrHangUp
+	}
+	if b.log != nil {
+		b.log()
 	}
 	if b.muted {
 		return nil, nil

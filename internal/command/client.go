@@ -103,6 +103,7 @@ type shownClient struct {
 	resp3 bool
 	// queued is -1 outside MULTI.
 	queued, queuedBytes, watched int
+	registeredBytes              int
 	lastCommand                  *Command
 	commands                     int64
 	// weight is what it adds to clientMemory.held.
@@ -154,6 +155,7 @@ func (c *Client) ShowSession() {
 
 func (c *Client) showSession() {
 	c.shown.db, c.shown.resp3, c.shown.lastCommand, c.shown.commands = c.DB, c.RESP3, c.lastCommand, c.commands
+	c.shown.registeredBytes = c.registeredBytes()
 	if c.shown.queued, c.shown.queuedBytes, c.shown.watched = -1, 0, c.watch.Len(); c.transaction != nil {
 		c.shown.queued, c.shown.queuedBytes = c.transaction.count, c.transaction.bytes
 	}

@@ -28,6 +28,8 @@ const (
 type clientMemory struct {
 	limit, held, building atomic.Int64
 	evictions             atomic.Int64
+	// unpacking is what the requests with many arguments that are under way may take.
+	unpacking atomic.Int64
 	// available is what the process may hold, and auto is set while the limit follows from that.
 	available int64
 	auto      atomic.Bool
@@ -77,7 +79,14 @@ func (m *clientMemory) noteHeld(change int64) {
 	}
 }
 
-func (s *shownClient) memory() int { return s.BufferBytes + s.queuedBytes }
+func (s *shownClient) memory() int {
+	return s.BufferBytes + s.queuedBytes + s.registeredBytes + len(s.name) + len(s.libName) + len(s.libVersion)
+}
+
+// registeredBytes is the memory of its watched keys, subscriptions and tracked prefixes.
+func (c *Client) registeredBytes() int {
+	return c.watch.Bytes() + c.subscriber.Bytes() + c.tracker.Bytes()
+}
 
 // weigh brings the client's part of clientMemory.held up to date. It needs c.mu.
 func (c *Client) weigh() {
@@ -118,7 +127,7 @@ func (in *Instance) evictClients() {
 // Grant lets the reply being built grow to a size, unless all those under way would then pass maxmemory-clients.
 // The grant lasts until the batch ends.
 func (x *Executor) Grant(bytes int) bool {
-	if x.script.inCommand && bytes > script.MaxReplyBytes {
+	if x.script.inCommand && bytes > x.script.memory()/script.ReplyShare {
 		return false
 	}
 	m, more := &x.instance.clientMemory, int64(bytes-x.granted)

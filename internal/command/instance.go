@@ -128,8 +128,8 @@ func NewInstance(o Options) (*Instance, error) {
 	in := &Instance{
 		config: o.Config, logger: o.Logger, host: o.Host, engine: e, table: newTable(),
 		spare: make(chan *Executor, spare), started: time.Now(), runID: newRunID(), goHeap: goHeap,
-		lua: script.New(o.Logger),
 	}
+	in.lua = script.New(script.Options{Logger: o.Logger, Room: in.scriptRoom})
 	if err := errors.Join(in.applyRenames(), in.startAccessControl()); err != nil {
 		return nil, errors.Join(err, e.Close())
 	}

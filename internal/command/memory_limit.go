@@ -67,6 +67,14 @@ func (c *Call) admitGrowth(flags spec.Flags, scripts bool) (err error) {
 	return nil
 }
 
+// evictBeforeReply tells a tracking client of evictions that are due before it answers any command, as Redis does.
+func (c *Call) evictBeforeReply() {
+	if x := c.executor; c.command.needsTx && x.instance.engine.Limit().Policy.Order != engine.Nothing {
+		_ = x.makeRoom() // a command that needs the room asks again
+		c.flushPushes()
+	}
+}
+
 // decline ends a call that was not admitted, and has no transaction.
 func (x *Executor) decline(c *Call, err error) error {
 	if isRetry(err) {

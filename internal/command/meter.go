@@ -3,6 +3,8 @@ package command
 import (
 	"sync"
 	"time"
+
+	"github.com/sorreldb/sorrel/internal/command/spec"
 )
 
 // Whatever runs on a loop is short, so a slow log with a threshold this high needs no reading per command.
@@ -118,7 +120,11 @@ func (x *Executor) endStretch() {
 		if t.args == nil {
 			x.load(&c, t.request)
 		}
-		m.instance.noteSlow(&c, each)
+		if b := t.client.blocked.Load(); b != nil && t.command.Flags&spec.Blocking != 0 {
+			b.logLater(c, each)
+		} else {
+			m.instance.noteSlow(&c, each)
+		}
 	}
 	m.since, m.stretch, m.inner = now, m.stretch[:0], m.inner[:0]
 }

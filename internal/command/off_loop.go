@@ -13,9 +13,20 @@ import (
 // maxGateTries is how often a command tries to slip through the gate between those that run alone.
 const maxGateTries = 3
 
+// unpackedArgBytes is what running a request may take for each argument, which can be 6 bytes as it arrives.
+const unpackedArgBytes = 256
+
 // RunOffLoop runs one whole request, waiting as long as that takes. retry is what Run returned for it, or nil
 // if it was too large to try. It returns what Run does, but never a Retry; or a resp.ProtocolError.
 func (in *Instance) RunOffLoop(client *Client, reply *resp.Writer, request []byte, retry *engine.Retry) error {
+	if count := resp.CountOf(request); count > maxLoopArgs {
+		bytes := int64(count * unpackedArgBytes)
+		defer in.clientMemory.unpacking.Add(-bytes)
+		if in.clientMemory.unpacking.Add(bytes) > int64(in.engine.Headroom()) {
+			in.logger.Warn("Closed a client whose request has more arguments than there is memory for", "addr", client.Addr, "arguments", count)
+			return ErrHangUp
+		}
+	}
 	args, err := resp.Parse(request, nil)
 	if err != nil {
 		return err

@@ -55,7 +55,7 @@ func (h replicationHost) CheckLibraries(sources []string) error {
 		return nil
 	}
 	deadline := time.Now().Add(maxSavedLibraryLoadTime * time.Duration(len(sources)))
-	return script.New(h.logger).Functions.Restore(sources, script.Flush, func() error {
+	return script.New(script.Options{Logger: h.logger}).Functions.Restore(sources, script.Flush, func() error {
 		if time.Now().After(deadline) {
 			return errors.New("its code does not end")
 		}

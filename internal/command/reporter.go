@@ -68,8 +68,7 @@ func (r *reporter) Heard(events []engine.Event, position int64) (work int) {
 		case *monitorLine:
 			in.monitors.send(&r.trip, note)
 		case *tracking.Tracker:
-			in.tracking.Remember(note, e.Key)
-			in.tracking.Trim(&r.trip, in.config.Current().TrackingTableMaxKeys, evictionsPerRead)
+			r.track(note, e.Key)
 		default:
 			if e.Key == nil && i > 0 && events[i-1].Name == "swapdb" {
 				continue // one swap is an event in two databases
@@ -92,6 +91,14 @@ func (r *reporter) Heard(events []engine.Event, position int64) (work int) {
 // Swamped implements engine.Listener.
 func (r *reporter) Swamped() bool {
 	return r.instance.broker.Courier.Backlog()+r.instance.tracking.Courier.Backlog() >= maxCourierBacklog
+}
+
+func (r *reporter) track(tracker *tracking.Tracker, key []byte) {
+	table, limit := r.instance.tracking, r.instance.config.Current().TrackingTableMaxKeys
+	table.Remember(tracker, key)
+	if table.Trim(&r.trip, limit, evictionsPerRead); table.Overweight(limit) {
+		table.Invalidate(&r.trip, key, nil) // a few short names do not make room for a long one
+	}
 }
 
 func (r *reporter) invalidate(e *engine.Event) {
@@ -187,6 +194,7 @@ func (c *Call) observe(state special, caller *Call) {
 			caller.shown = true
 			caller.showToMonitors("")
 		}
+		c.shown = c.shown || !c.executor.script.mayShow(c.Args)
 	}
 	if !c.shown {
 		c.showToMonitors(source)

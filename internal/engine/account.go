@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"math"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -106,10 +107,16 @@ func (e *Engine) HeldInput() int {
 	return e.account.input
 }
 
-func (e *Engine) canBear(bytes int) bool {
+// Headroom returns how many more bytes the process can bear.
+func (e *Engine) Headroom() int {
 	l := e.account.limit.Load()
-	return l.Bytes == 0 || l.FatalBytes == 0 || e.heap.HeldBytes()+int(e.account.outside.Load())+bytes <= l.FatalBytes
+	if l.Bytes == 0 || l.FatalBytes == 0 {
+		return math.MaxInt
+	}
+	return l.FatalBytes - e.heap.HeldBytes() - int(e.account.outside.Load())
 }
+
+func (e *Engine) canBear(bytes int) bool { return bytes <= e.Headroom() }
 
 // Reserve announces that the command may take some bytes at once. It returns ErrFull if the process might not survive that.
 func (tx *Tx) Reserve(bytes int) error {

@@ -11,6 +11,7 @@ import (
 // Watch is the keys that one client watches. The zero Watch has none.
 type Watch struct {
 	keys    []*watchedKey
+	bytes   int
 	tripped atomic.Bool
 }
 
@@ -26,6 +27,12 @@ type watchedKey struct {
 
 // Len returns the number of keys.
 func (w *Watch) Len() int { return len(w.keys) }
+
+// watchedKeyBytes is what a watchedKey and the references to it take, beside its name.
+const watchedKeyBytes = 128
+
+// Bytes returns the memory that it holds.
+func (w *Watch) Bytes() int { return w.bytes }
 
 // AppendKeys appends the watched keys, which a transaction must hold in order to call Intact.
 func (w *Watch) AppendKeys(keys []Key) []Key {
@@ -52,7 +59,7 @@ func (tx *Tx) Watch(w *Watch, key *Key) {
 		k.next.previous = k
 	}
 	s.watches[key.Hash], w.keys = k, append(w.keys, k)
-	if len(w.keys) == 1 {
+	if w.bytes += watchedKeyBytes + len(key.Name); len(w.keys) == 1 {
 		tx.engine.watching.Add(1)
 	}
 }
@@ -98,7 +105,7 @@ func (e *Engine) Unwatch(w *Watch) {
 	if len(w.keys) > 0 {
 		e.watching.Add(-1)
 	}
-	w.keys = nil
+	w.keys, w.bytes = nil, 0
 	w.tripped.Store(false)
 }
 

@@ -20,7 +20,14 @@ type Subscriber struct {
 
 	counts [kinds]atomic.Int32
 	total  atomic.Int32
+	bytes  atomic.Int64
 }
+
+// subscriptionBytes is what a subscription takes, here and in the broker, beside its name in each.
+const subscriptionBytes = 256
+
+// Bytes returns the memory of its subscriptions, as if it shared none with others.
+func (s *Subscriber) Bytes() int { return int(s.bytes.Load()) }
 
 // Open readies a subscriber, whose messages will go to queue.
 func (s *Subscriber) Open(b *Broker, queue *push.Queue) { s.broker, s.queue = b, queue }
@@ -31,7 +38,8 @@ func (s *Subscriber) Count(kind Kind) int { return int(s.counts[kind].Load()) }
 // Total returns the number of its subscriptions.
 func (s *Subscriber) Total() int { return int(s.total.Load()) }
 
-func (s *Subscriber) count(kind Kind, change int32) {
+func (s *Subscriber) count(kind Kind, name string, change int32) {
+	s.bytes.Add(int64(change) * int64(subscriptionBytes+2*len(name)))
 	s.counts[kind].Add(change)
 	if total := s.total.Add(change); total == 0 || total == change {
 		s.broker.subscribers.Add(int64(change))
@@ -49,7 +57,7 @@ func (s *Subscriber) Subscribe(kind Kind, name string) {
 		s.byName[kind] = map[string]*subscription{}
 	}
 	s.byName[kind][name] = s.broker.add(kind, name, s.queue)
-	s.count(kind, 1)
+	s.count(kind, name, 1)
 }
 
 // Unsubscribe ends a subscription, if the client has it. Nothing more is pushed for it after the queue's next Flush.
@@ -61,7 +69,7 @@ func (s *Subscriber) Unsubscribe(kind Kind, name string) {
 		if delete(s.byName[kind], name); len(s.byName[kind]) == 0 {
 			s.byName[kind] = nil
 		}
-		s.count(kind, -1)
+		s.count(kind, name, -1)
 	}
 }
 

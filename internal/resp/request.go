@@ -22,6 +22,14 @@ type ProtocolError string
 
 func (e ProtocolError) Error() string { return "ERR Protocol error: " + string(e) }
 
+// CountOf returns the number of arguments that an array request declares, and 0 for any other.
+func CountOf(request []byte) int {
+	if count, at := header(request, 0, '*'); at != 0 {
+		return count
+	}
+	return 0
+}
+
 // Split appends the arguments of the array request at the start of input, and returns its size.
 // The size is 0, and args is unchanged, for anything but a whole and well-formed array: a Framer then
 // tells what is the matter.

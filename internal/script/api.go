@@ -157,6 +157,6 @@ func (w *world) log(s *lua.State) int {
 		}
 	}
 	s.Spend(callSteps)
-	w.logger.Log(context.Background(), levels[level], "A script logged a message", "text", string(message))
+	w.Logger.Log(context.Background(), levels[level], "A script logged a message", "text", string(message))
 	return 0
 }

@@ -4,7 +4,6 @@ import (
 	"container/list"
 	"crypto/sha1"
 	"encoding/hex"
-	"log/slog"
 	"sync/atomic"
 )
 
@@ -22,8 +21,8 @@ const (
 // Cache holds compiled scripts. When it is full, the least recently used goes: first of those that came only by EVAL,
 // which their clients send again anyway, and then of those that were loaded.
 type Cache struct {
-	logger *slog.Logger
-	world  *world
+	options Options
+	world   *world
 
 	byDigest          map[string]*cached
 	evaluated, loaded list.List // of *cached, the last used first
@@ -109,7 +108,7 @@ func (c *Cache) compile(digest, source string) (*cached, error) {
 		return nil, err
 	}
 	if c.world == nil {
-		c.world, c.byDigest = newScriptWorld(c.logger), map[string]*cached{}
+		c.world, c.byDigest = newScriptWorld(c.options), map[string]*cached{}
 	}
 	body, err := c.world.state.Compile("@user_script", text)
 	if err != nil {

@@ -1,7 +1,6 @@
 package script
 
 import (
-	"log/slog"
 	"maps"
 	"slices"
 	"strings"
@@ -17,8 +16,8 @@ type Library struct {
 
 // Functions holds the libraries.
 type Functions struct {
-	logger *slog.Logger
-	world  *world
+	options Options
+	world   *world
 	catalog
 	shown atomic.Pointer[Totals]
 }
@@ -121,7 +120,7 @@ func (f *Functions) build(others *catalog, source string, policy Policy, poll fu
 		return nil, errorf("ERR Library '%s' already exists", name)
 	}
 	if f.world == nil {
-		f.world = newFunctionWorld(f.logger)
+		f.world = newFunctionWorld(f.options)
 	}
 	functions, err := f.world.registerAll(text, poll)
 	return &Library{name, source, functions}, err

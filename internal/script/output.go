@@ -8,9 +8,9 @@ import (
 )
 
 const (
-	// MaxReplyBytes bounds the reply of a script's command, and of the table that it returns. Either can repeat its
-	// parts, and so be far larger than the data or the script's memory.
-	MaxReplyBytes = 128 << 20
+	// ReplyShare is the part of a script's memory that bounds the reply of its command, and of the table that it
+	// returns. Either can repeat its parts, and so be far larger than the data or the script's memory.
+	ReplyShare = 2
 	// maxReplySlots bounds nesting as Redis's stack does, where an array takes one slot, and a map or a set three.
 	maxReplySlots = 7995
 
@@ -70,7 +70,7 @@ func (o *output) scalar(v lua.Value) {
 // admit accounts for a value with some bytes of text.
 func (o *output) admit(bytes int) {
 	const framing = 32
-	if int(o.reply.Mark()-o.start)+bytes > MaxReplyBytes {
+	if size := int(o.reply.Mark()-o.start) + bytes; size > maxKeptBytes && size > o.world.state.MemoryLimit()/ReplyShare {
 		o.world.state.Abort(errReplySize)
 	}
 	o.world.state.Spend(8 + bytes>>5)

@@ -27,10 +27,21 @@ type Runtime struct {
 	Functions Functions
 }
 
-// New returns an empty Runtime. What scripts log goes to logger.
-func New(logger *slog.Logger) *Runtime {
+// Options is what all scripts share of their server.
+type Options struct {
+	// Logger takes what they log.
+	Logger *slog.Logger
+	// Room returns the memory that one may have at present, if that is less than MaxMemoryBytes. It may be nil.
+	Room func() int
+}
+
+// MaxMemoryBytes is the most that a script can reach.
+const MaxMemoryBytes = lua.DefaultMemoryBytes
+
+// New returns an empty Runtime.
+func New(options Options) *Runtime {
 	r := &Runtime{}
-	r.Scripts.logger, r.Functions.logger = logger, logger
+	r.Scripts.options, r.Functions.options = options, options
 	return r
 }
 

@@ -25,7 +25,7 @@ func (h *echoHost) Poll() error {
 	return nil
 }
 
-func newRuntime() *Runtime { return New(slog.New(slog.DiscardHandler)) }
+func newRuntime() *Runtime { return New(Options{Logger: slog.New(slog.DiscardHandler)}) }
 
 func run(t testing.TB, r *Runtime, host Host, source string, args ...[]byte) string {
 	t.Helper()

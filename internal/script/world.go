@@ -1,8 +1,6 @@
 package script
 
 import (
-	"log/slog"
-
 	"github.com/sorreldb/sorrel/internal/resp"
 	"github.com/sorreldb/sorrel/internal/script/bit"
 	"github.com/sorreldb/sorrel/internal/script/cjson"
@@ -16,9 +14,9 @@ const maxKeptBytes = 64 << 10
 
 // A world is an interpreter with Redis's libraries.
 type world struct {
-	state  *lua.State
-	logger *slog.Logger
-	json   *cjson.Library
+	Options
+	state *lua.State
+	json  *cjson.Library
 
 	keys, argv lua.List // of scripts
 
@@ -36,9 +34,9 @@ type world struct {
 	output   output
 }
 
-func newWorld(logger *slog.Logger, extra []lua.Export) *world {
-	w := &world{logger: logger, replies: resp.Writer{Typed: true}}
-	s := lua.New(lua.Options{Hook: w.poll})
+func newWorld(options Options, extra []lua.Export) *world {
+	w := &world{Options: options, replies: resp.Writer{Typed: true}}
+	s := lua.New(lua.Options{Hook: w.poll, Room: options.Room})
 	w.state, w.json = s, cjson.Open(s)
 	w.output.init(w)
 	globals := s.Globals()
@@ -57,8 +55,8 @@ func publish(globals, api *lua.Table) {
 	globals.SetField("server", api)
 }
 
-func newScriptWorld(logger *slog.Logger) *world {
-	w := newWorld(logger, scriptOnlyAPI())
+func newScriptWorld(options Options) *world {
+	w := newWorld(options, scriptOnlyAPI())
 	w.keys, w.argv = lua.List{Table: w.state.NewTable(0, 0)}, lua.List{Table: w.state.NewTable(0, 0)}
 	w.state.Globals().SetField("KEYS", w.keys.Table)
 	w.state.Globals().SetField("ARGV", w.argv.Table)
@@ -66,8 +64,8 @@ func newScriptWorld(logger *slog.Logger) *world {
 	return w
 }
 
-func newFunctionWorld(logger *slog.Logger) *world {
-	w := newWorld(logger, nil)
+func newFunctionWorld(options Options) *world {
+	w := newWorld(options, nil)
 	s, api := w.state, w.basicAPI([]lua.Export{{Name: "register_function", Func: w.registerFunction}})
 	w.forFunctions, w.loadGlobals = true, s.NewTable(0, 0)
 	publish(w.loadGlobals, api)

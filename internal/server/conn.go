@@ -163,6 +163,6 @@ func (c *conn) activity() command.Activity {
 	return command.Activity{
 		Traffic: c.traffic, LastActive: c.lastActive, Suspended: c.suspended,
 		InputBytes: len(c.held.bytes) + c.backlog.len, OutputBytes: c.owed(),
-		BufferBytes: len(c.held.space) + c.backlog.cap + c.sending.cap,
+		BufferBytes: len(c.held.space) + c.backlog.cap + c.sending.cap + c.heldPushBytes,
 	}
 }

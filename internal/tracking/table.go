@@ -9,7 +9,12 @@ import (
 	"github.com/sorreldb/sorrel/internal/push"
 )
 
-const shardCount = 64
+const (
+	shardCount = 64
+	// A table that is limited to some keys holds no more than nameBytesPerKey of names for each, or minNameBytes.
+	nameBytesPerKey = 128
+	minNameBytes    = 16 << 20
+)
 
 // Table is what one server's clients track.
 type Table struct {
@@ -19,6 +24,7 @@ type Table struct {
 	seed        maphash.Seed
 	shards      [shardCount]shard
 	keys, items atomic.Int64
+	nameBytes   atomic.Int64
 
 	mu       sync.RWMutex
 	trackers push.Roster[*place]
@@ -31,9 +37,9 @@ type Table struct {
 }
 
 type shard struct {
-	mu      sync.Mutex
-	readers map[string]readers
-	items   int64
+	mu               sync.Mutex
+	readers          map[string]readers
+	items, nameBytes int64
 }
 
 // readers is those who have read a key. Most keys have one.
@@ -100,6 +106,7 @@ func (t *Table) Remember(tr *Tracker, key []byte) {
 		}
 		s.readers[string(key)] = readers{first: tr}
 		t.keys.Add(1)
+		t.countName(s, len(key))
 	case r.others == nil:
 		s.readers[string(key)] = readers{r.first, map[*Tracker]struct{}{tr: {}}}
 	default:
@@ -108,6 +115,11 @@ func (t *Table) Remember(tr *Tracker, key []byte) {
 	}
 	s.items++
 	t.items.Add(1)
+}
+
+func (t *Table) countName(s *shard, bytes int) {
+	s.nameBytes += int64(bytes)
+	t.nameBytes.Add(int64(bytes))
 }
 
 // dropSomeStopped keeps a key that never changes from collecting every client that ever came and went.
@@ -148,6 +160,7 @@ func (t *Table) forget(s *shard, key string, r readers) {
 	}
 	s.items -= int64(r.count())
 	t.keys.Add(-1)
+	t.countName(s, -len(key))
 	t.items.Add(-int64(r.count()))
 }
 
@@ -166,14 +179,20 @@ func (t *Table) tellReaders(trip *push.Trip, r readers, n notice, by *Tracker) {
 	})
 }
 
-// Trim invalidates up to atMost keys, chosen at random, while there are more than limit. A limit of 0 is none.
+// Trim invalidates up to atMost keys, chosen at random, while the table is too large for a limit on keys. 0 is none.
 func (t *Table) Trim(trip *push.Trip, limit int64, atMost int) {
-	for i := rand.IntN(shardCount); limit > 0 && t.keys.Load() > limit && atMost > 0; i++ {
+	for i := rand.IntN(shardCount); limit > 0 && (t.keys.Load() > limit || t.Overweight(limit)) && atMost > 0; i++ {
 		if key, r, ok := t.forgetAny(&t.shards[i%shardCount]); ok {
 			t.tellReaders(trip, r, noticeOf([]byte(key)), nil)
 			atMost--
 		}
 	}
+}
+
+// Overweight reports whether the names take more than a limit on keys allows.
+func (t *Table) Overweight(limit int64) bool {
+	bytes := t.nameBytes.Load()
+	return limit > 0 && bytes > minNameBytes && bytes/nameBytesPerKey > limit
 }
 
 func (t *Table) forgetAny(s *shard) (key string, r readers, ok bool) {
@@ -208,7 +227,8 @@ func (t *Table) forgetAll() {
 		s.mu.Lock()
 		t.keys.Add(-int64(len(s.readers)))
 		t.items.Add(-s.items)
-		s.readers, s.items = nil, 0
+		t.nameBytes.Add(-s.nameBytes)
+		s.readers, s.items, s.nameBytes = nil, 0, 0
 		s.mu.Unlock()
 	}
 }

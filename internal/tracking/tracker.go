@@ -32,6 +32,7 @@ type Tracker struct {
 	options     atomic.Pointer[Options] // nil while it is off
 	broken      atomic.Bool
 	prefixCount atomic.Int32
+	bytes       atomic.Int64
 
 	mu       sync.Mutex
 	place    *place
@@ -54,6 +55,12 @@ func (tr *Tracker) Broken() bool { return tr.broken.Load() }
 
 // PrefixCount returns the number of its prefixes.
 func (tr *Tracker) PrefixCount() int { return int(tr.prefixCount.Load()) }
+
+// prefixBytes is what a prefix takes, here and in the table, beside its text.
+const prefixBytes = 192
+
+// Bytes returns the memory of its prefixes.
+func (tr *Tracker) Bytes() int { return int(tr.bytes.Load()) }
 
 // Prefixes returns what it has asked to have broadcast, in order.
 func (tr *Tracker) Prefixes() []string {
@@ -80,6 +87,7 @@ func (t *Table) Start(tr *Tracker, own *push.Queue, o Options, prefixes []string
 		if tr.prefixes[prefix] == nil {
 			tr.prefixes[prefix] = &place{tracker: tr}
 			tr.prefixCount.Add(1)
+			tr.bytes.Add(int64(prefixBytes + len(prefix)))
 			t.addPrefix(prefix, tr.prefixes[prefix])
 		}
 	}
@@ -98,6 +106,7 @@ func (t *Table) Stop(tr *Tracker) {
 	t.withdraw(tr.place)
 	tr.place, tr.prefixes = nil, nil
 	tr.prefixCount.Store(0)
+	tr.bytes.Store(0)
 	tr.broken.Store(false)
 }
 

@@ -39,7 +39,10 @@ type meter struct {
 	burst         int // charged since the last instruction, and perhaps out of a census's sight
 	largest       int // string that the run may have
 	censuses      uint32
-	limit         int
+	limit         int // for this run, once it is sized
+	mostLimit     int
+	sized         bool
+	room          func() int
 	hook          func() error
 	running       bool
 	uninterrupted bool
@@ -50,12 +53,22 @@ func newMeter(options Options) meter {
 	if options.MemoryBytes == 0 {
 		options.MemoryBytes = DefaultMemoryBytes
 	}
-	return meter{hook: options.Hook, limit: options.MemoryBytes, credit: options.MemoryBytes, allowance: options.MemoryBytes}
+	return meter{hook: options.Hook, room: options.Room, mostLimit: options.MemoryBytes,
+		limit: options.MemoryBytes, credit: options.MemoryBytes, allowance: options.MemoryBytes}
 }
 
 func (m *meter) startRun() {
-	m.aborted, m.held = nil, 0
+	m.aborted, m.held, m.sized = nil, 0, false
 	m.refuel()
+}
+
+// MemoryLimit returns what the running script may reach.
+func (m *meter) MemoryLimit() int {
+	if !m.sized && m.room != nil {
+		change := min(m.room(), m.mostLimit) - m.limit
+		m.sized, m.limit, m.credit, m.allowance = true, m.limit+change, m.credit+change, m.allowance+change
+	}
+	return m.limit
 }
 
 // refuel gives fewer steps while there may be huge strings, since the machine
@@ -75,6 +88,7 @@ func (s *State) poll() {
 		return
 	}
 	s.refuel()
+	s.MemoryLimit()
 	if s.hook != nil {
 		if err := s.hook(); err != nil {
 			s.Abort(err)
@@ -94,10 +108,10 @@ func (s *State) Charge(bytes int) {
 // chargeStructure is Charge for what cannot be a string.
 func (s *State) chargeStructure(bytes int) {
 	s.burst += bytes
+	s.Spend(bytes >> 5) // which may lower the limit
 	if s.credit -= bytes; s.credit < 0 && s.running && !s.uninterrupted {
 		s.audit(s.burst)
 	}
-	s.Spend(bytes >> 5)
 }
 
 // audit takes a census, and ends the run if that and some unseen bytes are over
@@ -106,7 +120,7 @@ func (s *State) chargeStructure(bytes int) {
 func (s *State) audit(unseen int) {
 	s.live = s.takeCensus()
 	used := s.live + s.held + unseen
-	if used > s.limit {
+	if used > s.MemoryLimit() {
 		s.credit, s.allowance = s.limit/8, s.limit/8
 		s.Abort(ErrMemory)
 	}

@@ -12,6 +12,8 @@ type Options struct {
 	Hook func() error
 	// MemoryBytes limits what a script can reach. Zero means DefaultMemoryBytes.
 	MemoryBytes int
+	// Room may lower that limit. It is asked once in a run, before much is allocated.
+	Room func() int
 }
 
 // State is one sandboxed Lua world, for one goroutine at a time. It runs any
