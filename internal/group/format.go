@@ -24,7 +24,7 @@ const (
 // The first byte of a record in the log's journal.
 const (
 	loggedEntry = 1 // then its term, index, type and the commit index, and its data
-	loggedVote  = 2 // then the term, and who has the vote
+	loggedVote  = 2 // then the term, who has the vote, and the commit index
 )
 
 var errMalformed = errors.New("malformed record")
@@ -50,7 +50,7 @@ func readNumbers(b []byte, numbers ...*uint64) (rest []byte, err error) {
 // logged is a record of the log: an entry, or else a vote.
 type logged struct {
 	entry raftpb.Entry
-	// state has the commit index beside an entry, and otherwise the rest.
+	// state has only the commit index beside an entry.
 	state raftpb.HardState
 }
 
@@ -58,7 +58,7 @@ func (l logged) append(b []byte) []byte {
 	if e := l.entry; e.Index != 0 {
 		return append(appendNumbers(append(b, loggedEntry), e.Term, e.Index, uint64(e.Type), l.state.Commit), e.Data...)
 	}
-	return appendNumbers(append(b, loggedVote), l.state.Term, l.state.Vote)
+	return appendNumbers(append(b, loggedVote), l.state.Term, l.state.Vote, l.state.Commit)
 }
 
 // parseLogged returns a record whose data is part of the frame.
@@ -68,7 +68,7 @@ func parseLogged(frame []byte) (l logged, err error) {
 		return l, err
 	}
 	if kind == loggedVote {
-		_, err = readNumbers(frame, &l.state.Term, &l.state.Vote)
+		_, err = readNumbers(frame, &l.state.Term, &l.state.Vote, &l.state.Commit)
 		return l, err
 	}
 	e := &l.entry

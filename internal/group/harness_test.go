@@ -3,6 +3,7 @@ package group
 import (
 	"bytes"
 	"errors"
+	"flag"
 	"log/slog"
 	"math/rand/v2"
 	"net"
@@ -25,6 +26,14 @@ const (
 	// testSegmentBytes is also how much of the log a node keeps in memory.
 	testSegmentBytes = 64 << 10
 )
+
+// The tests mostly wait for elections, so more of them run at once than there are cores.
+func TestMain(m *testing.M) {
+	if err := flag.Set("test.parallel", "4"); err != nil {
+		panic(err)
+	}
+	m.Run()
+}
 
 // testGroup is nodes in the test's process, on disks that can lose power.
 type testGroup struct {

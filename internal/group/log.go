@@ -77,8 +77,10 @@ func (l *raftLog) recover() (journal.Reading, error) {
 		switch {
 		case err != nil:
 			return err
+		case e.Index == 0 && record.state.Commit > l.last():
+			return fmt.Errorf("entry %d is committed, but the log ends at %d", record.state.Commit, l.last())
 		case e.Index == 0:
-			l.state.Term, l.state.Vote = record.state.Term, record.state.Vote
+			l.state = raftpb.HardState{Term: record.state.Term, Vote: record.state.Vote, Commit: max(l.state.Commit, record.state.Commit)}
 			return nil
 		case e.Index <= l.state.Commit || e.Index > l.last()+1:
 			return fmt.Errorf("entry %d cannot follow entry %d", e.Index, l.last())
@@ -152,7 +154,7 @@ func (l *raftLog) append(state raftpb.HardState, entries []raftpb.Entry) (end in
 	defer l.mu.Unlock()
 	if !raft.IsEmptyHardState(state) && (state.Term != l.state.Term || state.Vote != l.state.Vote) {
 		l.state.Term, l.state.Vote = state.Term, state.Vote
-		l.write(logged{state: state})
+		l.write(logged{state: l.state})
 	}
 	for _, e := range entries {
 		// With the commit index in the same record, a node never has two changes of members that it has yet to apply.
@@ -173,6 +175,9 @@ func (l *raftLog) commit(entries []raftpb.Entry) error {
 			if err := l.changeRoster(e); err != nil {
 				return err
 			}
+			// No entry may follow to say so, and a restart would then wait for the vote of a node that is gone.
+			l.write(logged{state: l.state})
+			l.journal.Kick()
 		}
 	}
 	l.forget(l.journal.Synced())

@@ -39,6 +39,17 @@ func TestServerGrowsIntoAGroupAndShrinks(t *testing.T) {
 	contains(t, g.tryStart(0, "--group", "").Error(), "holds the data of a group's node")
 }
 
+func TestLastNodeRemembersThatItIsAlone(t *testing.T) {
+	t.Parallel()
+	g := startGroup(t, 2, "--group-election-timeout", "1000")
+	leader := g.leader()
+	must(t, g.operator().Remove(t.Context(), g.machines[leader].address, g.machines[1-leader].node.id))
+	g.kill(1 - leader)
+	g.stop(leader)
+	g.start(leader)
+	g.do("SET", "key", "1")
+}
+
 func TestRemovalKeepsAMajority(t *testing.T) {
 	t.Parallel()
 	g := startGroup(t, 3, "--group-election-timeout", "1000")

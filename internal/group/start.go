@@ -113,9 +113,10 @@ func (n *Node) hasServerData() bool {
 func (n *Node) logChanges() {
 	old := &view{roster: new(roster)}
 	_ = n.await(n.ctx, func(v *view) bool { // until the node stops
-		if leader, _ := v.roster.member(v.leader); v.leader != old.leader && v.leader != 0 {
+		leader, known := v.roster.member(v.leader)
+		if before, _ := old.roster.member(old.leader); known && leader.ID != before.ID {
 			n.logger.Info("The group has a leader", "leader", leader.Address, "term", v.term, "this-node", v.leader == n.id)
-		} else if v.leader != old.leader {
+		} else if v.leader == 0 && old.leader != 0 {
 			n.logger.Warn("This node has no leader", "term", v.term)
 		}
 		if now, before := v.roster.confState(), old.roster.confState(); now.Equivalent(before) != nil {
