@@ -10,12 +10,13 @@ import (
 	"github.com/sorreldb/sorrel/internal/testkit"
 )
 
-// scrape returns the values at a port's /metrics, by name and labels, or nil if it does not answer.
-func scrape(port string) map[string]string {
-	response, err := http.Get("http://" + loopback(port) + "/metrics")
-	if err != nil {
-		return nil
-	}
+// scrape returns the values at a port's /metrics, by name and labels.
+func scrape(t *testing.T, port string) map[string]string {
+	var response *http.Response
+	testkit.Eventually(t, "the port answers", func() bool {
+		response, _ = http.Get("http://" + loopback(port) + "/metrics")
+		return response != nil
+	})
 	defer response.Body.Close()
 	text, _ := io.ReadAll(response.Body) // the test notices what is missing
 	samples := map[string]string{}
@@ -36,7 +37,7 @@ func TestRedisExporterAgreesWithTheMetrics(t *testing.T) {
 	for _, line := range []string{"SET a 1 EX 9000", "GET a", "GET b", "LPUSH a x", "RPUSH l x y", "XADD s * f v", "XGROUP CREATE s g 0"} {
 		c.Do(strings.Fields(line)...)
 	}
-	own := scrape(httpPort)
+	own := scrape(t, httpPort)
 
 	exporter := exec.CommandContext(t.Context(), program, "-redis.addr", loopback(port), "-web.listen-address", loopback(exporterPort),
 		"-check-keys", "l*", "-check-streams", "s", "-count-keys", "db0=*", "-check-key-groups", "^(.)", "-export-client-list", "-include-config-metrics")
@@ -45,11 +46,7 @@ func TestRedisExporterAgreesWithTheMetrics(t *testing.T) {
 	if err := exporter.Start(); err != nil {
 		t.Fatal(err)
 	}
-	var exported map[string]string
-	testkit.Eventually(t, "the exporter answers", func() bool {
-		exported = scrape(exporterPort)
-		return exported != nil
-	})
+	exported := scrape(t, exporterPort)
 	_ = exporter.Process.Kill() // fails only if it has already exited
 	_ = exporter.Wait()
 	if strings.Contains(log.String(), "level=error") {

@@ -28,6 +28,7 @@ func (r *infoReport) persistence() {
 	r.field("aof_rewrites", s.Rewrites.Count)
 	r.field("aof_rewrites_consecutive_failures", s.Rewrites.FailuresInARow)
 	r.outcome("aof_last_write_status", s.WritesFail)
+	r.zero("rdb_last_cow_size", "aof_last_cow_size", "module_fork_in_progress", "module_fork_last_cow_size") // nothing forks
 	if s.Journalling {
 		r.field("aof_current_size", s.SnapshotBytes+s.JournalBytes)
 		r.field("aof_base_size", s.SnapshotBytes)

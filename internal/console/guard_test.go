@@ -5,6 +5,7 @@ import (
 	"crypto/x509"
 	"encoding/base64"
 	"encoding/pem"
+	"errors"
 	"net"
 	"net/http"
 	"net/http/httptest"
@@ -13,6 +14,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/sorreldb/sorrel/internal/command"
+	"github.com/sorreldb/sorrel/internal/engine"
 	"github.com/sorreldb/sorrel/internal/testkit"
 )
 
@@ -92,6 +95,17 @@ func TestMetricsNeedWhatAClientWould(t *testing.T) {
 	s.want(s.post("login", "{}"), "401")
 	s.want(s.get("/readyz"), "200")
 	s.awaitInfo("connected_clients:1")
+}
+
+func TestAServerThatRefusesReadsIsHealthyButNotReady(t *testing.T) {
+	s := startSite(t)
+	in := s.server.Instance()
+	in.Engine().Alone(func(tx *engine.Tx) { in.SetFollowing(tx, true) })
+	s.want(s.get("/readyz"), "200")
+	in.SetOutage(&command.Outage{Reads: errors.New("no majority")})
+	s.want(s.get("/readyz"), "503 no majority")
+	s.want(s.get("/healthz"), "200")
+	s.want(s.get("/metrics"), "200")
 }
 
 func TestHTTPFollowsBind(t *testing.T) {

@@ -90,7 +90,7 @@ export class Chart {
     fill(this.readout, ...(Number.isFinite(series[0].of(current))
       ? series.map(({ name, of }, i) => Number.isFinite(of(current)) &&
         h("span", {}, h("strong", {}, format(of(current))), h("span", { class: series.length > 1 && `legend series${i}` }, name)))
-      : [h("span", {}, h("strong", { class: "faint" }, "–"), h("span", {}, idle))]));
+      : [idle]));
   }
 }
 

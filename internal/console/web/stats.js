@@ -80,6 +80,8 @@ export class Stats extends EventTarget {
   /** Why the last attempt failed. @type {unknown} */
   error;
   reachable = true;
+  /** Resolves after the first attempt. */
+  started = new Promise((resolve) => this.addEventListener("sample", resolve, { once: true }));
 
   get info() { return this.recent.at(-1)?.info; }
 

@@ -20,7 +20,7 @@ export function keyDetail({ api, stats }, key, moved) {
     if (type === "none") return [emptyState("This key does not exist", "It may have expired, or been deleted.")];
     const collection = collections[type];
     const probes = [["UNLINK", key], ["RENAMENX", key, key], ["EXPIRE", key, 1], ["SET", key, ""], ...(collection?.probes(key) ?? [])];
-    const allowed = (await api.permits(probes)).map((permitted) => permitted && !isReadOnly(stats.info));
+    const allowed = (await isReadOnly(stats)) ? [] : await api.permits(probes);
     const may = (/** @type {string} */ name) => allowed[probes.findIndex((probe) => probe[0] === name)] ?? false;
 
     const summary = h("div", { class: "summary" });

@@ -65,7 +65,7 @@ export function keys(context) {
 
   const actions = h("div", { class: "controls" });
   // A user's rules may allow only some keys, so creating one is offered to whoever may run SET at all.
-  api.refusals([["SORREL", "DELETE", "*"], ["SET", "", ""]]).then(([deleting, setting]) => isReadOnly(stats.info) || fill(actions,
+  api.refusals([["SORREL", "DELETE", "*"], ["SET", "", ""]]).then(async ([deleting, setting]) => (await isReadOnly(stats)) || fill(actions,
     !deleting && button("Delete by pattern", () => deleteByPattern(api, filter.search, () => pager.restart())),
     !setting.endsWith(" command") && button("New key", () => createKey(api, moved), { class: "primary" })), () => {}); // the list shows the same failure
   return [heading("Keys", databaseChooser(context), actions), browser];

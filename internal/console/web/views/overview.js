@@ -11,13 +11,13 @@ const listedCommands = 6;
 /** @param {Context} context */
 export function overview({ api, stats }) {
   const charts = [
-    new Chart({ title: "Throughput", format: compact, top: roundTop, idle: "measuring",
+    new Chart({ title: "Throughput", format: compact, top: roundTop, idle: "Measuring…",
       series: [{ name: "commands a second", of: (point) => point.ops }] }),
-    new Chart({ title: "Time in a command", format: micros, top: roundTop, idle: "no commands timed",
+    new Chart({ title: "Time in a command", format: micros, top: roundTop, idle: "No commands to time",
       series: [{ name: "p99", of: (point) => point.p99 }, { name: "median", of: (point) => point.p50 }] }),
     new Chart({ title: "Memory", format: size, top: roundBytesTop, idle: "",
       series: [{ name: "used", of: (point) => point.used }, { name: "resident", of: (point) => point.resident }] }),
-    new Chart({ title: "Hit ratio", format: percent, top: () => 1, idle: "no reads",
+    new Chart({ title: "Hit ratio", format: percent, top: () => 1, idle: "No reads",
       series: [{ name: "of reads find their key", of: (point) => point.hits }] }),
   ];
   const [version, alerts, summary, details] = [h("span", { class: "faint" }), h("div", { class: "stack" }), h("div", { class: "card tiles" }), h("div", { class: "columns" })];
@@ -31,7 +31,7 @@ export function overview({ api, stats }) {
     fill(alerts, ...warnings(info).map((text) => h("p", { class: "notice" }, text)));
     fill(summary, tiles(info));
     for (const chart of charts) chart.draw(stats.history);
-    if (!getSelection()?.containsNode(details, true)) fill(details, topology(info), busiest(stats), persistence(info));
+    if (!getSelection()?.containsNode(details, true)) fill(details, busiest(stats), persistence(info), topology(info));
   }, api.signal);
   return [heading("Overview", version), body];
 }

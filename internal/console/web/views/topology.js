@@ -1,6 +1,6 @@
 // The server's place among others, from INFO replication.
 
-/** @import {Info} from "../stats.js" */
+/** @import {Info, Stats} from "../stats.js" */
 import { h } from "../dom.js";
 import { count, duration, size } from "../format.js";
 import { badge, card, facts, table } from "../widgets.js";
@@ -12,8 +12,11 @@ export function roleOf(info) {
   return info.number("connected_slaves") ? "Primary" : "Standalone";
 }
 
-/** Whether the role rules out writes, as it does by default on a copy. @param {Info | undefined} info */
-export const isReadOnly = (info) => info?.text("role") === "slave" && info.text("slave_read_only") !== "0";
+/** Whether the role rules out writes, as it does by default on a copy. @param {Stats} stats */
+export async function isReadOnly(stats) {
+  await stats.started;
+  return stats.info?.text("role") === "slave" && stats.info.text("slave_read_only") !== "0";
+}
 
 /** @param {Info} info */
 export function topology(info) {
