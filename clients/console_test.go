@@ -32,7 +32,7 @@ func TestConsole(t *testing.T) {
 	}{
 		{"login", visit.login}, {"charts", visit.charts}, {"strings", visit.strings}, {"collections", visit.collections},
 		{"whole keys", visit.wholeKeys}, {"reports", visit.reports}, {"operating", visit.operating}, {"command line", visit.commandLine},
-		{"paging", visit.paging}, {"bytes", visit.bytes}, {"read-only user", visit.readOnlyUser},
+		{"replication", visit.replication}, {"paging", visit.paging}, {"bytes", visit.bytes}, {"read-only user", visit.readOnlyUser},
 	} {
 		if !t.Run(part.name, func(t *testing.T) { part.run(visit{&browser{t, v.ctx}, v.admin}) }) {
 			return
@@ -204,6 +204,7 @@ func (v visit) reports() {
 
 	v.click("Hot keys")
 	v.see("Nothing has been recorded")
+	v.fill("How long to record", "600")
 	v.click("Record")
 	v.see("Recording")
 	v.run("GET cache:page:home")
@@ -247,6 +248,20 @@ func (v visit) commandLine() {
 	v.see("Stopped.")
 	v.fill("Command", "ZADD scores ")
 	v.look("terminal")
+}
+
+func (v visit) replication() {
+	port, httpPort := testkit.FreePort(v.t), testkit.FreePort(v.t)
+	primaryPort := v.run("CONFIG GET port").Field("port").Text
+	launch(v.t, port, "--dir", v.t.TempDir(), "--http-port", httpPort, "--replicaof", "127.0.0.1", primaryPort, "--masterauth", "secret")
+	v.click("Overview")
+	v.see("online")
+	v.see(loopback(port))
+	await[bool](v.browser, `() => (document.querySelector("main").scrollTop = 1000) > 0`)
+	v.look("primary")
+	testkit.Eventually(v.t, "the replica's metrics show its link", func() bool {
+		return scrape(v.t, httpPort)[`redis_master_link_up{master_host="127.0.0.1",master_port="`+primaryPort+`"}`] == "1"
+	})
 }
 
 func (v visit) paging() {

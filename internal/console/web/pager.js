@@ -72,7 +72,7 @@ export class Pager {
       };
       const first = this.trail.length === 1;
       return [h("div", { class: "rows" }, this.render(rows)), (next || !first) && h("footer", {},
-        h("span", { class: "faint" }, `Page ${count(this.trail.length)}`),
+        h("span", { class: "faint" }, `Page ${count(this.trail.length)}`, next && rows.length < pageRows && " · more may follow"),
         iconButton("previous", "Previous page", () => go(this.trail.slice(0, -1)), first),
         iconButton("next", "Next page", () => go([...this.trail, next]), !next))];
     });

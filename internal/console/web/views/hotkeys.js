@@ -16,7 +16,6 @@ export function hotKeys({ api }) {
   const seconds = select("How long to record", [10, 60, 600].map((n) => [String(n), `For ${duration(n)}`]), "10", () => {});
   let recording = false;
   const refresh = () => load(body, async () => {
-    recording = false;
     const [report] = (await api.run("HOTKEYS", "GET")).items;
     recording = report?.get("tracking-active").number === 1;
     toggle.textContent = recording ? "Stop" : "Record";

@@ -11,7 +11,7 @@ const threshold = "slowlog-log-slower-than";
 /** @param {Context} context */
 export function slowLog({ api }) {
   const body = h("div", { class: "card" });
-  const note = h("span", { class: "faint" });
+  const note = h("span", { class: "faint extra" });
   const clear = button("Clear", () => confirm("Clear the slow log?", ["Its entries go for every user."], "Clear", async () => {
     await api.run("SLOWLOG", "RESET");
     await refresh();

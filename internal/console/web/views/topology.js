@@ -36,6 +36,7 @@ function primary(info) {
     ["Primary", h("code", {}, `${info.text("master_host")}:${info.text("master_port")}`)],
     ["Link", up ? badge("Up", "good") : info.number("master_sync_in_progress") ? badge("Copying") : badge("Down", "bad")],
     up && ["Heard from", `${duration(info.number("master_last_io_seconds_ago"))} ago`],
+    info.fields.has("master_link_error") && ["Last problem", info.text("master_link_error")],
     ["Offset", count(info.number("slave_repl_offset"))],
   ]);
 }
