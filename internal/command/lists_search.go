@@ -50,6 +50,8 @@ func (s listSearch) each(c *Call, l *list.List, found func(index int) bool) erro
 // signedCount parses Args[i] as a number of matches, which are counted from the back if it is negative.
 func (c *Call) signedCount(i int) (from list.End, count int64, err error) {
 	switch count, err = c.Int(i); {
+	case count == math.MinInt64 && c.Tx.Replaying(): // Redis 7.2 allows it
+		return list.Back, math.MaxInt64, nil
 	case count == math.MinInt64:
 		return 0, 0, errMagnitude
 	case count < 0:

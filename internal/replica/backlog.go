@@ -1,5 +1,7 @@
 package replica
 
+import "github.com/sorreldb/sorrel/internal/mem"
+
 const (
 	chunkBytes = 64 << 10
 	// maxSpareChunks is how many chunks are kept for reuse, so that a steady stream makes no garbage.
@@ -75,6 +77,10 @@ func (b *backlog) room() []byte { return b.tail.data[len(b.tail.data):] }
 func (b *backlog) grow(n int) {
 	c := b.tail
 	c.data, c.position, b.end = c.data[:len(c.data)+n], b.position, b.end+int64(n)
+	// Unlocking waits for the stores, and a chunk that is reused has long left the cache.
+	const cacheLine = 64
+	ahead := [...]mem.Ref{mem.Ref(len(c.data) + 4*cacheLine), mem.Ref(len(c.data) + 5*cacheLine)}
+	mem.PrefetchToWrite(c.data, ahead[:])
 }
 
 func (b *backlog) write(data []byte) {

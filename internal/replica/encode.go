@@ -81,3 +81,37 @@ func appendHeader(dst []byte, marker byte, n int) []byte {
 	}
 	return append(strconv.AppendInt(append(dst, marker), int64(n), 10), '\r', '\n')
 }
+
+// encodeShort is encoder.transaction for what most frames are: one command of a few short arguments, in the database
+// that is selected. It reads the frame and fills room in one pass, and returns the size, or 0 for any other frame.
+func encodeShort(room, frame []byte, db int) (size int) {
+	const (
+		maxArgs, maxArgBytes = 9, 99
+		framing              = len("$99\r\n\r\n")
+	)
+	if len(frame) < 2 || int(frame[1]) != db || db >= 0x80 || len(room) < len(frame)+(maxArgs+1)*framing {
+		return 0
+	}
+	count, size := byte(0), len("*9\r\n")
+	for at := 2; at < len(frame); count++ {
+		length := frame[at] - 1 // the zero that starts another command becomes too long
+		if length > maxArgBytes || count == maxArgs {
+			return 0
+		}
+		if length < 10 {
+			*(*[4]byte)(room[size:]), size = [4]byte{'$', '0' + length, '\r', '\n'}, size+4
+		} else {
+			*(*[5]byte)(room[size:]), size = [5]byte{'$', '0' + length/10, '0' + length%10, '\r', '\n'}, size+5
+		}
+		// A copy of a fixed size needs no call, and what it adds is overwritten.
+		if arg := frame[at+1 : cap(frame)]; length <= 16 && len(arg) >= 16 && len(room)-size >= 16 {
+			*(*[16]byte)(room[size:]) = [16]byte(arg)
+		} else {
+			copy(room[size:], arg[:length])
+		}
+		at, size = at+1+int(length), size+int(length)+2
+		*(*[2]byte)(room[size-2:]) = [2]byte{'\r', '\n'}
+	}
+	*(*[4]byte)(room) = [4]byte{'*', '0' + count, '\r', '\n'}
+	return size
+}

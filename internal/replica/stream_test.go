@@ -78,3 +78,27 @@ func FuzzPrimarysReplies(f *testing.F) {
 		}
 	})
 }
+
+func TestShortFramesAreEncodedLikeAnyOther(t *testing.T) {
+	random, taken := rand.New(rand.NewPCG(1, 0)), 0
+	for range 20_000 {
+		var frame engine.Frame
+		db := []int{0, 1, 127, 128, 300}[random.IntN(5)]
+		for range 1 + random.IntN(5)/4 {
+			frame.Command(db, "SET")
+			for range random.IntN(11) {
+				frame.Word(strings.Repeat("\x00v", 200)[random.IntN(2):][:random.IntN([]int{20, 20, 102, 300}[random.IntN(4)])])
+			}
+		}
+		e := encoder{db: []int{db, db, 0, noDB, 172}[random.IntN(5)]}
+		room := make([]byte, random.IntN(600))
+		if size := encodeShort(room, frame.Bytes(), e.db); size > 0 {
+			if taken++; !bytes.Equal(room[:size], e.transaction(nil, frame.Bytes(), nil)) {
+				t.Fatalf("%q became %q", frame.Bytes(), room[:size])
+			}
+		}
+	}
+	if taken < 1000 {
+		t.Errorf("only %d frames were short", taken)
+	}
+}

@@ -11,30 +11,43 @@ const maxLockedBytes = engine.ShortBytes
 
 // Append implements engine.Tap.
 func (n *Node) Append(frame, relayed []byte, position int64) (offset int64) {
-	size, b := len(frame)+len(relayed), &n.backlog
-	if size > maxLockedBytes {
+	if len(frame)+len(relayed) > maxLockedBytes {
 		return n.appendLarge(frame, relayed, position)
 	}
 	n.mu.Lock()
-	if e := &n.encoder; n.tapped.Load() {
-		if e.db = b.db; b.reselect {
-			e.db, b.reselect = noDB, false
-		}
+	if b := &n.backlog; n.tapped.Load() {
 		b.reveal(position)
-		// It is encoded in place if it is likely to fit. If it does not after all, append has moved it.
-		room := b.room()
-		if likely := size + size/2 + len(getAck); likely > cap(room) {
-			e.scratch = e.transaction(e.scratch[:0], frame, relayed)
-			b.write(e.scratch)
-		} else if encoded := e.transaction(room, frame, relayed); len(encoded) > cap(room) {
-			b.write(encoded)
-		} else {
-			b.grow(len(encoded))
+		room, size := b.room(), 0
+		if len(relayed) == 0 && !b.reselect {
+			size = encodeShort(room[:cap(room)], frame, b.db)
 		}
-		b.db, offset = e.db, b.end
+		if size > 0 {
+			b.grow(size)
+		} else {
+			n.appendAny(frame, relayed)
+		}
+		offset = b.end
 	}
 	n.mu.Unlock()
 	return offset
+}
+
+// appendAny needs mu.
+func (n *Node) appendAny(frame, relayed []byte) {
+	b, e, size := &n.backlog, &n.encoder, len(frame)+len(relayed)
+	if e.db = b.db; b.reselect {
+		e.db, b.reselect = noDB, false
+	}
+	// It is encoded in place if it is likely to fit. If it does not after all, append has moved it.
+	if room := b.room(); size+size/2+len(multi+exec) > cap(room) {
+		e.scratch = e.transaction(e.scratch[:0], frame, relayed)
+		b.write(e.scratch)
+	} else if encoded := e.transaction(room, frame, relayed); len(encoded) > cap(room) {
+		b.write(encoded)
+	} else {
+		b.grow(len(encoded))
+	}
+	b.db = e.db
 }
 
 func (n *Node) appendLarge(frame, relayed []byte, position int64) (offset int64) {
