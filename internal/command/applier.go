@@ -69,7 +69,8 @@ func (a *applier) applyBatch(input []byte) (size int, err error) {
 	stop := a.batch.fill(x, input, a.client.DB, a.mode)
 	x.Start()
 	defer x.Finish()
-	x.call, a.reply.Budget = Call{Client: a.client, Reply: &a.reply, executor: x, command: a.exec, offLoop: true}, nil
+	x.call = Call{Client: a.client, Reply: &a.reply, executor: x, command: a.exec, offLoop: true}
+	x.full, x.charged = false, 0
 	progress, checked := replica.Progress{DB: a.client.DB}, false
 	for i := range a.batch.units {
 		u := &a.batch.units[i]

@@ -21,9 +21,8 @@ type Worker struct {
 	long    bool  // in Long mode, when env is in use without the share; set under the share
 	now     int64 // 0 until the clock has been read for this batch
 
-	// These have been appended to since the last Kick.
-	appendedTo Journal
-	fedTap     Tap
+	appendedTo Journal // since the last Kick
+	fedTap     Tap     // since the last Leave
 	// KicksLater leaves it to the owner to call Kick, which Leave otherwise does.
 	KicksLater bool
 
@@ -76,6 +75,10 @@ func (w *Worker) Leave() {
 	if !w.KicksLater {
 		w.Kick()
 	}
+	if w.fedTap != nil { // at once, so that the stream leaves with the replies
+		w.fedTap.Kick()
+		w.fedTap = nil
+	}
 	if w.counters != (Counters{}) {
 		w.published.Lock()
 		w.published.add(w.counters)
@@ -84,15 +87,11 @@ func (w *Worker) Leave() {
 	}
 }
 
-// Kick has the journal and the tap take what the worker has appended.
+// Kick has the journal take what the worker has appended.
 func (w *Worker) Kick() {
 	if w.appendedTo != nil {
 		w.appendedTo.Kick()
 		w.appendedTo = nil
-	}
-	if w.fedTap != nil {
-		w.fedTap.Kick()
-		w.fedTap = nil
 	}
 }
 

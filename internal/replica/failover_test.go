@@ -10,10 +10,14 @@ import (
 	"github.com/sorreldb/sorrel/internal/testkit"
 )
 
+func startOldest(t *testing.T, flags ...string) node {
+	return connect(t, testkit.StartPeer(t, testkit.OldestRedis, flags...))
+}
+
 func TestFailoverExchangesRolesAndLosesNothing(t *testing.T) {
-	sorrel := func(t *testing.T, flags ...string) node { return start(t, flags...) }
 	for name, starts := range map[string][2]func(*testing.T, ...string) node{
-		"between Sorrels": {sorrel, sorrel}, "to Redis": {sorrel, startRedis}, "from Redis": {startRedis, sorrel},
+		"between Sorrels": {start, start}, "to Redis": {start, startRedis}, "from Redis": {startRedis, start},
+		"from Redis 6.2": {startOldest, start},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

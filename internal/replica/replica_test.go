@@ -233,7 +233,6 @@ func TestAReplicaLogsIn(t *testing.T) {
 	replica.CatchUp(primary.Client)
 	primary.eventually("ROLE", `["master" :0 [["127.0.0.1" "`+replica.port+`" "0"]]]`)
 	replica.expect("ROLE", `["slave" "127.0.0.1" :`+primary.port+` "connected" :0]`)
-	replica.Follow(testkit.NewProxy(t, primary.addr).Addr)
 	if reply := replica.Do("REPLICAOF", "127.0.0.1\nport", "1"); !reply.IsError() {
 		t.Errorf("a host with a line break gave %v", reply)
 	}

@@ -122,6 +122,7 @@ func (t *turn) finish(spare []*conn) []*conn {
 	for _, c := range t.touched {
 		if !c.closing() && t.server.draining.Load() {
 			c.takePushes()
+			c.takeFeed()
 			c.hangUp()
 		}
 		t.catchUp(c)
