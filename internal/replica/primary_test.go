@@ -44,7 +44,7 @@ func TestEveryDriverFeedsCopiesAndStreamsOfAnySize(t *testing.T) {
 		}
 		chained.CatchUp(primary.Client)
 		for _, command := range []string{"GET copied", "GET streamed", "LRANGE twin 0 -1", "GET n"} {
-			if chained.do(command) != primary.do(command) {
+			if args := strings.Fields(command); chained.Do(args...).Raw != primary.Do(args...).Raw {
 				t.Errorf("%s differs", command)
 			}
 		}

@@ -2,6 +2,7 @@ package replica_test
 
 import (
 	"bufio"
+	"errors"
 	"fmt"
 	"net"
 	"strings"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/sorreldb/sorrel/internal/server"
 	"github.com/sorreldb/sorrel/internal/testkit"
+	"github.com/sorreldb/sorrel/internal/vfs"
 )
 
 func TestAReplicaRefusesWritesAsRedisDoes(t *testing.T) {
@@ -221,6 +223,36 @@ func TestADurableReplicaKeepsWhatItHasAcknowledged(t *testing.T) {
 	restarted.CatchUp(primary.Client)
 	restarted.expect("GET n", `"3"`)
 	primary.shows("sync_partial_ok", "0")
+}
+
+func TestAReplicaWhoseDiskFailsSkipsNoWrite(t *testing.T) {
+	primary, d := start(t), newDisk(t)
+	replica := d.start(t).follow(primary)
+	d.SetCapacity(d.Used())
+	sent := 0
+	testkit.Eventually(t, "the replica has no room", func() bool {
+		sent++
+		primary.Do("RPUSH", "list", noise(10_000))
+		return sent > 200 && replica.Info("aof_last_write_status") == "err"
+	})
+	d.SetCapacity(1 << 40)
+	replica.CatchUp(primary.Client)
+	replica.expect("LLEN list", fmt.Sprint(":", sent))
+	primary.shows("sync_full", "1")
+	var failed atomic.Bool
+	d.SetHook(func(op vfs.Op, name string) error {
+		if op == vfs.OpSync && strings.Contains(name, "journal-") && !failed.Swap(true) {
+			return errors.New("the disk has failed")
+		}
+		return nil
+	})
+	testkit.Eventually(t, "the replica starts again", func() bool {
+		sent++
+		primary.do("RPUSH list x")
+		return primary.Info("sync_full") == "2"
+	})
+	primary.expect("WAIT 1 0", ":1")
+	d.afterPowerCut().start(t).expect("LLEN list", fmt.Sprint(":", sent))
 }
 
 func TestAReplicaLogsIn(t *testing.T) {
