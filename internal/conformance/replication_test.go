@@ -63,7 +63,7 @@ return redis.call('incrbyfloat', KEYS[2], '0.1')`
 func replicationEpisode(t *testing.T, from, to testkit.Peer, seed uint64) {
 	primaryAddr, replicaAddr, own := startReplicating(t, from), startReplicating(t, to), startSubject(t, "auto")
 	writer, primary, replica := testkit.Dial(t, primaryAddr), testkit.Dial(t, primaryAddr), testkit.Dial(t, replicaAddr)
-	proxy := testkit.NewProxy(t, primaryAddr)
+	proxy, judge := testkit.NewProxy(t, primaryAddr), testkit.Dial(t, own)
 	sameRelease := from == sorrel || from == testkit.Redis
 	g := newGenerator(seed, resp2, onData(declarationsOf(t, own), sameRelease))
 	var sent []words
@@ -73,7 +73,10 @@ func replicationEpisode(t *testing.T, from, to testkit.Peer, seed uint64) {
 			for range batchCommands {
 				commands = append(commands, commandsOf(g.next())...)
 			}
-			commands = slices.DeleteFunc(commands, func(w words) bool { return !sameRelease && w.has("BLOCK") })
+			if !sameRelease {
+				commands = acceptedBy(judge, commands)
+				commands = slices.Concat([]words{{"MULTI"}}, commands[:10], []words{{"EXEC"}}, commands[10:])
+			}
 			library := fmt.Sprintf("#!lua name=l%d\nredis.register_function('f%[1]d', function(k) return redis.call('incr', k[1]) end)", len(sent))
 			pipeline(writer, append(commands, words{"EVAL", mixedScript, "2", "scripted:set", "scripted:string", fmt.Sprint(len(sent))},
 				words{"FUNCTION", "LOAD", library}, words{"FCALL", fmt.Sprint("f", len(sent)), "1", "scripted:count"}))
@@ -130,12 +133,8 @@ func firstReplicaDifference(t *testing.T, p *pair, from testkit.Peer) *exchange 
 			})
 		case x.command.name() == "hpexpiretime" && from == testkit.Valkey:
 			same = slices.EqualFunc(x.want.Items, x.got.Items, func(a, b testkit.Reply) bool { return min(a.Int(), hash.MaxDeadline) == b.Int() })
-		case x.command.name() == "zrange" && from == testkit.OldestRedis: // it prints 17 digits
-			same = slices.EqualFunc(x.want.Strings(), x.got.Strings(), func(a, b string) bool {
-				long, _ := strconv.ParseFloat(a, 64)
-				short, err := strconv.ParseFloat(b, 64)
-				return a == b || err == nil && long == short
-			})
+		case x.command.name() == "zrange":
+			same = slices.EqualFunc(slices.Collect(slices.Chunk(x.want.Strings(), 2)), slices.Collect(slices.Chunk(x.got.Strings(), 2)), sameScored)
 		case isStream(exchanges[i:]):
 			x.want, x.got = outline(x.want), outline(x.got)
 			same = x.want.Raw == x.got.Raw
@@ -149,6 +148,27 @@ func firstReplicaDifference(t *testing.T, p *pair, from testkit.Peer) *exchange 
 		}
 	}
 	return nil
+}
+
+// sameScored compares scores as numbers: Redis 6.2 prints 17 digits, and the sign of a zero depends on the set's form.
+func sameScored(a, b []string) bool {
+	first, _ := strconv.ParseFloat(a[1], 64)
+	second, err := strconv.ParseFloat(b[1], 64)
+	return a[0] == b[0] && err == nil && first == second
+}
+
+// acceptedBy runs commands, and returns those that have not failed. Other releases take some malformed ones, which
+// rightly stop a replica.
+func acceptedBy(c *testkit.Client, commands []words) (accepted []words) {
+	commands = slices.DeleteFunc(commands, func(w words) bool {
+		return w.has("BLOCK") || slices.Contains([]string{"multi", "exec", "discard", "watch"}, w.name())
+	})
+	for i, reply := range pipeline(c, commands) {
+		if !reply.IsError() {
+			accepted = append(accepted, commands[i])
+		}
+	}
+	return accepted
 }
 
 // withoutIdleConsumers leaves out those with nothing pending, not all of which Redis tells its replicas of.

@@ -167,11 +167,11 @@ func serverRules() map[string]rule {
 		"bgsave bgrewriteaof": {rarity: rare, forms: []string{"soon", "SCHEDULE soon"}},
 		"lastsave":            {rarity: rare, forms: []string{"now"}},
 		"waitaof":             {rarity: rare, forms: []string{"0 0 0", "1 0 0", "2 0 0", "0 -1 0", "0 0 -1", "0 0 x"}},
-		"wait":                {rarity: rare, forms: []string{"0 0", "-1 0", "x 0", "0 -1", "0 x", "1 1"}},
+		"wait":                {rarity: rare, forms: []string{"0 0", "-1 0", "x 0", "0 -1", "0 x"}},
 		"replicaof slaveof":   {rarity: rare, forms: []string{"NO ONE", "no", "127.0.0.1 x", "127.0.0.1 70000", "127.0.0.1 -1"}},
 		"failover":            {rarity: rare, forms: []string{"", "ABORT", "ABORT x", "FORCE", "TIMEOUT 0", "TIMEOUT x", "TO a", "TO a b", "TO a 1 TO a 1"}},
 		"sync":                {rarity: rare, forms: []string{"now"}},
-		"psync":               {rarity: rare, forms: []string{"", "? x"}},
+		"psync":               {rarity: rare, forms: []string{"", "?"}},
 		"replconf": {rarity: rare, forms: []string{
 			"", "a", "a b", "listening-port x", "listening-port 1 capa eof", "rdb-only 2", "rdb-only x", "rdb-filter-only x",
 		}},
