@@ -73,6 +73,9 @@ func replicationEpisode(t *testing.T, from, to testkit.Peer, seed uint64) {
 			for range batchCommands {
 				commands = append(commands, commandsOf(g.next())...)
 			}
+			if from == testkit.OldestRedis { // some ranges crash it
+				commands = slices.DeleteFunc(commands, func(w words) bool { return w.name() == "zrangestore" })
+			}
 			if !sameRelease {
 				commands = acceptedBy(judge, commands)
 				commands = slices.Concat([]words{{"MULTI"}}, commands[:10], []words{{"EXEC"}}, commands[10:])
