@@ -20,9 +20,9 @@ type Commands struct {
 type Command []any
 
 // with runs work on a session. forgot means that it left state there which later calls will not see.
-func (c Commands) with(work func(*session) error) (forgot bool, err error) {
+func (c Commands) with(ctx context.Context, work func(*session) error) (forgot bool, err error) {
 	if c.conn != nil {
-		return false, publicError(c.conn.lend(work))
+		return false, publicError(c.conn.lend(ctx, work))
 	}
 	pristine, err := c.pool.lend(work)
 	return !pristine, publicError(err)
@@ -30,7 +30,7 @@ func (c Commands) with(work func(*session) error) (forgot bool, err error) {
 
 // Do runs any command. A null is a reply like any other.
 func (c Commands) Do(ctx context.Context, args ...any) (reply Reply, err error) {
-	forgot, err := c.with(func(s *session) (err error) {
+	forgot, err := c.with(ctx, func(s *session) (err error) {
 		reply, err = s.do(ctx, args...)
 		return err
 	})
@@ -49,7 +49,7 @@ func (c Commands) Do(ctx context.Context, args ...any) (reply Reply, err error) 
 // The error is that of the first command to fail, and [Reply.Err] has each one's. If ctx ends first, the error is that, and
 // there are replies only for the commands that have run.
 func (c Commands) Batch(ctx context.Context, commands ...Command) (replies []Reply, err error) {
-	_, err = c.with(func(s *session) (err error) {
+	_, err = c.with(ctx, func(s *session) (err error) {
 		replies, err = s.batch(ctx, commands)
 		return err
 	})
@@ -59,7 +59,7 @@ func (c Commands) Batch(ctx context.Context, commands ...Command) (replies []Rep
 // Transaction runs commands as one, with MULTI and EXEC. If one is refused outright, none runs and there are no replies.
 // As in Redis, one that fails while running does not undo or stop the others: the error is then as from Batch.
 func (c Commands) Transaction(ctx context.Context, commands ...Command) (replies []Reply, err error) {
-	_, err = c.with(func(s *session) (err error) {
+	_, err = c.with(ctx, func(s *session) (err error) {
 		replies, err = s.transaction(ctx, commands)
 		return err
 	})

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"sync"
 	"sync/atomic"
 )
 
@@ -12,7 +11,7 @@ import (
 // CLIENT TRACKING and the like. Its commands run one at a time.
 type Conn struct {
 	Commands
-	running sync.Mutex
+	running chan struct{}           // holds one while a call has the session
 	session atomic.Pointer[session] // nil once it is closed
 }
 
@@ -26,15 +25,19 @@ func (db *DB) Conn() (*Conn, error) {
 }
 
 func newConn(s *session) *Conn {
-	c := new(Conn)
+	c := &Conn{running: make(chan struct{}, 1)}
 	c.conn = c
 	c.session.Store(s)
 	return c
 }
 
-func (c *Conn) lend(work func(*session) error) error {
-	c.running.Lock()
-	defer c.running.Unlock()
+func (c *Conn) lend(ctx context.Context, work func(*session) error) error {
+	select {
+	case c.running <- struct{}{}:
+		defer func() { <-c.running }()
+	case <-ctx.Done():
+		return ctx.Err()
+	}
 	s := c.session.Load()
 	if s == nil {
 		return ErrClosed
@@ -44,9 +47,9 @@ func (c *Conn) lend(work func(*session) error) error {
 
 // detach takes the session back, once no command is running on it.
 func (c *Conn) detach() {
-	c.running.Lock()
-	defer c.running.Unlock()
+	c.running <- struct{}{}
 	c.session.Store(nil)
+	<-c.running
 }
 
 // Receive waits for the next push: a message, an invalidation, or a line of MONITOR. Commands may run meanwhile.
@@ -73,14 +76,14 @@ func (c *Conn) Close() error {
 func (db *DB) Watch(ctx context.Context, keys []string, update func(c *Conn) error) error {
 	for {
 		var outcome error
-		_, err := db.with(func(s *session) error {
+		_, err := db.with(ctx, func(s *session) error {
 			if reply, err := s.do(ctx, "WATCH", keys); err != nil || reply.Err() != nil {
 				return cmp.Or(err, reply.Err())
 			}
 			c := newConn(s)
 			defer c.detach()
 			outcome = update(c)
-			_, _ = c.Do(context.WithoutCancel(ctx), "UNWATCH") // if this fails, the session is not used again
+			_, _ = c.Do(ctx, "UNWATCH") // if this fails, the session is not used again
 			return nil
 		})
 		if err != nil || !errors.Is(outcome, ErrConflict) {

@@ -194,6 +194,31 @@ func TestConnKeepsState(t *testing.T) {
 	of(c.Receive(ctx)).fails(t, sorrel.ErrClosed)
 }
 
+func TestAContextEndsTheWaitForABusyConn(t *testing.T) {
+	db := open(t, sorrel.Options{})
+	c, err := db.Conn()
+	must(t, err)
+	var popper sync.WaitGroup
+	defer popper.Wait()
+	defer c.Close()
+	popper.Go(func() { of(c.Do(t.Context(), "BLPOP", "list", 0)).fails(t, sorrel.ErrInterrupted) })
+	awaitBlocked(t, db)
+	ctx, cancel := context.WithTimeout(t.Context(), time.Millisecond)
+	defer cancel()
+	of(c.Get(ctx, "k")).fails(t, context.DeadlineExceeded)
+}
+
+func TestAContextEndsAWatchDuringAPause(t *testing.T) {
+	db := open(t, sorrel.Options{})
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	of(0, db.Watch(ctx, []string{"k"}, func(*sorrel.Conn) error {
+		of(db.Do(ctx, "CLIENT", "PAUSE", time.Hour.Milliseconds())).is(t, "OK")
+		cancel()
+		return ctx.Err()
+	})).fails(t, context.Canceled)
+}
+
 func TestCancelledPopsLoseNothing(t *testing.T) {
 	const elements = 500
 	db := open(t, sorrel.Options{})
