@@ -97,7 +97,7 @@ type credentials struct{ User, Password byteString }
 
 func (c *Console) logIn(r *http.Request, given credentials) (any, error) {
 	peer := c.peerOf(r)
-	session, err := c.authenticate(r.Context(), peer, string(given.User), string(given.Password))
+	session, err := c.authenticate(r.Context(), peer, "", string(given.User), string(given.Password))
 	if err != nil {
 		return nil, err
 	}

@@ -3,6 +3,7 @@ package console
 import (
 	"crypto/tls"
 	"crypto/x509"
+	"crypto/x509/pkix"
 	"encoding/base64"
 	"encoding/pem"
 	"errors"
@@ -11,6 +12,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -95,6 +97,29 @@ func TestMetricsNeedWhatAClientWould(t *testing.T) {
 	s.want(s.post("login", "{}"), "401")
 	s.want(s.get("/readyz"), "200")
 	s.awaitInfo("connected_clients:1")
+}
+
+func TestACertificateThatNamesNoUserCountsAsNone(t *testing.T) {
+	s := startSite(t, "--tls-auth-clients-user", "CN")
+	as := func(name, method, path string) response {
+		r, w := httptest.NewRequestWithContext(t.Context(), method, s.url+path, strings.NewReader("{}")), httptest.NewRecorder()
+		r.Header.Set("Content-Type", "application/json")
+		r.RemoteAddr, r.TLS = "127.0.0.1:1", &tls.ConnectionState{VerifiedChains: [][]*x509.Certificate{{{Subject: pkix.Name{CommonName: name}}}}}
+		s.console.http.Handler.ServeHTTP(w, r)
+		return response(strconv.Itoa(w.Code) + " " + w.Body.String())
+	}
+	s.do("ACL SETUSER ada on +info")
+	s.want(as("ada", http.MethodPost, "/api/login"), "200", `"user":"ada"`)
+	s.want(as("stranger", http.MethodPost, "/api/login"), "200", `"user":"default"`)
+
+	s.do("CONFIG SET requirepass secret")
+	s.want(as("stranger", http.MethodPost, "/api/login"), "401")
+	s.want(as("stranger", http.MethodGet, "/metrics"), "401")
+	s.do("CONFIG SET http-metrics-user ada")
+	s.want(as("stranger", http.MethodGet, "/metrics"), "200")
+	s.want(as("stranger", http.MethodPost, "/api/login"), "401")
+	s.do("ACL SETUSER ada off")
+	s.want(as("ada", http.MethodGet, "/metrics"), "503", "is off")
 }
 
 func TestAServerThatRefusesReadsIsHealthyButNotReady(t *testing.T) {

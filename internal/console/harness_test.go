@@ -22,6 +22,7 @@ type site struct {
 	url     string
 	http    *http.Client
 	server  *server.Server
+	console *Console
 	admin   *server.Session
 	elapsed atomic.Int64
 }
@@ -41,7 +42,7 @@ func startSite(t *testing.T, flags ...string) *site {
 	c, err := Start(Options{Server: srv, Config: store, Logger: logger, Now: func() time.Time { return time.Unix(0, s.elapsed.Load()) }})
 	s.must(err)
 	t.Cleanup(c.Close)
-	s.server = srv
+	s.server, s.console = srv, c
 	s.admin, err = srv.OpenSession(server.SessionOptions{User: "default"})
 	s.must(err)
 	return s

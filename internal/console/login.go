@@ -3,6 +3,7 @@ package console
 import (
 	"cmp"
 	"context"
+	"errors"
 	"net/http"
 	"strconv"
 	"sync"
@@ -49,13 +50,19 @@ func (l *login) end() {
 	l.terminal.reset()
 }
 
-// authenticate opens a session that has logged in. With neither user nor password it is whoever a new client would be.
-func (c *Console) authenticate(ctx context.Context, peer server.SessionOptions, user, password string) (*server.Session, error) {
+// authenticate opens a session that has logged in. With neither user nor password it is the user that the peer's
+// certificate names, or else guest, or else whoever a new client would be.
+func (c *Console) authenticate(ctx context.Context, peer server.SessionOptions, guest, user, password string) (*server.Session, error) {
 	given := user != "" || password != ""
 	if given {
-		peer.User = ""
+		peer.User, guest = "", ""
 	}
+	peer.User = cmp.Or(peer.User, guest)
 	session, err := c.server.OpenSession(peer)
+	if errors.Is(err, server.ErrNoSuchUser) && peer.User != guest {
+		peer.User = guest
+		session, err = c.server.OpenSession(peer)
+	}
 	if err != nil {
 		return nil, refusalOf(err)
 	}

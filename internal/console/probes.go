@@ -1,7 +1,6 @@
 package console
 
 import (
-	"cmp"
 	"io"
 	"net/http"
 
@@ -33,10 +32,8 @@ func (c *Console) metrics(w http.ResponseWriter, r *http.Request) {
 }
 
 func (c *Console) scrape(r *http.Request) ([]byte, error) {
-	peer := c.peerOf(r)
-	peer.User = cmp.Or(peer.User, c.config.Current().HTTP.MetricsUser)
 	user, password, _ := r.BasicAuth()
-	session, err := c.authenticate(r.Context(), peer, user, password)
+	session, err := c.authenticate(r.Context(), c.peerOf(r), c.config.Current().HTTP.MetricsUser, user, password)
 	if err != nil {
 		return nil, err
 	}

@@ -21,6 +21,8 @@ var (
 	ErrSessionClosed = errors.New("the session is closed")
 	// ErrSessionLost means that the session was closed with commands under way, which may have taken effect.
 	ErrSessionLost = errors.New("the session was closed before its commands were answered")
+	// ErrNoSuchUser means that SessionOptions.User cannot log in.
+	ErrNoSuchUser = errors.New("is not defined, or is off")
 )
 
 // SessionOptions configures a Session.
@@ -81,7 +83,7 @@ func (s *Server) OpenSession(o SessionOptions) (*Session, error) {
 	}
 	if o.User != "" && client.UserName() != o.User {
 		n.Close()
-		return nil, fmt.Errorf("the user %q is not defined, or is off", o.User)
+		return nil, fmt.Errorf("the user %q %w", o.User, ErrNoSuchUser)
 	}
 	return n, nil
 }
