@@ -87,6 +87,8 @@ func isMemorable(line string) bool {
 		return !has("auth") && !has("auth2")
 	case words[0] == "config":
 		return !slices.ContainsFunc(words, config.IsSensitive)
+	case words[0] == "sentinel":
+		return !has("auth-pass") && !has("sentinel-pass")
 	}
 	return words[0] != "acl" || !has("setuser")
 }

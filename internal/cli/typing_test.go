@@ -92,6 +92,7 @@ func TestHistoryKeepsNoPassword(t *testing.T) {
 	h, kept := openHistory(path), []string{"get auth", "hello 3", "config set hz 10", "set é 1"}
 	for _, line := range slices.Concat(kept, []string{
 		"AUTH x", `3 "auth" 'x`, "hello 3 auth u x", "acl setuser u >x", "config set hz 1 REQUIREPASS x", "migrate h 1 k 0 1 auth2 u x", "ping\nauth x", "get \x1b",
+		"sentinel set mymaster auth-pass x", "SENTINEL CONFIG SET sentinel-pass x",
 	}) {
 		_, _ = h.Write(line)
 	}
