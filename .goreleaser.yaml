@@ -30,7 +30,7 @@ nfpms:
     file_name_template: "{{ .ConventionalFileName }}"
     description: In-memory data server that replaces Redis
     homepage: https://github.com/sorreldb/sorrel
-    maintainer: The Sorrel authors <sorreldb@users.noreply.github.com>
+    maintainer: The Sorrel authors <maintainers@sorrel.example> # a placeholder, under a reserved name
     license: MIT
     section: database
     dependencies: [adduser, init-system-helpers]
@@ -53,4 +53,4 @@ release:
   draft: true
 
 changelog:
-  disable: true # CHANGELOG.md is written by hand
+  disable: true # CHANGELOG.md serves instead
