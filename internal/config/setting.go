@@ -49,7 +49,7 @@ const (
 	clustering   feature = "cluster mode"
 	collation    feature = "collation by locale"
 	modules      feature = "modules"
-	sentinel     feature = "Sentinel"
+	sentinel     feature = "running as a Sentinel; a group fails over without one"
 	socketMarks  feature = "socket marks"
 	syslog       feature = "syslog"
 	withdrawnLua feature = "getfenv, setfenv and newproxy"
