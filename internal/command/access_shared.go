@@ -37,6 +37,7 @@ func (in *Instance) AdoptUsers(encoded []byte) error {
 	}
 	in.access.changing.Lock()
 	defer in.access.changing.Unlock()
+	in.access.sharedAt.Store(0) // that change is durable, or else has been lost
 	return in.applyToUsers(nil, replacingWith(users))
 }
 

@@ -17,6 +17,8 @@ type holds struct {
 	listed int64
 	// losses is how many of the server's it has heard of.
 	losses int
+	// tainted means that it has taken a push which follows a lost write.
+	tainted bool
 }
 
 type hold struct {
@@ -29,12 +31,17 @@ type waitingRoom struct {
 	settled atomic.Int64
 	// losses has, for each time that the journal has lost writes, the position that they followed.
 	losses atomic.Pointer[[]int64]
+	// lastLoss is for pushes that were on their way then. They may arrive after their receiver has heard of it.
+	lastLoss atomic.Pointer[lostRange]
 	// onWait is nil unless the journal must be asked to settle a position.
 	onWait func(position int64)
 
 	mu      sync.Mutex
 	waiting []waitingConn
 }
+
+// lostRange is the positions of lost writes. It has no end until the next position is settled.
+type lostRange struct{ after, upTo int64 }
 
 type waitingConn struct {
 	conn     *conn
@@ -47,6 +54,9 @@ func (s *Server) Settle(position int64) {
 	r := &s.room
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	if lost := r.lastLoss.Load(); lost != nil && lost.upTo == math.MaxInt64 {
+		r.lastLoss.Store(&lostRange{lost.after, position})
+	}
 	r.settled.Store(max(position, r.settled.Load()))
 	r.waiting = slices.DeleteFunc(r.waiting, func(w waitingConn) bool {
 		if w.position <= position && w.conn != nil {
@@ -62,14 +72,16 @@ func (s *Server) Settle(position int64) {
 func (s *Server) OnWait(f func(position int64)) { s.room.onWait = f }
 
 // DropWaiting closes every connection that has seen, or may have seen, a write that is not settled. Call it once the
-// keyspace no longer has those writes, and before any later position is settled.
+// keyspace no longer has those writes, and before any later position is settled. Then settle the last of theirs.
 func (s *Server) DropWaiting() { s.DropAfter(math.MaxInt64) }
 
 // DropAfter is DropWaiting when the writes after a position are lost too, though they were settled.
 func (s *Server) DropAfter(position int64) {
 	r := &s.room
 	r.mu.Lock()
-	r.losses.Store(new(append(slices.Clone(r.knownLosses()), min(position, r.settled.Load()))))
+	position = min(position, r.settled.Load())
+	r.lastLoss.Store(&lostRange{position, math.MaxInt64})
+	r.losses.Store(new(append(slices.Clone(r.knownLosses()), position)))
 	r.waiting = nil
 	r.mu.Unlock()
 	for _, client := range s.instance.Clients() {
@@ -82,6 +94,11 @@ func (r *waitingRoom) knownLosses() []int64 {
 		return *losses
 	}
 	return nil
+}
+
+func (r *waitingRoom) hasLost(position int64) bool {
+	lost := r.lastLoss.Load()
+	return lost != nil && lost.after < position && position <= lost.upTo
 }
 
 func (r *waitingRoom) enter(c *conn, position int64) {
@@ -112,6 +129,12 @@ func (h host) Settled(position int64, wake func()) bool {
 // noteAwaits takes over what the client's commands wait for. None may be running.
 func (c *conn) noteAwaits() { c.awaits = max(c.awaits, c.client.Awaits) }
 
+// followsLoss reports whether the client's commands have seen a write that has been lost since its last turn.
+func (c *conn) followsLoss() bool {
+	losses := c.server.room.knownLosses()
+	return c.holds.losses < len(losses) && c.client.Awaits > losses[c.holds.losses]
+}
+
 // sortOutput holds back the turn's output if it could reveal a write that is not settled, and lets go of what no
 // longer could. The reply must have been sealed.
 func (c *conn) sortOutput() {
@@ -126,6 +149,9 @@ func (c *conn) sortOutput() {
 			c.abort()
 		}
 		h.losses = len(losses)
+	}
+	if h.tainted && !c.aborted {
+		c.abort()
 	}
 	if c.awaits <= settled || c.aborted {
 		h.stretches, h.bytes, h.sorted = h.stretches[:0], 0, c.sending.len

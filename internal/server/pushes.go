@@ -13,7 +13,7 @@ func (c *conn) takePushes() {
 	}
 	var after int64
 	after, c.heldPushBytes = c.client.Pushes.Take(c.addPush)
-	c.awaits = max(c.awaits, after)
+	c.awaits, c.holds.tainted = max(c.awaits, after), c.holds.tainted || c.server.room.hasLost(after)
 }
 
 func (c *conn) addPush(bytes []byte, shared bool) {

@@ -266,6 +266,11 @@ func (t *turn) runSpan(s *span) {
 	if c.batched = false; c.skipBatch {
 		return
 	}
+	if c.followsLoss() {
+		c.skipBatch = true
+		c.hangUp() // the end of the turn drops it
+		return
+	}
 	for next := s.first; next < s.end; {
 		if c.takePushes(); len(c.reply.Buf) >= replyChunkBytes {
 			c.sealReply()

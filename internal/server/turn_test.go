@@ -181,3 +181,33 @@ func BenchmarkSocketless(b *testing.B) {
 		run("apart", first, other)
 	}
 }
+
+func TestAClientWhoseWriteWasLostRunsNothingMore(t *testing.T) {
+	s := newSocketlessServer(t)
+	subscriber, publisher := newSocketless(t, s), newSocketless(t, s)
+	subscriber.exchange([]byte("SUBSCRIBE news\r\n"))
+	publisher.conn.client.Awaits = 1
+	s.DropWaiting()
+	s.Settle(1)
+	publisher.exchange([]byte("PUBLISH news written\r\n"))
+	if published := subscriber.conn.client.Pushes.Pending(); published || !publisher.conn.aborted {
+		t.Errorf("published is %v, and aborted is %v", published, publisher.conn.aborted)
+	}
+}
+
+func TestALatePushDoesNotRevealALostWrite(t *testing.T) {
+	for position, lost := range []bool{false, false, true, true, false} {
+		s := newSocketlessServer(t)
+		d := newSocketless(t, s)
+		s.Settle(1)
+		s.DropWaiting()
+		s.Settle(3)
+		s.Settle(4)
+		d.exchange([]byte("SUBSCRIBE news\r\n"))
+		d.conn.client.Pushes.Push([]byte("+late\r\n"), int64(position))
+		d.turn.touch(d.conn)
+		if d.turn.finish(nil); d.conn.aborted != lost || (d.conn.output() == nil) != lost {
+			t.Errorf("at position %d: aborted is %v, and the output is %q", position, d.conn.aborted, d.conn.output())
+		}
+	}
+}
