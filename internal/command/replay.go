@@ -14,6 +14,9 @@ const replayStretch = 4096
 // Replayer runs commands that have been run before, as recovery does. Nothing expires during them, and they count in
 // no statistics. It keeps the gate closed between calls, until Pause.
 type Replayer struct {
+	// Live has blocked clients served. It is for a server that is Following, where they only read.
+	Live bool
+
 	instance    *Instance
 	call        Call
 	reply       resp.Writer
@@ -83,7 +86,9 @@ func (r *Replayer) apply(db int, args [][]byte) error {
 		r.release = in.engine.Admit(engine.Alone)
 		c.executor = in.Borrow()
 		c.Tx, _ = c.executor.worker.Begin(engine.Alone, db, nil)
-		c.Tx.Replay()
+		if c.Tx.Replay(); r.Live {
+			c.Tx.Follow()
+		}
 	}
 	c.Client.DB, r.run = db, r.run+1
 	r.reply.Rewind(0)

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"time"
 
-	"github.com/sorreldb/sorrel/internal/engine"
 	"github.com/sorreldb/sorrel/internal/replica"
 	"github.com/sorreldb/sorrel/internal/script"
 )
@@ -21,18 +20,6 @@ func (in *Instance) startReplication() {
 }
 
 func (in *Instance) inGroup() bool { return in.keeper != Keeper(in.store) }
-
-func (h replicationHost) SetFollowing(tx *engine.Tx, on bool) {
-	if h.Instance.SetFollowing(tx, on); !on {
-		return
-	}
-	// They would take elements that the primary still has, or wait for replicas that now follow another stream.
-	for _, client := range h.clients.unordered() {
-		if b := client.blocked.Load(); b != nil {
-			b.interrupt(errNowReplica)
-		}
-	}
-}
 
 func (h replicationHost) Restrict(r replica.Restrictions) {
 	// This is called often, and every command reads the same word.

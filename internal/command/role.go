@@ -33,7 +33,15 @@ func (in *Instance) SetTopology(t Topology) { in.topology = t }
 // is hidden but not removed. The transaction must run alone.
 func (in *Instance) SetFollowing(tx *engine.Tx, on bool) {
 	tx.SetFollower(on)
-	in.setSpecial(following, on)
+	if in.setSpecial(following, on); !on {
+		return
+	}
+	// They would take elements that the other server still has, or wait for replicas that now follow another stream.
+	for _, client := range in.clients.unordered() {
+		if b := client.blocked.Load(); b != nil {
+			b.interrupt(errNowReplica)
+		}
+	}
 }
 
 // Following reports what SetFollowing last said.

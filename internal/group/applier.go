@@ -34,8 +34,8 @@ type handover struct {
 }
 
 func newApplier(n *Node) *applier {
-	a := &applier{Node: n, nextPosition: 1, stale: true}
-	a.replayer = n.instance.NewReplayer()
+	a, replayer := &applier{Node: n, nextPosition: 1, stale: true}, n.instance.NewReplayer()
+	a.replayer, replayer.Live = replayer, true
 	return a
 }
 
@@ -95,6 +95,7 @@ func (a *applier) catchUp() error {
 	}
 	if a.loading.Load() {
 		a.finishLoading()
+		a.engine.Alone((*engine.Tx).WakeAll)
 	}
 	return nil
 }

@@ -220,3 +220,29 @@ func TestRecords(t *testing.T) {
 		return string(record.Value) == "first" && record.Version == version
 	})
 }
+
+func TestAFollowerServesBlockedReaders(t *testing.T) {
+	t.Parallel()
+	for _, by := range []string{"log", "snapshot"} {
+		g := startGroup(t, 3, "--group-election-timeout", "1000")
+		f := g.follower()
+		g.do("SET", "first", "1")
+		g.sees(f, `"1"`, "GET", "first")
+		reader, observer := g.connect(f), g.connect(f)
+		reader.Send("XREAD", "BLOCK", "0", "STREAMS", "events", "$")
+		reader.Flush()
+		testkit.Eventually(t, "the reader is blocked", func() bool { return observer.Info("blocked_clients") == "1" })
+		if by == "snapshot" {
+			cutOff(g, f, true, true)
+		}
+		g.do("XADD", "events", "*", "seen", by)
+		if by == "snapshot" {
+			for range 3 { // more than memory keeps
+				g.do("SET", "padding", strings.Repeat("x", testSegmentBytes))
+			}
+			g.do("SAVE")
+			g.heal()
+		}
+		contains(t, reader.Receive().String(), by)
+	}
+}
