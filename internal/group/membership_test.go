@@ -115,3 +115,30 @@ func TestUnsafeSettingsAreRefused(t *testing.T) {
 		}
 	}
 }
+
+func TestALoginFromBeforeJoiningDoesNotCount(t *testing.T) {
+	t.Parallel()
+	g := startGroup(t, 1, "--group-election-timeout", "1000")
+	g.do("SET", "key", "private")
+	g.do("CONFIG", "SET", "requirepass", "secret")
+	joiner := g.addMachine()
+	g.pause(0)
+	g.start(joiner)
+	g.sees(joiner, "+PONG", "PING")
+	early := g.connect(joiner)
+	contains(t, early.Do("PING").String(), "PONG")
+	g.resume(0)
+	testkit.Eventually(t, "the node follows", func() bool { return g.machines[joiner].node.GroupStatus().State == "follower" })
+	if reply, err := early.TryDo("GET", "key"); err == nil && !reply.IsError() {
+		t.Errorf("a client with no password read %s", reply)
+	}
+}
+
+func TestAPasswordThatCannotBeStoredIsRefused(t *testing.T) {
+	t.Parallel()
+	g := startGroup(t, 1)
+	disk := g.machines[0].disk
+	disk.SetCapacity(disk.Used())
+	testkit.Eventually(t, "the disk is full", func() bool { return g.ask(0, "SET", "key", strings.Repeat("x", 2000)).IsError() })
+	contains(t, g.ask(0, "CONFIG", "SET", "requirepass", "secret").String(), "MISCONF")
+}

@@ -143,10 +143,15 @@ func (n *Node) checkChange(old, next *config.Values) error {
 		return errors.New("dir holds this node's data; stop it and move " + DirName)
 	case next.Port != old.Port || next.TLSPort != old.TLSPort:
 		return errors.New("the group announces this port; restart the node to change it")
-	case next.RequirePass != old.RequirePass && n.view().reign == nil:
+	case next.RequirePass == old.RequirePass:
+		return nil
+	}
+	r := n.view().reign
+	if r == nil {
 		return errors.New("a group's users are changed on its leader")
 	}
-	return nil
+	_, refusal := r.Admit()
+	return refusal
 }
 
 func (n *Node) view() *view { return n.current.Load() }

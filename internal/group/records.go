@@ -73,13 +73,15 @@ func (n *Node) shareUsers(users []byte) (position int64, err error) {
 }
 
 // adoptUsers gives the server the group's users, if the node has any of the log.
-func (n *Node) adoptUsers(r *roster, warn bool) error {
+func (n *Node) adoptUsers(r *roster, first bool) error {
 	users := r.Records[usersRecord].Value
 	if users == nil {
 		return nil
 	}
-	if warn && !bytes.Equal(users, n.instance.EncodedUsers()) {
+	if first && !bytes.Equal(users, n.instance.EncodedUsers()) {
 		n.logger.Warn("The group's users differ from this node's requirepass, user and aclfile settings, and take their place")
+		// A client that those settings let in would otherwise stay logged in, as the group's user of that name.
+		defer n.instance.ExpelClients()
 	}
 	if err := n.instance.AdoptUsers(users); err != nil {
 		return fmt.Errorf("taking the group's users: %w", err)
