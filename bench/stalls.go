@@ -113,7 +113,7 @@ func (b *bench) measureStalls(s *server.Server) (cells []report.Cell, err error)
 }
 
 func (b *bench) awaitMassExpiry(s *server.Server, fillTook time.Duration) error {
-	deadline := time.Now().Add(fillTook*3/2 + b.duration/2)
+	deadline := time.Now().Add(fillTook*5/2 + b.duration)
 	if err := sweep(s, "PEXPIREAT soon:{key} "+strconv.FormatInt(deadline.UnixMilli(), 10), b.space(doomedKeys), noZeros); err != nil {
 		return err
 	}

@@ -10,6 +10,9 @@ import (
 	"github.com/sorreldb/sorrel/internal/mem"
 )
 
+// leastOverhead is the shards alone. In a process with other work, a reading of the overhead can be lower still.
+const leastOverhead = keyspace.MaxShards * shardBytes
+
 // share is a part of the limit, but no less than some bytes.
 type share struct{ divisor, minBytes int }
 
@@ -68,7 +71,7 @@ func (e *Engine) reassess(change func(*account)) {
 	budget, tolerated, urgentHeld, toleratedHeld := mem.NoMark, mem.NoMark, mem.NoMark, mem.NoMark
 	if limit := a.limit.Load().Bytes; limit > 0 {
 		m := marginsOf(limit)
-		room := limit - a.overhead - a.input
+		room := limit - max(a.overhead, leastOverhead) - a.input
 		budget = room - max(a.rounding-m.rounding, 0)
 		a.lowUsed, a.lowHeld = max(min(a.lowUsed, e.liveBytes()), budget), max(min(a.lowHeld, e.heap.HeldBytes()), room)
 		tolerated, urgentHeld = a.lowUsed+m.overshoot, max(room, 0)+m.urgentWaste
@@ -82,7 +85,9 @@ func (e *Engine) reassess(change func(*account)) {
 }
 
 // liveBytes is what the data uses, without values that wait to be freed.
-func (e *Engine) liveBytes() int { return e.heap.UsedBytes() - int(e.janitor.pendingBytes.Load()) }
+func (e *Engine) liveBytes() int {
+	return max(e.heap.UsedBytes()-int(e.janitor.pendingBytes.Load()), 0)
+}
 
 // isWasteful reports whether the heap holds too much, and holes are the reason.
 func (e *Engine) isWasteful() bool {
