@@ -192,4 +192,4 @@ func (x *Executor) Finish() {
 
 // EndTurn wakes the journal's writer for a loop. No reply leaves before a turn ends, so waking it after each batch
 // would only have it write more often, on a core that it may share with the loop.
-func (x *Executor) EndTurn() { x.worker.Kick() }
+func (x *Executor) EndTurn() (kicked bool) { return x.worker.Kick() }

@@ -87,12 +87,14 @@ func (w *Worker) Leave() {
 	}
 }
 
-// Kick has the journal take what the worker has appended.
-func (w *Worker) Kick() {
+// Kick has the journal take what the worker has appended, and reports whether there was any.
+func (w *Worker) Kick() (kicked bool) {
+	kicked = w.appendedTo != nil
 	if w.appendedTo != nil {
 		w.appendedTo.Kick()
 		w.appendedTo = nil
 	}
+	return kicked
 }
 
 // Counters returns the totals that all workers have published.

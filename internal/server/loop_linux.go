@@ -119,7 +119,11 @@ func (l *loop) turnDuringScript() {
 
 func (l *loop) poll() {
 	sleep := len(l.turn.touched) == 0 && len(l.turn.scripts) == 0
-	if sleep {
+	if sleep && l.turn.woke {
+		// Go leaves a goroutine with the P that woke it, for 50 µs or more, in the hope that the waker will yield.
+		runtime.Gosched()
+	}
+	if l.turn.woke = false; sleep {
 		l.inbox.sleeping.Store(true)
 	}
 	l.poller.poll(sleep && !l.inbox.filled.Load())
@@ -154,7 +158,10 @@ func (l *loop) takePosts() {
 // flush ends the turn. A connection that is touched from here on is part of the next, which will not sleep.
 func (l *loop) flush() {
 	l.flushed = l.turn.finish(l.flushed)
-	l.turn.executor.EndTurn()
+	// Yielding to a writer that will only wait for the disk costs more than it saves.
+	if l.turn.executor.EndTurn() && l.turn.server.config.Current().AppendFsync != "always" {
+		l.turn.woke = true
+	}
 	for _, c := range l.flushed {
 		if c.socket.fd < 0 {
 			continue

@@ -65,6 +65,7 @@ func (t *turn) runOffLoop(c *conn, input []byte, size int, retry *engine.Retry) 
 // sendOff gives the first held request of a suspended connection a goroutine of its own.
 func (t *turn) sendOff(c *conn, size int, retry *engine.Retry) {
 	request := c.held.bytes[:size]
+	t.woke = true
 	go func() {
 		var reply resp.Writer
 		err := c.server.instance.RunOffLoop(c.client, &reply, request, retry)

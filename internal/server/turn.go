@@ -23,6 +23,7 @@ type turn struct {
 	touched       []*conn
 	traffic       command.Traffic
 	now           time.Duration
+	woke          bool   // another goroutine has been given work
 	plain         []byte // decrypted input that the batch may refer to
 
 	// scripts from nextScript on are pending.
