@@ -16,13 +16,13 @@ const snapshotSlice = 250 * time.Millisecond
 // A snapshotCost is what one BGSAVE did to a server under load.
 type snapshotCost struct {
 	took   time.Duration
-	growth float64       // of its memory at the peak, as a share of what it was
-	tail   time.Duration // the worst p99.9 of any slice
+	growth float64     // of its memory at the peak, as a share of what it was
+	paced  load.Result // the latencies of all slices
 }
 
 func snapshotGroup() group {
 	memory := &report.Table{Title: "snapshot: memory added during BGSAVE, under SET flat out (time taken)", Format: report.Percent}
-	tail := &report.Table{Title: "snapshot: worst p99.9 of a quarter second during BGSAVE", Format: report.Time, Goal: report.Lower}
+	tail := &report.Table{Title: "snapshot: p99.9 during BGSAVE, at a fixed rate (the slowest)", Format: report.Time, Goal: report.Lower}
 	measure := func(name string, data []dataset, args ...string) job {
 		return job{"snapshot/" + name, func(b *bench) error {
 			defer b.addArgs(args, args)()
@@ -73,7 +73,7 @@ func (b *bench) measureSnapshot(name string, data []dataset, memory, tail *repor
 		return report.Cell{Value: full[i].growth, Note: report.Time(float64(full[i].took))}
 	}))
 	tail.Add(fmt.Sprintf("%s at %s/s", name, report.Count(rate)), b.row(func(i int) report.Cell {
-		return report.Cell{Value: float64(paced[i].tail)}
+		return report.Cell{Value: float64(paced[i].paced.Latency(99.9)), Note: report.Time(float64(paced[i].paced.Latency(100)))}
 	}))
 	return nil
 }
@@ -94,7 +94,7 @@ func (t *trial) duringSnapshot(s *server.Server, rate float64) (cost snapshotCos
 			return cost, err
 		}
 		if rate > 0 {
-			cost.tail = max(cost.tail, slice.Latency(99.9))
+			cost.paced.AddLatencies(slice.Result)
 		} else if now, err := s.Footprint(); err == nil { // a child may have just ended
 			cost.growth = max(cost.growth, now/before-1)
 		}

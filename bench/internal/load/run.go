@@ -35,6 +35,15 @@ type Result struct {
 	latency   *hdr.Histogram
 }
 
+// AddLatencies makes the result's percentiles cover another run too. The zero Result has none.
+func (r *Result) AddLatencies(other Result) {
+	if r.latency == nil {
+		r.latency = other.latency
+	} else {
+		r.latency.Merge(other.latency)
+	}
+}
+
 // Latency returns a percentile of the time from a batch's intended departure
 // to its last reply. It is recorded only at a fixed Rate.
 func (r Result) Latency(percentile float64) time.Duration {
