@@ -5,6 +5,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"strconv"
+	"strings"
 
 	"github.com/sorreldb/sorrel/bench/internal/load"
 	"github.com/sorreldb/sorrel/bench/internal/report"
@@ -74,9 +75,19 @@ func (b *bench) measureResident(table *report.Table) error {
 	if err := b.startServers(limitArgs(limit, "allkeys-lru")...); err != nil {
 		return err
 	}
-	peaks, err := each(b.servers, func(s *server.Server) ([]float64, error) { return writeShiftingSizes(s, limit) })
+	peaks, err := each(b.servers, func(s *server.Server) ([]float64, error) {
+		peaks, err := writeShiftingSizes(s, limit)
+		// A peer may refuse a write that it has not made room for in time, which ends its column.
+		if err != nil && !strings.HasPrefix(s.Name, "sorrel") && strings.Contains(err.Error(), "OOM") {
+			return peaks, nil
+		}
+		return peaks, err
+	})
 	for phase := 0; err == nil && phase < len(valueSizes); phase++ {
 		table.Add(fmt.Sprintf("then %d to %d bytes", valueSizes[phase].least, valueSizes[phase].most), b.row(func(i int) report.Cell {
+			if phase >= len(peaks[i]) {
+				return report.Cell{Value: math.NaN(), Note: "refused a write"}
+			}
 			return report.Cell{Value: peaks[i][phase] / float64(limit)}
 		}))
 	}
@@ -101,7 +112,7 @@ func writeShiftingSizes(s *server.Server, limit int) (peaks []float64, err error
 				return nil, err
 			}
 			if _, err := s.Await(key - first); err != nil {
-				return nil, err
+				return peaks, err
 			}
 		}
 		peak, err := s.PeakResident()
