@@ -93,7 +93,7 @@ func (c *conversation) restart() {
 		s.Close()
 	}
 	c.speakers = nil
-	janitor := dialEmptied(c.t, c.addr, resp2)
+	janitor := dialAlone(c.t, c.addr, resp2)
 	janitor.Do("CONFIG", "SET", "notify-keyspace-events", "", "tracking-table-max-keys", "1000000")
 	janitor.Close()
 }

@@ -46,7 +46,7 @@ func TestCompatibilitySuite(t *testing.T) {
 		}
 		commands := c.commands()
 		tally.run(t, c.Name, commands, func(t *testing.T) {
-			client := dialEmptied(t, subject, resp2)
+			client := dialAlone(t, subject, resp2)
 			for i, command := range commands {
 				if got := client.Do(command...); !c.accepts(c.Result[i], asJSON(got)) {
 					t.Fatalf("%v\n  want %v\n  got  %v", command, c.Result[i], got)

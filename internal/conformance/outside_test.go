@@ -35,7 +35,7 @@ func TestOutsideCases(t *testing.T) {
 			})
 			tally.run(t, c.name, real, func(t *testing.T) {
 				for _, p := range protocols {
-					servers := pair{redis: dialEmptied(t, redis, p), subject: dialEmptied(t, subject, p)}
+					servers := pair{redis: dialAlone(t, redis, p), subject: dialAlone(t, subject, p)}
 					for i, s := range stepsOf(c.commands()) {
 						exchanges, err := servers.run([]step{s})
 						if err != nil {

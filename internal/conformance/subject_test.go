@@ -57,6 +57,17 @@ func dialEmptied(t *testing.T, addr string, p protocol) *testkit.Client {
 	return c
 }
 
+// dialAlone is dialEmptied once the server has noticed that the subscribers of earlier cases have left.
+func dialAlone(t *testing.T, addr string, p protocol) *testkit.Client {
+	t.Helper()
+	c := dialEmptied(t, addr, p)
+	testkit.Eventually(t, "no one is subscribed", func() bool {
+		left := pipeline(c, []words{{"PUBSUB", "NUMPAT"}, {"PUBSUB", "CHANNELS"}, {"PUBSUB", "SHARDCHANNELS"}})
+		return left[0].Int() == 0 && len(left[1].Items)+len(left[2].Items) == 0
+	})
+	return c
+}
+
 func declarationsOf(t *testing.T, addr string) declarations {
 	t.Helper()
 	all, err := readDeclarations(testkit.Dial(t, addr))
