@@ -158,6 +158,8 @@ func TestACrowdOfBadClientsLeavesMemoryBounded(t *testing.T) {
 		if connected := infoField(normal, "connected_clients"); connected <= idle+bad {
 			t.Errorf("only %d clients are left", connected)
 		}
+		// A million commands that wait would make this client the largest, and so the next to go.
+		ask(t, normal, "CONFIG SET maxmemory-clients auto", "+OK")
 		normal.Write(strings.Repeat("INCR n\r\n", pipeline))
 		for i := range pipeline {
 			if got := normal.Receive(); got.Int() != int64(i+1) {
