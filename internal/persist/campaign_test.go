@@ -90,7 +90,10 @@ func serve(s site, load *persisttest.Load, steps int) {
 }
 
 func TestCampaignOfPowerCuts(t *testing.T) {
-	t.Parallel()
+	// It keeps a disk for every operation, and a life that is slowed by other tests has many more.
+	if !*everyPoint {
+		t.Parallel()
+	}
 	c, random := newCampaign(t), rand.New(rand.NewPCG(*seed, 0))
 	load := persisttest.New(t, c.bounds)
 	var (

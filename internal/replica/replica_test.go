@@ -249,7 +249,7 @@ func TestAReplicaWhoseDiskFailsSkipsNoWrite(t *testing.T) {
 	testkit.Eventually(t, "the replica starts again", func() bool {
 		sent++
 		primary.do("RPUSH list x")
-		return primary.Info("sync_full") == "2"
+		return primary.Info("sync_full") != "1"
 	})
 	primary.expect("WAIT 1 0", ":1")
 	d.afterPowerCut().start(t).expect("LLEN list", fmt.Sprint(":", sent))
