@@ -56,7 +56,7 @@ func (s *Store) CheckFile(path string) (r Report, err error) {
 }
 
 func (s *Store) checkFile(path string, r *Report) error {
-	return withFile(s.dir.files, path, func(f vfs.File, size int64) error {
+	return vfs.WithFile(s.dir.files, path, func(f vfs.File, size int64) error {
 		options := s.loadOptions(func(skipped *rdb.Error) { r.problem("%s: %v", path, skipped) })
 		if info, err := image.Check(context.Background(), f, size, options); err != nil {
 			r.problem("%s: %v", path, err)
@@ -152,7 +152,7 @@ func (d *directory) survey() (m manifest, err error) {
 	}
 	for _, name := range slices.Backward(names) {
 		number, ok := snapshotNumber(name)
-		if ok && withFile(d.files, d.join(name), func(f vfs.File, size int64) error {
+		if ok && vfs.WithFile(d.files, d.join(name), func(f vfs.File, size int64) error {
 			info, err := image.Describe(f, size)
 			if err == nil {
 				_, err = fmt.Sscan(info.Aux[auxPosition], &m.position)

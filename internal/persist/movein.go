@@ -70,7 +70,7 @@ func (s *Store) warnOfRedisLog() {
 }
 
 func (s *Store) modified(path string) (at time.Time, err error) {
-	err = withFile(s.dir.files, path, func(f vfs.File, _ int64) error {
+	err = vfs.WithFile(s.dir.files, path, func(f vfs.File, _ int64) error {
 		at, err = f.Modified()
 		return err
 	})

@@ -77,23 +77,9 @@ func (s *Store) loadOptions(skipped func(*rdb.Error)) image.LoadOptions {
 	}
 }
 
-// withFile opens a file for as long as use takes.
-func withFile(files vfs.FS, path string, use func(f vfs.File, size int64) error) error {
-	f, err := files.Open(path)
-	if err != nil {
-		return err
-	}
-	defer f.Close()
-	size, err := f.Size()
-	if err != nil {
-		return err
-	}
-	return use(f, size)
-}
-
 // loadFile loads an RDB file, with its libraries.
 func (s *Store) loadFile(path string, skipped func(*rdb.Error)) (info image.Info, err error) {
-	err = withFile(s.dir.files, path, func(f vfs.File, size int64) error {
+	err = vfs.WithFile(s.dir.files, path, func(f vfs.File, size int64) error {
 		info, err = s.loadImage(f, size, skipped)
 		return err
 	})

@@ -50,20 +50,27 @@ func Replace(files FS, name string, fill func(io.Writer) error) error {
 	return files.SyncDir(filepath.Dir(name))
 }
 
+// WithFile opens a file for as long as use takes.
+func WithFile(files FS, name string, use func(f File, size int64) error) error {
+	f, err := files.Open(name)
+	if err != nil {
+		return err
+	}
+	defer f.Close()
+	size, err := f.Size()
+	if err != nil {
+		return err
+	}
+	return use(f, size)
+}
+
 // Contents returns a fill function that copies a file.
 func Contents(files FS, name string) func(io.Writer) error {
 	return func(w io.Writer) error {
-		f, err := files.Open(name)
-		if err != nil {
+		return WithFile(files, name, func(f File, size int64) error {
+			_, err := io.CopyBuffer(w, io.NewSectionReader(f, 0, size), make([]byte, min(size+1, 256<<10)))
 			return err
-		}
-		defer f.Close()
-		size, err := f.Size()
-		if err != nil {
-			return err
-		}
-		_, err = io.CopyBuffer(w, io.NewSectionReader(f, 0, size), make([]byte, min(size+1, 256<<10)))
-		return err
+		})
 	}
 }
 
