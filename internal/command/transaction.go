@@ -138,32 +138,17 @@ func (t *transaction) begin(c *Call) error {
 	case mode == engine.Short && t.bytes+queuedBytes*c.Client.watch.Len() > engine.ShortBytes:
 		return &engine.Retry{Mode: engine.Long}
 	}
-	if err := c.admitGrowth(t.flags, t.anyKey); isRetry(err) {
-		return err
-	} else if err != nil {
-		return c.Client.abortTransaction(err)
+	if err := c.admitGrowth(t.flags, t.anyKey); err != nil {
+		return c.declineExec(err)
 	}
 	tx, retry := c.executor.worker.Begin(mode, c.Client.DB, t.keys(&c.Client.watch))
 	if retry != nil {
 		return retry
 	}
 	c.Tx = tx
-	if err := c.lateRefusal(t.flags & spec.Write); err != nil {
+	if err := t.admission(c); err != nil {
 		tx.Abandon()
-		return c.Client.abortTransaction(err)
-	}
-	if err := c.restrain(c.special()); err != nil {
-		tx.Abandon()
-		return err
-	}
-	if t.flags&(spec.Write|spec.MayReplicate) != 0 && tx.Journalled() {
-		if err := admitWrite(tx, nil, t.flags); err != nil {
-			tx.Abandon()
-			if isRetry(err) {
-				return err
-			}
-			return c.Client.abortTransaction(err)
-		}
+		return c.declineExec(err)
 	}
 	start := c.Reply.Mark()
 	if tx.Intact(&c.Client.watch) {
@@ -173,6 +158,28 @@ func (t *transaction) begin(c *Call) error {
 		t.next = nil
 	}
 	return t.run(c, start)
+}
+
+// admission returns a Retry, or the reason to refuse a transaction that has just begun, or nil.
+func (t *transaction) admission(c *Call) error {
+	if err := c.lateRefusal(t.flags & spec.Write); err != nil {
+		return err
+	}
+	if err := c.restrain(c.special()); err != nil {
+		return err
+	}
+	if t.flags&mayWrite != 0 && c.Tx.Journalled() {
+		return admitWrite(c.Tx, nil, t.flags)
+	}
+	return nil
+}
+
+// declineExec ends an EXEC that was not admitted. Only a Retry keeps the queued commands.
+func (c *Call) declineExec(err error) error {
+	if isRetry(err) {
+		return err
+	}
+	return c.Client.abortTransaction(err)
 }
 
 // run runs the commands that are left, and commits. If one is too much for a loop, it parks the transaction with the
