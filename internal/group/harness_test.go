@@ -5,8 +5,6 @@ import (
 	"errors"
 	"flag"
 	"log/slog"
-	"math/rand/v2"
-	"net"
 	"slices"
 	"strconv"
 	"strings"
@@ -80,16 +78,7 @@ func must(t *testing.T, err error) {
 	}
 }
 
-// freeAddress is below the ports that the system hands out, so that none is taken while its node is down.
-func freeAddress() string {
-	for {
-		address := "127.0.0.1:" + strconv.Itoa(10000+rand.IntN(22000))
-		if l, err := net.Listen("tcp", address); err == nil {
-			_ = l.Close()
-			return address
-		}
-	}
-}
+func freeAddress(t *testing.T) string { return "127.0.0.1:" + testkit.FreePort(t) }
 
 // newGroup returns a group none of whose nodes has been started.
 func newGroup(t *testing.T, size int, flags ...string) *testGroup {
@@ -123,7 +112,7 @@ func (g *testGroup) startAll() {
 
 func (g *testGroup) addMachine() int {
 	dir := g.t.TempDir()
-	g.machines = append(g.machines, &machine{dir: dir, disk: vfs.NewMem(dir), client: freeAddress(), address: freeAddress(), sentinel: freeAddress()})
+	g.machines = append(g.machines, &machine{dir: dir, disk: vfs.NewMem(dir), client: freeAddress(g.t), address: freeAddress(g.t), sentinel: freeAddress(g.t)})
 	return len(g.machines) - 1
 }
 

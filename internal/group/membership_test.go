@@ -91,7 +91,7 @@ func TestNodeChangesItsAddresses(t *testing.T) {
 	f := g.follower()
 	g.kill(f)
 	m := g.machines[f]
-	m.address, m.client = freeAddress(), freeAddress()
+	m.address, m.client = freeAddress(t), freeAddress(t)
 	g.start(f)
 	g.do("SET", "key", "1")
 	g.sees(f, `"1"`, "GET", "key")
