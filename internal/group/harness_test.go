@@ -5,6 +5,8 @@ import (
 	"errors"
 	"flag"
 	"log/slog"
+	"math/rand/v2"
+	"net"
 	"slices"
 	"strconv"
 	"strings"
