@@ -106,8 +106,17 @@ func (e *Engine) Claim(w *Waiter) bool {
 	return claimed
 }
 
-// Forget takes a claimed waiter out of its queues. The caller must not be in a transaction.
+// Forget takes a claimed waiter out of its queues. The caller must not be in a transaction. One with more keys than
+// a loop can afford is taken out in the background: until then it is passed over, like any that has been claimed.
 func (e *Engine) Forget(w *Waiter) {
+	if len(w.Keys) > ShortElements {
+		go e.forget(w)
+	} else {
+		e.forget(w)
+	}
+}
+
+func (e *Engine) forget(w *Waiter) {
 	for i, key := range w.Keys {
 		s := e.shardOf(key.Hash)
 		s.mu.Lock()

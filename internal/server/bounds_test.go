@@ -131,3 +131,25 @@ func TestAScriptThatOnlyReadsHoldsBoundedEvents(t *testing.T) {
 		}
 	}
 }
+
+func TestAWaitOnVeryManyKeysTakesOnceAndLeavesNoQueue(t *testing.T) {
+	srv := servertest.New(t, "auto", server.Options{})
+	addr := servertest.Serve(t, srv)
+	waiter, c := testkit.Dial(t, addr), testkit.Dial(t, addr)
+	request := []string{"BLPOP"}
+	for i := range 2 * engine.ShortElements {
+		request = append(request, "k"+strconv.Itoa(i))
+	}
+	waiter.Send(append(request, "0")...)
+	awaited := func(want int64) func() bool {
+		return func() bool { all, _ := srv.Engine().AwaitedKeys(); return all == want }
+	}
+	testkit.Eventually(t, "every key is waited for", awaited(2*engine.ShortElements))
+	ask(t, c, "RPUSH k7 a", ":1")
+	ask(t, c, "RPUSH k8000 b", ":1")
+	if got := waiter.Receive().String(); !strings.Contains(got, "k7") {
+		t.Errorf("the waiter got %s", got)
+	}
+	testkit.Eventually(t, "no key is waited for", awaited(0))
+	ask(t, c, "EXISTS k7 k8000", ":1")
+}
