@@ -41,9 +41,12 @@ type Command struct {
 	onCollection bool
 	needsTx      bool
 	constant     bool          // its time does not grow with the data
-	keyRun       *spec.KeySpec // set if this is its only key spec, and has fixed positions
+	keyRun       *spec.KeySpec // set if this is its only key spec, has fixed positions, and says truly whether they are written
 	children     *index
 }
+
+// writes reports whether the command may change a key of a request.
+func (c *Command) writes(use spec.KeyUse) bool { return use.Flags&spec.RO == 0 || c.WritesKeys }
 
 // Call is one run of a command.
 type Call struct {

@@ -132,7 +132,7 @@ func (x *Executor) findKeys(command *Command, db int, args [][]byte) {
 	} else {
 		x.uses = command.AppendKeyUses(x.uses[:0], args)
 		for _, use := range x.uses {
-			x.worker.Prepare(x.addKey(), db, args[use.Index], use.Flags&spec.RO == 0 || command.WritesKeys)
+			x.worker.Prepare(x.addKey(), db, args[use.Index], command.writes(use))
 		}
 	}
 	if command.onCollection {

@@ -69,12 +69,12 @@ func (c *Call) nestedKeys(command *Command, args [][]byte) []engine.Key {
 	if run := command.keyRun; run != nil && run.Last == 0 && cap(n.keys) > 0 && run.Index < len(args) {
 		n.keys = n.keys[:1]
 		n.keys[0].Name, n.keys[0].Hash = args[run.Index], x.instance.engine.Hash(args[run.Index])
-		n.keys[0].Write = run.Flags&spec.RO == 0 || command.WritesKeys
+		n.keys[0].Write = run.Flags&spec.RO == 0
 	} else if n.keys = n.keys[:0]; command.needsTx {
 		x.uses = command.AppendKeyUses(x.uses[:0], args)
 		for _, use := range x.uses {
 			name := args[use.Index]
-			n.keys = append(n.keys, engine.Key{Name: name, Hash: x.instance.engine.Hash(name), Write: use.Flags&spec.RO == 0 || command.WritesKeys})
+			n.keys = append(n.keys, engine.Key{Name: name, Hash: x.instance.engine.Hash(name), Write: command.writes(use)})
 		}
 	}
 	return n.keys

@@ -87,7 +87,7 @@ func (t *table) add(commands []Command) *index {
 		c.needsTx = c.WholeKeyspace || c.HasKeys()
 		c.onCollection = slices.Contains([]spec.Group{spec.Hash, spec.List, spec.Set, spec.SortedSet, spec.Geo}, c.Group)
 		c.constant = c.Flags&spec.Fast != 0 || c.Complexity == "O(1)" || c.Name == "exec" // whose commands are timed themselves
-		if len(c.Keys) == 1 && c.HasKeys() && c.Keys[0].Form == spec.Range && c.Keys[0].Keyword == "" {
+		if len(c.Keys) == 1 && c.HasKeys() && c.Keys[0].Form == spec.Range && c.Keys[0].Keyword == "" && !c.WritesKeys {
 			c.keyRun = &c.Keys[0]
 		}
 		if c.Subcommands != nil {
