@@ -69,6 +69,29 @@ func (r *Replayer) Command(db int, args [][]byte) error {
 	return r.apply(db, args)
 }
 
+// Libraries loads function libraries from their sources.
+func (r *Replayer) Libraries(sources ...string) error {
+	for _, source := range sources {
+		if err := r.Command(0, [][]byte{[]byte("function"), []byte("load"), []byte(source)}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Empty removes every key and library, unnoticed by blocked clients, and pauses.
+func (r *Replayer) Empty() {
+	r.Pause()
+	r.instance.engine.Alone(func(tx *engine.Tx) {
+		tx.Replay()
+		tx.FlushAll()
+	})
+	if len(r.instance.Libraries()) > 0 {
+		defer r.Pause()
+		_ = r.Command(0, [][]byte{[]byte("function"), []byte("flush")}) // it cannot fail
+	}
+}
+
 func (r *Replayer) apply(db int, args [][]byte) error {
 	in, c := r.instance, &r.call
 	command := in.declared.find(args)

@@ -4,7 +4,6 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/sorreldb/sorrel/internal/engine"
 	"github.com/sorreldb/sorrel/internal/persist"
 	"github.com/sorreldb/sorrel/internal/persist/image"
 	"github.com/sorreldb/sorrel/internal/rdb"
@@ -26,10 +25,8 @@ func (a *applier) load() error {
 		return err
 	}
 	defer a.replayer.Pause()
-	for _, source := range info.Libraries {
-		if err := a.function("load", source); err != nil {
-			return err
-		}
+	if err := a.replayer.Libraries(info.Libraries...); err != nil {
+		return err
 	}
 	a.applied, a.partial, a.stale = s.Index, nil, false
 	a.logger.Info("Loaded the snapshot", "keys", info.Keys, "index", s.Index, "took", time.Since(began).Round(time.Millisecond))
@@ -60,20 +57,7 @@ func judgeSnapshot(path string, s *snapshotMeta, info image.Info, err error) err
 // empty follows setLoading.
 func (a *applier) empty() {
 	a.snapshots.interrupt()
-	a.engine.Alone(func(tx *engine.Tx) {
-		tx.Replay() // blocked clients are not to notice
-		tx.FlushAll()
-	})
-	defer a.replayer.Pause()
-	_ = a.function("flush") // it cannot fail
-}
-
-func (a *applier) function(words ...string) error {
-	args := [][]byte{[]byte("function")}
-	for _, word := range words {
-		args = append(args, []byte(word))
-	}
-	return a.replayer.Command(0, args)
+	a.replayer.Empty()
 }
 
 func (n *Node) finishLoading() {

@@ -18,6 +18,7 @@ import (
 	"go.etcd.io/raft/v3/raftpb"
 
 	"github.com/sorreldb/sorrel/internal/journal"
+	"github.com/sorreldb/sorrel/internal/persist"
 	"github.com/sorreldb/sorrel/internal/vfs"
 )
 
@@ -126,12 +127,11 @@ func TestNewerManifestIsRefused(t *testing.T) {
 	}
 }
 
-type ignoredFrames struct{}
+type ignoredFrames struct{ persist.Replayer }
 
-func (ignoredFrames) Frame([]byte) error          { return nil }
-func (ignoredFrames) Command(int, [][]byte) error { return nil }
-func (ignoredFrames) Expect([][]byte)             {}
-func (ignoredFrames) Pause()                      {}
+func (ignoredFrames) Frame([]byte) error { return nil }
+func (ignoredFrames) Expect([][]byte)    {}
+func (ignoredFrames) Pause()             {}
 
 // FuzzRecords reads anything as a manifest, and as a record of the log. One that passes must survive being written.
 func FuzzRecords(f *testing.F) {

@@ -20,19 +20,14 @@ type fingerprint struct {
 
 const fingerprintEndBytes = 4096
 
-func fingerprintOf(files vfs.FS, path string) (fingerprint, error) {
-	f, err := files.Open(path)
-	if err != nil {
-		return fingerprint{}, err
-	}
-	defer f.Close()
-	size, err := f.Size()
-	if err != nil {
-		return fingerprint{}, err
-	}
-	n := min(size, fingerprintEndBytes)
-	ends, err := io.ReadAll(io.MultiReader(io.NewSectionReader(f, 0, n), io.NewSectionReader(f, size-n, n)))
-	return fingerprint{size, checksum(ends)}, err
+func fingerprintOf(files vfs.FS, path string) (print fingerprint, err error) {
+	err = vfs.WithFile(files, path, func(f vfs.File, size int64) error {
+		n := min(size, fingerprintEndBytes)
+		ends, err := io.ReadAll(io.MultiReader(io.NewSectionReader(f, 0, n), io.NewSectionReader(f, size-n, n)))
+		print = fingerprint{size, checksum(ends)}
+		return err
+	})
+	return print, err
 }
 
 // dump is a file in dir that has, or once had, the name in the dbfilename setting.

@@ -12,9 +12,6 @@ import (
 	"github.com/sorreldb/sorrel/internal/vfs"
 )
 
-// ErrReplied marks a Replayer's error that is the reply of a command which it could run.
-var ErrReplied = errors.New("replied")
-
 // moveIn loads what Redis has left in dir, if anything, at the first start. Its files stay as they are.
 func (s *Store) moveIn() error {
 	began := time.Now()
@@ -93,7 +90,7 @@ func (s *Store) loadRedis(found *image.RedisData, skipped func(error)) error {
 	replayer, failures := s.Host.NewReplayer(), 0
 	defer replayer.Pause()
 	info, err := found.Load(s.ctx, s.Engine, options, image.Replay{
-		Library: func(source string) error { return judge(loadLibrary(replayer, source)) },
+		Library: func(source string) error { return judge(replayer.Libraries(source)) },
 		Command: func(db int, args [][]byte) error {
 			// Redis passes over a command that fails. These two would have worked there, and data would be missing.
 			err := replayer.Command(db, args)

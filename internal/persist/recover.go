@@ -95,16 +95,7 @@ func (s *Store) loadImage(file io.ReaderAt, size int64, skipped func(*rdb.Error)
 	s.progress.keys.Store(int64(info.Keys))
 	replayer := s.Host.NewReplayer()
 	defer replayer.Pause()
-	for _, source := range info.Libraries {
-		if err := loadLibrary(replayer, source); err != nil {
-			return info, err
-		}
-	}
-	return info, nil
-}
-
-func loadLibrary(r Replayer, source string) error {
-	return r.Command(0, [][]byte{[]byte("function"), []byte("load"), []byte(source)})
+	return info, replayer.Libraries(info.Libraries...)
 }
 
 func (s *Store) loadSnapshot(m manifest, skipped func(*rdb.Error)) (info image.Info, err error) {

@@ -73,13 +73,5 @@ func (s *Store) unload() {
 
 func (s *Store) empty() {
 	s.Engine.Alone(func(tx *engine.Tx) { s.detach(tx, nil) })
-	s.Engine.Alone(func(tx *engine.Tx) {
-		tx.Replay() // blocked clients are not to notice
-		tx.FlushAll()
-	})
-	if len(s.Host.Libraries()) > 0 {
-		replayer := s.Host.NewReplayer()
-		defer replayer.Pause()
-		_ = replayer.Command(0, [][]byte{[]byte("function"), []byte("flush")}) // it cannot fail
-	}
+	s.Host.NewReplayer().Empty()
 }

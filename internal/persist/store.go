@@ -52,15 +52,6 @@ type Host interface {
 	RequestShutdown()
 }
 
-// Replayer runs commands that have run before. It shuts out all others from its first until Pause.
-type Replayer interface {
-	// Expect is a hint of the next frames, none of them empty.
-	Expect(frames [][]byte)
-	Frame(frame []byte) error
-	Command(db int, args [][]byte) error
-	Pause()
-}
-
 // Store is one server's persistence. Until Start it is a cache that touches no file.
 type Store struct {
 	Options

@@ -59,7 +59,7 @@ func FindRedis(files vfs.FS, s RedisSettings) (*RedisData, error) {
 		}
 	}
 	for _, name := range d.Files {
-		if err := d.open(name, func(_ io.ReaderAt, size int64) error { d.Bytes += size; return nil }); err != nil {
+		if err := d.open(name, func(_ vfs.File, size int64) error { d.Bytes += size; return nil }); err != nil {
 			return nil, err
 		}
 	}
@@ -98,16 +98,8 @@ func findLog(files vfs.FS, s RedisSettings) (log []string, name string, err erro
 	return log, name, nil
 }
 
-func (d *RedisData) open(name string, use func(file io.ReaderAt, size int64) error) error {
-	file, err := d.files.Open(name)
-	if err != nil {
-		return err
-	}
-	defer file.Close()
-	size, err := file.Size()
-	if err == nil {
-		err = use(file, size)
-	}
+func (d *RedisData) open(name string, use func(file vfs.File, size int64) error) error {
+	err := vfs.WithFile(d.files, name, use)
 	if err != nil {
 		return fmt.Errorf("reading %s: %w", name, err)
 	}
@@ -127,7 +119,7 @@ type Replay struct {
 func (d *RedisData) Load(ctx context.Context, e *engine.Engine, o LoadOptions, replay Replay) (Info, error) {
 	p := newLoad(ctx, e, o)
 	for i, name := range d.Files {
-		err := d.open(name, func(file io.ReaderAt, size int64) error {
+		err := d.open(name, func(file vfs.File, size int64) error {
 			return d.loadFile(p, file, size, i == len(d.Files)-1, replay)
 		})
 		if err != nil {
