@@ -141,6 +141,7 @@ func TestAWaitOnVeryManyKeysTakesOnceAndLeavesNoQueue(t *testing.T) {
 		request = append(request, "k"+strconv.Itoa(i))
 	}
 	waiter.Send(append(request, "0")...)
+	waiter.Flush()
 	awaited := func(want int64) func() bool {
 		return func() bool { all, _ := srv.Engine().AwaitedKeys(); return all == want }
 	}
