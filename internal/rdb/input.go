@@ -83,10 +83,14 @@ func (in *input) slide(n int) bool {
 	}
 	next := make([]byte, min(int64(max(n, windowBytes)), in.left()))
 	kept := copy(next, in.window[in.at:])
-	if _, err := io.ReadFull(in.source, next[kept:]); err != nil {
-		if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+	got, err := io.ReadFull(in.source, next[kept:])
+	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+		// The source is shorter than it might have been.
+		if next, in.unread, err = next[:kept+got], int64(got), nil; len(next) < n {
 			err = ErrTruncated
 		}
+	}
+	if err != nil {
 		in.fail(err)
 		return false
 	}

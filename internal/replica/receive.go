@@ -1,13 +1,10 @@
 package replica
 
 import (
-	"bytes"
-	"context"
 	"errors"
 	"fmt"
 	"io"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/sorreldb/sorrel/internal/engine"
@@ -16,7 +13,7 @@ import (
 )
 
 // takeCopy replaces the data with the primary's. The old data is served until all of the new has come and been verified.
-func (s *session) takeCopy(a answer) error {
+func (s *session) takeCopy(a Answer) error {
 	n, began := s.node, time.Now()
 	s.link.enter(copying, nil)
 	file, err := newSpool(n.Config.Current().Dir)
@@ -24,14 +21,10 @@ func (s *session) takeCopy(a answer) error {
 		return err
 	}
 	defer file.discard()
-	header, err := s.line()
-	if err != nil {
-		return err
-	}
-	if err := s.receive(header, file); err != nil {
+	if err := s.Receive(counter{file, s}, s.copySize.Store); err != nil {
 		return fmt.Errorf("receiving a full copy: %w", err)
 	}
-	defer s.keepAlive()()
+	defer s.KeepAlive(s.ctx)()
 	info, db, err := s.verify(file)
 	if err != nil {
 		return err
@@ -42,32 +35,12 @@ func (s *session) takeCopy(a answer) error {
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	if s.ctx.Err() == nil {
-		n.history, n.asked = history{id: a.id}, 0
-		n.backlog.begin(a.offset, db)
+		n.history, n.asked = history{id: a.ID}, 0
+		n.backlog.begin(a.Offset, db)
 	}
 	n.Logger.Info("Loaded a full copy", "primary", s.link.primary.String(), "keys", info.Keys, "bytes", info.Bytes,
 		"took", time.Since(began).Round(time.Millisecond))
 	return s.ctx.Err()
-}
-
-// receive reads a copy whose header gives its size, or the mark that will follow it.
-func (s *session) receive(header string, to io.Writer) error {
-	mark, marked := strings.CutPrefix(header, "$EOF:")
-	size, err := strconv.ParseUint(header[1:], 10, 63)
-	s.copySize.Store(int64(size))
-	switch counted := (counter{to, s}); {
-	case marked && len(mark) == idLength:
-		s.copySize.Store(-1)
-		return copyUpTo(counted, s.input, []byte(mark))
-	case header[0] != '$' || err != nil:
-		return fmt.Errorf("the primary has sent %.200q", header)
-	default:
-		copied, err := io.CopyBuffer(counted, io.LimitReader(s.input, int64(size)), make([]byte, pieceBytes))
-		if err == nil && copied < int64(size) {
-			err = io.ErrUnexpectedEOF
-		}
-		return err
-	}
 }
 
 type counter struct {
@@ -82,40 +55,6 @@ func (c counter) Write(p []byte) (int, error) {
 	n.stats.BytesIn += int64(len(p))
 	n.mu.Unlock()
 	return c.to.Write(p)
-}
-
-// copyUpTo copies all but the mark with which the input ends. The primary sends no more until it is acknowledged.
-func copyUpTo(to io.Writer, from io.Reader, mark []byte) error {
-	for buf, held := make([]byte, pieceBytes), 0; ; {
-		n, err := from.Read(buf[held:])
-		held += n
-		sure := max(held-len(mark), 0)
-		if _, err := to.Write(buf[:sure]); err != nil {
-			return err
-		}
-		if held = copy(buf, buf[sure:held]); bytes.Equal(buf[:held], mark) {
-			return nil
-		} else if errors.Is(err, io.EOF) {
-			return io.ErrUnexpectedEOF
-		} else if err != nil {
-			return err
-		}
-	}
-}
-
-// keepAlive sends empty lines, so that the primary waits, until its result is called.
-func (s *session) keepAlive() (stop func()) {
-	ctx, cancel := context.WithCancel(s.ctx)
-	done := make(chan struct{})
-	go func() {
-		defer close(done)
-		for sleep(ctx, keepAliveEvery) && s.write([]byte("\n")) == nil {
-		}
-	}()
-	return func() {
-		cancel()
-		<-done
-	}
 }
 
 // verify reads a copy through without keeping it, and returns the database that the stream after it starts in.

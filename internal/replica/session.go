@@ -1,24 +1,13 @@
 package replica
 
 import (
-	"bufio"
 	"cmp"
 	"context"
 	"crypto/tls"
-	"errors"
 	"fmt"
 	"net"
-	"strconv"
 	"strings"
 	"sync/atomic"
-	"time"
-)
-
-const (
-	// maxLineBytes limits a primary's reply in the handshake.
-	maxLineBytes = 4096
-	// valkeyVersion is the release of Valkey whose snapshots Sorrel reads. Valkey sends a replica nothing newer than it names.
-	valkeyVersion = "9.1.0"
 )
 
 // session is one connection to a primary.
@@ -27,11 +16,11 @@ type session struct {
 	node   *Node
 	ctx    context.Context
 	cancel context.CancelFunc
-	conn   net.Conn
-	input  *bufio.Reader
+	// Upstream is set once the primary has been dialled.
+	*Upstream
 
-	// For INFO: the time of the last read, in Unix nanoseconds, and the progress of a full copy.
-	lastRead, copySize, copied atomic.Int64
+	// For INFO: the progress of a full copy.
+	copySize, copied atomic.Int64
 }
 
 func (s *session) run() error {
@@ -41,7 +30,6 @@ func (s *session) run() error {
 	}
 	defer s.conn.Close()
 	defer context.AfterFunc(s.ctx, func() { s.conn.Close() })()
-	s.input = bufio.NewReaderSize(s, maxLineBytes)
 	s.link.enter(shaking, nil)
 	if err := s.introduce(); err != nil {
 		return err
@@ -68,45 +56,11 @@ func (s *session) dial() (err error) {
 		}
 		dial = secure.DialContext
 	}
-	s.conn, err = dial(s.ctx, "tcp", s.link.primary.String())
+	conn, err := dial(s.ctx, "tcp", s.link.primary.String())
+	if err == nil {
+		s.Upstream = NewUpstream(conn, s.node.timeout)
+	}
 	return err
-}
-
-// Read reads from the primary, which may be silent for repl-timeout.
-func (s *session) Read(p []byte) (int, error) {
-	_ = s.conn.SetReadDeadline(time.Now().Add(s.node.timeout())) // the read fails too
-	n, err := s.conn.Read(p)
-	if n > 0 {
-		s.lastRead.Store(time.Now().UnixNano())
-	}
-	return n, err
-}
-
-func (s *session) write(data []byte) error {
-	_ = s.conn.SetWriteDeadline(time.Now().Add(s.node.timeout())) // the write fails too
-	_, err := s.conn.Write(data)
-	return err
-}
-
-// line returns the next that is not empty. Those are a sign of life.
-func (s *session) line() (string, error) {
-	for {
-		line, err := s.input.ReadSlice('\n')
-		if err != nil {
-			return "", fmt.Errorf("reading the primary's reply: %w", err)
-		}
-		if text := strings.TrimRight(string(line), "\r\n"); text != "" {
-			return text, nil
-		}
-	}
-}
-
-// ask returns a reply of one line, with its type's marker.
-func (s *session) ask(words ...string) (string, error) {
-	if err := s.write(appendWords(nil, words...)); err != nil {
-		return "", err
-	}
-	return s.line()
 }
 
 func (s *session) introduce() error {
@@ -128,79 +82,34 @@ func (s *session) introduce() error {
 	if r.TLS {
 		port = cmp.Or(cfg.TLSPort, port)
 	}
-	options := [][]string{
-		{"REPLCONF", "listening-port", strconv.Itoa(cmp.Or(r.AnnouncePort, port))},
-		{"REPLCONF", "capa", "eof", "capa", "psync2"},
-		{"REPLCONF", "version", valkeyVersion},
-	}
-	if r.AnnounceIP != "" {
-		options = append(options, []string{"REPLCONF", "ip-address", r.AnnounceIP})
-	}
-	for _, option := range options {
-		// A primary need not know them all, and any other complaint it will repeat to PSYNC.
-		if _, err := s.ask(option...); err != nil {
-			return err
-		}
-	}
-	return nil
+	return s.Introduce(r.AnnounceIP, cmp.Or(r.AnnouncePort, port))
 }
 
 // synchronise brings the data to the offset from which the primary will send its stream.
 func (s *session) synchronise() error {
-	n, request := s.node, []string{"PSYNC", "?", "-1"}
+	n, id := s.node, ""
 	n.mu.Lock()
-	resumable := n.backlog.open
-	if resumable {
-		request = []string{"PSYNC", n.history.id, strconv.FormatInt(n.backlog.end+1, 10)}
+	offset := n.backlog.end
+	if n.backlog.open {
+		id = n.history.id
 	}
+	var options []string
 	if n.mu.Unlock(); s.link.failover != nil {
-		request = append(request, "FAILOVER")
+		options = []string{"FAILOVER"}
 	}
-	reply, err := s.ask(request...)
-	if err != nil {
-		return err
-	}
-	answer, err := parseAnswer(reply)
+	answer, err := s.Sync(id, offset, options...)
 	if err != nil {
 		return err
 	}
 	n.finish(s.link.failover)
-	if s.link.failover = nil; answer.full {
+	if s.link.failover = nil; answer.Full {
 		return s.takeCopy(answer)
-	} else if !resumable {
-		return errors.New("the primary offers to resume, which was not asked")
 	}
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	if s.ctx.Err() == nil && answer.id != "" && answer.id != n.history.id {
-		n.fork(answer.id)
+	if s.ctx.Err() == nil && answer.ID != "" && answer.ID != n.history.id {
+		n.fork(answer.ID)
 	}
 	n.Logger.Info("Resumed the primary's stream", "primary", s.link.primary.String(), "offset", n.backlog.end)
 	return s.ctx.Err()
-}
-
-// answer is a primary's to PSYNC.
-type answer struct {
-	full   bool
-	id     string
-	offset int64
-}
-
-func parseAnswer(reply string) (a answer, err error) {
-	switch words := strings.Split(reply, " "); {
-	case words[0] == "+CONTINUE" && len(words) == 1:
-		return a, nil
-	case words[0] == "+CONTINUE" && isID(words[1]):
-		return answer{id: words[1]}, nil
-	case words[0] == "+FULLRESYNC" && len(words) > 2 && isID(words[1]):
-		// 62 bits leave room for the offset to grow.
-		if offset, err := strconv.ParseUint(words[2], 10, 62); err == nil {
-			return answer{true, words[1], int64(offset)}, nil
-		}
-	}
-	return a, fmt.Errorf("the primary answers PSYNC with %.200q", reply)
-}
-
-func isID(text string) bool {
-	return len(text) == idLength && !strings.ContainsFunc(text, func(r rune) bool { return r <= ' ' || r > '~' })
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strconv"
 	"sync"
 	"time"
 
@@ -87,7 +86,7 @@ func (s *session) apply(applier Applier) error {
 			piecewise.Copy(larger, buf)
 			buf = larger
 		}
-		n, err := s.input.Read(buf[held:min(len(buf), held+readBytes)])
+		n, err := s.Read(buf[held:min(len(buf), held+readBytes)])
 		if err != nil {
 			return fmt.Errorf("reading the primary's stream: %w", err)
 		}
@@ -163,7 +162,7 @@ func (s *session) acknowledge(wanted <-chan struct{}) {
 		}
 		if asked || synced != sentSynced || time.Since(sentAt) >= ackEvery {
 			sentSynced, sentAt = synced, time.Now()
-			if s.write(appendAck(applied.offset, synced)) != nil {
+			if s.Acknowledge(applied.offset, synced) != nil {
 				s.conn.Close()
 				return
 			}
@@ -177,12 +176,4 @@ func (s *session) acknowledge(wanted <-chan struct{}) {
 			return
 		}
 	}
-}
-
-func appendAck(applied, synced int64) []byte {
-	words := []string{"REPLCONF", "ACK", strconv.FormatInt(applied, 10)}
-	if synced >= 0 {
-		words = append(words, "FACK", strconv.FormatInt(synced, 10))
-	}
-	return appendWords(nil, words...)
 }

@@ -67,7 +67,7 @@ func FuzzPrimarysReplies(f *testing.F) {
 	f.Add("+FULLRESYNC " + mark + " 17")
 	f.Add("+CONTINUE " + mark[1:])
 	f.Fuzz(func(t *testing.T, text string) {
-		if a, err := parseAnswer(text); err == nil && (a.offset < 0 || a.full && !isID(a.id)) {
+		if a, err := parseAnswer(text); err == nil && (a.Offset < 0 || a.Full && !isID(a.ID)) {
 			t.Errorf("%q gave %+v", text, a)
 		}
 		var copied bytes.Buffer
