@@ -2,14 +2,10 @@ package cli
 
 import (
 	"cmp"
-	"crypto/tls"
-	"crypto/x509"
 	"errors"
 	"flag"
-	"fmt"
 	"net"
 	"os"
-	"path/filepath"
 	"strconv"
 	"time"
 
@@ -24,22 +20,22 @@ type connectOptions struct {
 	resp3, askPassword, quiet               bool
 	timeout                                 time.Duration
 
-	tls, insecure                            bool
-	caFile, caDir, certFile, keyFile, server string
+	tls          bool
+	certificates TLSOptions
 }
 
 func (o *connectOptions) declare(flags *flag.FlagSet) {
 	for name, field := range map[string]*string{
 		"h": &o.host, "s": &o.socket, "u": &o.url, "user": &o.user, "a": &o.password, "pass": &o.password, "name": &o.name,
-		"cacert": &o.caFile, "cacertdir": &o.caDir, "cert": &o.certFile, "key": &o.keyFile, "sni": &o.server,
 	} {
 		flags.StringVar(field, name, "", "")
 	}
 	for name, field := range map[string]*bool{
-		"2": new(bool), "3": &o.resp3, "askpass": &o.askPassword, "no-auth-warning": &o.quiet, "tls": &o.tls, "insecure": &o.insecure,
+		"2": new(bool), "3": &o.resp3, "askpass": &o.askPassword, "no-auth-warning": &o.quiet, "tls": &o.tls,
 	} {
 		flags.BoolVar(field, name, false, "")
 	}
+	o.certificates.Declare(flags, "")
 	flags.IntVar(&o.port, "p", 6379, "")
 	flags.IntVar(&o.db, "n", 0, "")
 	flags.Func("t", "", seconds(&o.timeout))
@@ -68,8 +64,8 @@ func (p *program) target() (client.Options, error) {
 		return t, err
 	}
 	if p.tls || t.TLS != nil {
-		t.TLS, err = p.tlsConfig()
-	} else if p.caFile+p.caDir+p.certFile+p.keyFile+p.server != "" {
+		t.TLS, err = p.certificates.Config()
+	} else if p.certificates.NeedTLS() {
 		err = errors.New("certificates and --sni need --tls, without which nothing would be encrypted")
 	}
 	return t, err
@@ -89,45 +85,4 @@ func (p *program) choosePassword(onCommandLine string) (string, error) {
 	defer p.errOut.print("\n")
 	password, err := term.ReadPassword(int(p.in.(*os.File).Fd()))
 	return string(password), err
-}
-
-func (o *connectOptions) tlsConfig() (c *tls.Config, err error) {
-	c = &tls.Config{ServerName: o.server, InsecureSkipVerify: o.insecure}
-	if o.certFile != "" || o.keyFile != "" {
-		pair, err := tls.LoadX509KeyPair(o.certFile, cmp.Or(o.keyFile, o.certFile))
-		if err != nil {
-			return nil, fmt.Errorf("--cert and --key: %w", err)
-		}
-		c.Certificates = []tls.Certificate{pair}
-	}
-	if o.caFile != "" || o.caDir != "" {
-		c.RootCAs, err = o.authorities()
-	}
-	return c, err
-}
-
-func (o *connectOptions) authorities() (*x509.CertPool, error) {
-	pool := x509.NewCertPool()
-	if o.caFile != "" {
-		text, err := os.ReadFile(o.caFile)
-		if err != nil {
-			return nil, fmt.Errorf("--cacert: %w", err)
-		}
-		pool.AppendCertsFromPEM(text)
-	}
-	if o.caDir != "" {
-		entries, err := os.ReadDir(o.caDir)
-		if err != nil {
-			return nil, fmt.Errorf("--cacertdir: %w", err)
-		}
-		for _, entry := range entries {
-			if text, err := os.ReadFile(filepath.Join(o.caDir, entry.Name())); err == nil { // it may hold other things too
-				pool.AppendCertsFromPEM(text)
-			}
-		}
-	}
-	if pool.Equal(x509.NewCertPool()) {
-		return nil, fmt.Errorf("%s holds no certificate in PEM", cmp.Or(o.caFile, o.caDir))
-	}
-	return pool, nil
 }
