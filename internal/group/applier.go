@@ -35,7 +35,7 @@ type handover struct {
 
 func newApplier(n *Node) *applier {
 	a, replayer := &applier{Node: n, nextPosition: 1, stale: true}, n.instance.NewReplayer()
-	a.replayer, replayer.Live = replayer, true
+	a.replayer, a.adopt, replayer.Live = replayer, n.extension.Adopt, true
 	return a
 }
 
@@ -122,7 +122,9 @@ func (a *applier) rule(r *reign) error {
 		a.engine.RaiseFloor(r.openPosition())
 		a.instance.SetFollowing(tx, false)
 	})
+	a.change(func(*view) {}) // its state is now "leader"
 	a.logger.Info("This node leads the group, and takes writes", "term", r.term)
+	awaitExtension := a.startLeading(r)
 	for !r.isOver() {
 		a.snapshots.startIfDue(0, r)
 		select {
@@ -133,16 +135,21 @@ func (a *applier) rule(r *reign) error {
 			h.outcome <- a.yield(r, h.to)
 		}
 	}
+	a.instance.ExpelClients()
+	awaitExtension()
 	return a.stepDown(r)
 }
 
 // stepDown follows a reign. No reply that waits for it may leave, and no one may see what it has not committed.
 func (a *applier) stepDown(r *reign) error {
-	a.instance.ExpelClients()
+	var slots Record
 	a.engine.Alone(func(tx *engine.Tx) {
 		tx.SetJournal(nil)
 		a.instance.SetFollowing(tx, true)
-		if a.applied, a.stale = r.outcome(); a.stale {
+		a.applied, a.stale = r.outcome()
+		slots = a.log.rosterAt(a.applied).Records[SlotsRecord]
+		// The record is a later one only if the next leader's snapshot has come already.
+		if a.stale = a.stale || slots.Version > a.applied; a.stale {
 			a.setLoading(true)
 		}
 	})
@@ -155,9 +162,13 @@ func (a *applier) stepDown(r *reign) error {
 	}
 	last := r.openPosition()
 	a.options.Server.DropWaiting()
+	a.noteLoss(last)
 	a.settle(last)
 	a.nextPosition = last + 1
-	return nil
+	if a.stale {
+		return nil
+	}
+	return a.adopt(slots.Value)
 }
 
 // yield gives the lead away with nothing uncommitted, so that this node need not load its data again.

@@ -18,9 +18,11 @@ const statusPatience = 2 * time.Second
 
 // Client talks to nodes on their group ports, as they do to each other.
 type Client struct {
+	// Route is as in Options.
+	Route func(address string) string
+
 	secret string
 	tls    *tls.Config
-	route  func(address string) string
 }
 
 // NewClient returns a Client with the secret and the certificates of some settings.
@@ -37,8 +39,8 @@ func NewClient(cfg *config.Values) (c *Client, err error) {
 // dial returns a connection whose other end has shown that it has the secret. ctx bounds only the call.
 func (c *Client) dial(ctx context.Context, address string, ours hello) (w *wire, theirs hello, err error) {
 	via := address
-	if c.route != nil {
-		via = c.route(address)
+	if c.Route != nil {
+		via = c.Route(address)
 	}
 	plain, err := new(net.Dialer).DialContext(ctx, "tcp", via)
 	if err != nil {

@@ -2,7 +2,6 @@ package group
 
 import (
 	"context"
-	"errors"
 	"math"
 	"strconv"
 	"strings"
@@ -205,18 +204,12 @@ func TestRecords(t *testing.T) {
 	t.Parallel()
 	g := startGroup(t, 3, "--group-election-timeout", "1000")
 	leader, f := g.machines[g.leader()].node, g.follower()
-	version, err := leader.Put(t.Context(), "slots", 0, []byte("first"))
-	must(t, err)
-	if _, err := leader.Put(t.Context(), "slots", 0, []byte("second")); !errors.Is(err, ErrConflict) {
-		t.Errorf("replacing an old version: %v", err)
-	}
-	if _, err := g.machines[f].node.Put(t.Context(), "slots", version, nil); !errors.Is(err, replyNotLeader) {
-		t.Errorf("on a follower: %v", err)
-	}
+	must(t, Reign{leader, leader.view().reign}.Put(SlotsRecord, []byte("first")))
+	version := leader.Record(SlotsRecord).Version
 	g.kill(f)
 	g.start(f)
 	testkit.Eventually(t, "the follower has the record", func() bool {
-		record, _ := g.machines[f].node.Record("slots")
+		record := g.machines[f].node.Record(SlotsRecord)
 		return string(record.Value) == "first" && record.Version == version
 	})
 }

@@ -140,10 +140,10 @@ func (g *testGroup) tryStart(i int, flags ...string) (err error) {
 	o.Logger = slog.New(slog.NewTextHandler(&g.log, nil)).With("machine", i)
 	m.server, err = server.New(server.Options{Config: o.Config, Logger: o.Logger, Cores: o.Cores, Disk: o.Disk})
 	must(g.t, err)
+	o.Route = func(to string) string { return g.network.route(m.address, to) }
 	o.Server, m.resume = m.server, func() {}
 	if m.node, err = Attach(o); m.node != nil {
 		m.node.faults = g.faults
-		m.node.faults.route = func(to string) string { return g.network.route(m.address, to) }
 	}
 	if err == nil {
 		err = m.server.Listen()

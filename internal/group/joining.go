@@ -111,6 +111,7 @@ func (n *Node) describeSelf(address string) Member {
 		return net.JoinHostPort(cmp.Or(n.settings.AnnounceHost, host), strconv.Itoa(port))
 	}
 	m := Member{ID: n.id, Address: address, Client: at(cmp.Or(n.settings.AnnouncePort, cfg.Port, cfg.TLSPort))}
+	m.Announced = n.extension.Announcement()
 	if port := n.settings.SentinelPort; port != 0 {
 		m.Sentinel = at(port)
 	}

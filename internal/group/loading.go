@@ -28,6 +28,10 @@ func (a *applier) load() error {
 	if err := a.replayer.Libraries(info.Libraries...); err != nil {
 		return err
 	}
+	a.replayer.Pause()
+	if err := a.adopt(s.Roster.Records[SlotsRecord].Value); err != nil {
+		return err
+	}
 	a.applied, a.partial, a.stale = s.Index, nil, false
 	a.logger.Info("Loaded the snapshot", "keys", info.Keys, "index", s.Index, "took", time.Since(began).Round(time.Millisecond))
 	return nil

@@ -35,6 +35,8 @@ type Options struct {
 	Logger *slog.Logger
 	Cores  int
 	Disk   persist.Disk
+	// Route, unless it is nil, gives the address to dial for another node's. Tests put a proxy there.
+	Route func(address string) string
 }
 
 // Node is a server's place in a group. It is the server's command.Keeper, so it starts and stops with the server.
@@ -45,6 +47,7 @@ type Node struct {
 	logger          *slog.Logger
 	instance        *command.Instance
 	engine          *engine.Engine
+	extension       Extension
 	faults          faults
 
 	id        uint64
@@ -53,14 +56,15 @@ type Node struct {
 	transport *transport
 	snapshots snapshots
 
-	inbox             chan raftpb.Message
-	calls             chan func(*loop)
-	handovers         chan handover
-	wake, wakeApplier bell
+	inbox                       chan raftpb.Message
+	calls                       chan func(*loop)
+	handovers                   chan handover
+	wake, wakeApplier, settling bell
 
 	loading, stopping, starved atomic.Bool
 	loadingSince               atomic.Int64 // in Unix milliseconds
 	settled                    atomic.Int64
+	losses                     atomic.Pointer[[]loss]
 	failure                    atomic.Pointer[error]
 	// stored is what the node knew of each log, at its last tick as the leader.
 	stored atomic.Pointer[map[uint64]tracker.Progress]
@@ -73,10 +77,9 @@ type Node struct {
 	running sync.WaitGroup
 }
 
-// faults is set only by tests: to show that they can fail, and to put a proxy between nodes.
+// faults is set only by tests, to show that they can fail.
 type faults struct {
 	skipCommit, skipConfirmation bool
-	route                        func(address string) string
 }
 
 // view is what a node knows at one instant. It is never modified once it is shared.
@@ -112,11 +115,12 @@ func Attach(o Options) (*Node, error) {
 		options: o, settings: cfg.Group, electionTimeout: time.Duration(cfg.Group.ElectionTimeout) * time.Millisecond,
 		logger: o.Logger, instance: o.Server.Instance(), engine: o.Server.Engine(),
 		inbox: make(chan raftpb.Message, inboxMessages), calls: make(chan func(*loop)), handovers: make(chan handover),
-		wake: make(bell, 1), wakeApplier: make(bell, 1),
+		wake: make(bell, 1), wakeApplier: make(bell, 1), settling: make(bell, 1), extension: unextended{},
 	}
 	n.dir.files, n.dir.path = files, path
 	n.log = &raftLog{dir: &n.dir, keptBytes: cmp.Or(int(o.Disk.SegmentBytes), keptLogBytes)}
 	n.snapshots.init(n)
+	n.losses.Store(new([]loss))
 	n.ctx, n.cancel = context.WithCancel(context.Background())
 	n.current.Store(&view{roster: new(roster), replaced: make(chan struct{})})
 
@@ -225,6 +229,7 @@ func (n *Node) settle(position int64) {
 	if position > n.settled.Load() {
 		n.settled.Store(position)
 		n.options.Server.Settle(position)
+		n.settling.ring()
 	}
 }
 

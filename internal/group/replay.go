@@ -2,6 +2,7 @@ package group
 
 import (
 	"encoding/binary"
+	"encoding/json"
 
 	"go.etcd.io/raft/v3/raftpb"
 
@@ -14,7 +15,9 @@ const prefetchedFrames = 32
 // replay runs the frames of committed entries.
 type replay struct {
 	replayer persist.Replayer
-	frames   [prefetchedFrames][]byte
+	// adopt is Extension.Adopt.
+	adopt  func(record []byte) error
+	frames [prefetchedFrames][]byte
 	// applied is the index that memory is at, but for partial.
 	applied uint64
 	// partial is the start of a large frame, and missing how much of it is still to come.
@@ -43,7 +46,7 @@ func (p *replay) applyData(e raftpb.Entry) (err error) {
 	body := e.Data[1:]
 	switch e.Data[0] {
 	case entryRecord:
-		return nil
+		return p.applyRecord(body)
 	case entryFrames:
 		p.partial = nil
 		return p.applyFrames(body)
@@ -65,6 +68,15 @@ func (p *replay) applyData(e raftpb.Entry) (err error) {
 	frame := p.partial
 	p.partial = nil
 	return p.replayer.Frame(frame)
+}
+
+func (p *replay) applyRecord(body []byte) error {
+	var c recordChange
+	if err := json.Unmarshal(body, &c); err != nil || c.Name != SlotsRecord {
+		return err
+	}
+	p.replayer.Pause()
+	return p.adopt(c.Value)
 }
 
 func (p *replay) applyFrames(body []byte) error {

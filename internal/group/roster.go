@@ -20,6 +20,8 @@ type Member struct {
 	Address  string `json:"address"`
 	Client   string `json:"client"`
 	Sentinel string `json:"sentinel,omitempty"`
+	// Announced is whatever else its Extension says of it.
+	Announced string `json:"announced,omitempty"`
 	// Learner is set until it has caught up, and may vote.
 	Learner bool `json:"learner,omitempty"`
 }
@@ -46,8 +48,6 @@ type roster struct {
 type recordChange struct {
 	Name  string `json:"name"`
 	Value []byte `json:"value"`
-	// Replaces, unless it is nil, is the version without which the change has no effect.
-	Replaces *uint64 `json:"replaces,omitempty"`
 }
 
 // toJSON is for types that cannot fail to encode.
@@ -102,11 +102,9 @@ func (r *roster) changeRecord(data []byte) error {
 	if err := json.Unmarshal(data[1:], &c); err != nil {
 		return err
 	}
-	if c.Replaces == nil || *c.Replaces == r.Records[c.Name].Version {
-		records := map[string]Record{}
-		maps.Copy(records, r.Records)
-		records[c.Name], r.Records = Record{c.Value, r.index}, records
-	}
+	records := map[string]Record{}
+	maps.Copy(records, r.Records)
+	records[c.Name], r.Records = Record{c.Value, r.index}, records
 	return nil
 }
 

@@ -97,6 +97,7 @@ func (n *Node) takePart() error {
 	l.noteRoster()
 	n.running.Go(l.run)
 	n.running.Go(n.keepListed)
+	n.running.Go(func() { n.extension.Run(n.ctx) })
 	return n.dir.advise(newApplier(n).run())
 }
 

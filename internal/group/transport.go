@@ -37,7 +37,7 @@ type hello struct {
 	Address string `json:"address,omitempty"`
 }
 
-const forMessages, forSnapshot, forRequest = "messages", "snapshot", "request"
+const forMessages, forSnapshot, forRequest, forExtension = "messages", "snapshot", "request", "extension"
 
 // transport is a node's port, and its links to the others.
 type transport struct {
@@ -76,7 +76,7 @@ func newTransport(n *Node) (t *transport, err error) {
 	if t.client, err = NewClient(cfg); err != nil {
 		return nil, err
 	}
-	t.client.route = n.faults.route
+	t.client.Route = n.options.Route
 	if t.listeners, err = server.ListenBeside(cfg, Port(cfg)); err != nil {
 		return nil, err
 	}
@@ -148,6 +148,10 @@ func (t *transport) answer(conn net.Conn) {
 	case w.send(toJSON(ours)) != nil:
 	case theirs.For == forRequest:
 		n.serveRequest(w)
+	case theirs.For == forExtension:
+		if ours.Group != 0 {
+			n.extension.Serve(n.ctx, &Stream{wire: w})
+		}
 	case ours.Group == 0:
 		t.claimant.Store(&theirs.Address)
 	case theirs.Group != ours.Group:
