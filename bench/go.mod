@@ -5,5 +5,14 @@ go 1.26.0
 require (
 	github.com/HdrHistogram/hdrhistogram-go v1.4.0
 	github.com/google/pprof v0.0.0-20261118010117-084b33a85f63
+	github.com/sorreldb/sorrel v0.0.0
 	golang.org/x/sys v0.50.0
 )
+
+require (
+	github.com/klauspost/cpuid/v2 v2.4.0 // indirect
+	github.com/yuin/gopher-lua v1.1.2 // indirect
+	github.com/zeebo/xxh3 v1.1.0 // indirect
+)
+
+replace github.com/sorreldb/sorrel => ../

@@ -29,7 +29,7 @@ type job struct {
 }
 
 func allGroups() []group {
-	return slices.Concat(speedGroups(), memoryGroups(), []group{
+	return slices.Concat([]group{commandsGroup()}, speedGroups(), memoryGroups(), []group{
 		idleGroup(), reclaimGroup(), stallGroup(), connectionsGroup(), restartGroup(), stallsGroup(), evictionGroup(),
 		snapshotGroup(), majorityGroup(), replicationGroup(),
 	}, complexityGroups())

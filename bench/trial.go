@@ -87,17 +87,22 @@ func (t *trial) turn(s *server.Server, plan load.Plan) (sample, error) {
 			plan.Duration = math.MaxInt64
 		}
 	}
+	got, err := timeTurn(s, t.generators[s], plan)
+	if err != nil {
+		return sample{}, err
+	}
+	return got, t.want.check(got.Counts)
+}
+
+func timeTurn(s *server.Server, g *load.Generator, plan load.Plan) (sample, error) {
 	before, err := s.CPU()
 	if err != nil {
 		return sample{}, err
 	}
-	result, err := t.generators[s].Run(plan)
+	result, err := g.Run(plan)
 	if err != nil {
 		return sample{}, err
 	}
 	after, err := s.CPU()
-	if err != nil {
-		return sample{}, err
-	}
-	return sample{result, after - before}, t.want.check(result.Counts)
+	return sample{result, after - before}, err
 }

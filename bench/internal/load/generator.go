@@ -71,6 +71,9 @@ func (g *Generator) Greet(command []byte) error {
 	return nil
 }
 
+// Load replaces the stream.
+func (g *Generator) Load(stream []template.Batch) { g.stream, g.next = stream, 0 }
+
 // Close closes the connections.
 func (g *Generator) Close() {
 	for _, c := range g.conns {

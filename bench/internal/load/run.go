@@ -68,8 +68,8 @@ func (g *Generator) Run(plan Plan) (Result, error) {
 	defer runtime.UnlockOSThread()
 
 	r := &run{Generator: g, plan: plan, idle: make(chan *conn, len(g.conns))}
-	r.result.latency = hdr.New(1, int64(time.Hour), 3)
 	if plan.Rate > 0 {
+		r.result.latency = hdr.New(1, int64(time.Hour), 3)
 		r.interval = float64(g.stream[0].Commands) / plan.Rate * float64(time.Second)
 	}
 	for _, c := range g.conns {

@@ -3,6 +3,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -36,6 +37,8 @@ type Table struct {
 	Title  string
 	Format func(float64) string
 	Goal   Goal
+	// Sorted puts the lowest ratio first.
+	Sorted bool
 	rows   []row
 }
 
@@ -54,12 +57,19 @@ func (t *Table) Markdown(columns Columns) string {
 	if len(t.rows) == 0 {
 		return ""
 	}
+	if t.Sorted && len(columns.Peers) > 0 {
+		ratio := func(r row) float64 { return r.cells[0].Value / t.best(r.cells[len(columns.Subjects):]) }
+		slices.SortStableFunc(t.rows, func(a, b row) int { return cmp.Compare(ratio(a), ratio(b)) })
+	}
 	header := slices.Concat([]string{""}, columns.Subjects, columns.Peers)
 	lines := [][]string{header}
 	for _, r := range t.rows {
 		line := []string{r.name}
 		for _, cell := range r.cells {
 			text := t.Format(cell.Value)
+			if math.IsNaN(cell.Value) {
+				text = "-"
+			}
 			if cell.Note != "" {
 				text += " (" + cell.Note + ")"
 			}
@@ -119,7 +129,9 @@ func (t *Table) best(peers []Cell) float64 {
 	}
 	best := peers[0].Value
 	for _, peer := range peers[1:] {
-		best = pick(best, peer.Value)
+		if !math.IsNaN(peer.Value) {
+			best = pick(best, peer.Value)
+		}
 	}
 	return best
 }

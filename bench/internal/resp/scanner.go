@@ -17,7 +17,7 @@ var errMalformed = errors.New("malformed reply")
 type Counts struct {
 	Replies int // complete top-level replies
 	Nulls   int // nulls and empty arrays, at any depth
-	Zeros   int // integers equal to 0, at any depth
+	Zeros   int // integers below 1, at any depth
 }
 
 // Add adds other to c.
@@ -81,7 +81,7 @@ func (s *Scanner) scanLines(p []byte) error {
 		switch kind {
 		case '+':
 		case ':':
-			if string(body) == "0" {
+			if string(body) == "0" || len(body) > 0 && body[0] == '-' {
 				s.Zeros++
 			}
 		case '$', '*':

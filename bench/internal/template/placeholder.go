@@ -2,6 +2,7 @@ package template
 
 import (
 	"encoding/binary"
+	"encoding/hex"
 	"math/rand/v2"
 	"strconv"
 	"strings"
@@ -13,6 +14,9 @@ type request struct {
 	key, elem int
 	rng       *rand.Rand
 	scratch   []byte
+	// Only a Source counts these: the requests before this one, in all and by key.
+	seq    int
+	visits []int32
 }
 
 // The seeds differ so that a load's random data does not repeat the preload's.
@@ -24,6 +28,10 @@ func newRequest(space Space, seed uint64) *request {
 
 // index numbers the request's element within the whole space.
 func (r *request) index() int { return r.key*r.space.perKey() + r.elem }
+
+func (r *request) moveTo(index int) {
+	r.key, r.elem = index/r.space.perKey()%r.space.Keys, index%r.space.perKey()
+}
 
 func literal(text string) part {
 	return func(dst []byte, _ *request) []byte { return append(dst, text...) }
@@ -38,6 +46,12 @@ func placeholder(name string) part {
 		return named(func(r *request) int { return r.rng.IntN(r.space.Keys) })
 	case "elem":
 		return named((*request).index)
+	case "other":
+		return named(func(r *request) int { return r.index() - r.elem + r.rng.IntN(r.space.perKey()) })
+	case "seq":
+		return number(func(r *request) int { return r.seq })
+	case "visit":
+		return number(func(r *request) int { return int(r.visits[r.key]) })
 	case "half":
 		return named(func(r *request) int { return r.index() + r.elem%2*r.space.Size() })
 	case "id":
@@ -46,6 +60,11 @@ func placeholder(name string) part {
 		return number(func(r *request) int { return r.elem })
 	}
 
+	if digits, ok := strings.CutPrefix(name, "hex:"); ok {
+		if text, err := hex.DecodeString(digits); err == nil {
+			return literal(string(text))
+		}
+	}
 	split := strings.IndexAny(name, ":+") + 1
 	n, err := strconv.Atoi(name[split:])
 	if err != nil || n <= 0 {

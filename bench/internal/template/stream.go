@@ -79,7 +79,7 @@ func (t *Template) Random(space Space, pipeline int) []Batch {
 	for i := range stream {
 		start := len(buf)
 		for _, pick := range order[i*perBatch:][:perBatch] {
-			r.key, r.elem = pick/space.perKey()%space.Keys, pick%space.perKey()
+			r.moveTo(pick)
 			buf = t.render(buf, r)
 		}
 		stream[i] = Batch{buf[start:], perBatch * len(t.commands)}
