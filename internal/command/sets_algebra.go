@@ -72,19 +72,24 @@ func (room *setInputs) readToIntersect(c *Call, first int) ([]sets.Set, error) {
 
 // replySifted replies with the members of the first set that are in all of the others, or in none.
 func (c *Call) replySifted(inputs []sets.Set, keep sets.Keep) {
-	if from := inputs[0]; c.offLoop {
+	start := c.Reply.Mark()
+	count := c.listSifted(inputs[0], inputs[1:], keep)
+	c.Reply.InsertAt(start, func() { c.Reply.Set(count) })
+}
+
+func (c *Call) listSifted(from sets.Set, others []sets.Set, keep sets.Keep) (count int) {
+	if c.offLoop {
 		// The reply may turn out empty, so only so much is set aside on a guess.
 		const mostMembers, mostBytes = 1 << 20, 16 << 20
 		c.Reply.Reserve(min(from.Len(), mostMembers), min(from.Bytes(), mostBytes))
 	}
 	var buf packed.Buffer
-	start, count := c.Reply.Mark(), 0
-	sets.Sift(inputs[0], inputs[1:], keep, func(at sets.Place) bool {
-		c.Reply.Bulk(inputs[0].Member(at, &buf))
+	sets.Sift(from, others, keep, func(at sets.Place) bool {
+		c.Reply.Bulk(from.Member(at, &buf))
 		count++
 		return true
 	})
-	c.Reply.InsertAt(start, func() { c.Reply.Set(count) })
+	return count
 }
 
 func sinter(c *Call) error {
@@ -138,7 +143,18 @@ func sunion(c *Call) error {
 	if err != nil {
 		return err
 	}
-	return c.replyBuilt(sets.Unite, inputs)
+	if !sets.SiftUnites(inputs, c.setLimits()) {
+		return c.replyBuilt(sets.Unite, inputs)
+	}
+	if err := c.Tx.AffordBytes(sets.BuildCost(inputs, c.setLimits())); err != nil {
+		return err
+	}
+	start, count := c.Reply.Mark(), 0
+	for i, from := range inputs {
+		count += c.listSifted(from, inputs[:i], sets.InNone)
+	}
+	c.Reply.InsertAt(start, func() { c.Reply.Set(count) })
+	return nil
 }
 
 func sunionstore(c *Call) error {

@@ -32,6 +32,12 @@ func (t Table) PrefetchNames(entries []mem.Ref) {
 	t.env.Prefetch(ends[:len(entries)])
 }
 
+// PrefetchEntries loads the names of up to BatchSize entries.
+func (t Table) PrefetchEntries(entries []mem.Ref) {
+	t.env.Prefetch(entries)
+	t.PrefetchNames(entries)
+}
+
 // Hashes yields the index and hash of every stride-th name, having prefetched its lookup. The table may be
 // changed meanwhile.
 func (t Table) Hashes(names [][]byte, stride int) iter.Seq2[int, uint64] {

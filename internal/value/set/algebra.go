@@ -1,7 +1,6 @@
 package set
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/sorreldb/sorrel/internal/number"
@@ -9,112 +8,6 @@ import (
 	"github.com/sorreldb/sorrel/internal/value"
 	"github.com/sorreldb/sorrel/internal/value/members"
 )
-
-// Keep says which members Sift lets through.
-type Keep bool
-
-// The two ways to sift.
-const (
-	InAll  Keep = true
-	InNone Keep = false
-)
-
-// SmallestFirst puts sets in the best order for intersecting them.
-func SmallestFirst(sets []Set) {
-	slices.SortStableFunc(sets, func(a, b Set) int { return cmp.Compare(a.Len(), b.Len()) })
-}
-
-// Sift passes yield the place of each member of from that is in all of the others, or in none, until yield
-// returns false. Members go through a batch at a time, so that their cache misses overlap.
-func Sift(from Set, others []Set, keep Keep, yield func(Place) bool) {
-	var batch [members.BatchSize]Place
-	n := 0
-	flush := func() bool {
-		kept := batch[:n]
-		if n = 0; from.form == tableForm {
-			from.table().PrefetchNames(kept)
-		}
-		for i := 0; i < len(others) && len(kept) > 0; i++ {
-			kept = others[i].filter(&from, kept, keep)
-		}
-		for _, at := range kept {
-			if !yield(at) {
-				return false
-			}
-		}
-		return true
-	}
-	add := func(at Place) bool {
-		batch[n] = at
-		n++
-		return n < len(batch) || flush()
-	}
-	// The first lookup is the one that every member needs, so between tables it has a pipeline of its own.
-	if from.form == tableForm && len(others) > 0 && others[0].form == tableForm {
-		first := others[0].table()
-		if others = others[1:]; len(others) == 0 {
-			from.table().Sift(first, bool(keep), yield)
-			return
-		}
-		from.table().Sift(first, bool(keep), add)
-	} else {
-		from.EachPlace(add)
-	}
-	flush()
-}
-
-// filter keeps, in place, those of a batch of from's members that s has, or lacks.
-func (s *Set) filter(from *Set, batch []Place, keep Keep) []Place {
-	var buf packed.Buffer
-	kept := batch[:0]
-	switch {
-	case s.form == tableForm:
-		var room [members.BatchSize]uint64
-		t := s.table()
-		for i, hash := range from.prefetchIn(t, batch, &room) {
-			if Keep(t.Find(hash, from.Member(batch[i], &buf)) != 0) == keep {
-				kept = append(kept, batch[i])
-			}
-		}
-	case s.form == integerForm && from.form == integerForm:
-		for _, at := range batch {
-			if _, found := s.integers().search(from.integers().at(int(at))); Keep(found) == keep {
-				kept = append(kept, at)
-			}
-		}
-	case s.form == packedForm && from.form == packedForm:
-		for _, at := range batch {
-			if Keep(packed.Contains(s.data, from.data[at:packed.Skip(from.data, int(at))])) == keep {
-				kept = append(kept, at)
-			}
-		}
-	default:
-		for _, at := range batch {
-			if Keep(s.Has(from.Member(at, &buf))) == keep {
-				kept = append(kept, at)
-			}
-		}
-	}
-	return kept
-}
-
-// prefetchIn returns the hashes of a batch of members, having prefetched their lookups in t.
-func (s *Set) prefetchIn(t members.Table, batch []Place, room *[members.BatchSize]uint64) []uint64 {
-	var buf packed.Buffer
-	for i, at := range batch {
-		room[i] = t.Hash(s.Member(at, &buf))
-	}
-	t.Prefetch(room[:len(batch)])
-	return room[:len(batch)]
-}
-
-func sifted(from Set, others []Set, keep Keep) (places []Place) {
-	Sift(from, others, keep, func(at Place) bool {
-		places = append(places, at)
-		return true
-	})
-	return places
-}
 
 // addFrom adds the members at some places of another set.
 func addFrom(b value.Body, from Set, places []Place, l Limits) {
@@ -133,25 +26,84 @@ func addFrom(b value.Body, from Set, places []Place, l Limits) {
 
 func start(dst value.Body, header int) { setHeader(dst.Resize(headerBytes), header) }
 
+// excerpt is some members of a set.
+type excerpt struct {
+	from   Set
+	places []Place
+}
+
+// assemble builds in dst, which is empty, the set of some excerpts that have no member in common. header is the form
+// to start in. Growing a table rehashes each member several times, so a large result gets its whole table at once.
+func assemble(dst value.Body, header int, l Limits, excerpts ...excerpt) {
+	total := 0
+	for _, e := range excerpts {
+		total += len(e.places)
+	}
+	if l.mayBeCompact(total) {
+		start(dst, header)
+		for _, e := range excerpts {
+			addFrom(dst, e.from, e.places, l)
+		}
+		return
+	}
+	start(dst, tableHeader)
+	t := members.Create(dst.Env(), dst.Resize(headerBytes + members.RootBytes)[headerBytes:])
+	var buf packed.Buffer
+	var room [members.BatchSize]uint64
+	for _, e := range excerpts {
+		for at := 0; at < len(e.places); at += members.BatchSize {
+			batch := e.places[at:min(at+members.BatchSize, len(e.places))]
+			if ahead := e.places[at+len(batch):]; e.from.form == tableForm {
+				e.from.table().PrefetchEntries(ahead[:min(members.BatchSize, len(ahead))])
+			}
+			for i, hash := range e.from.prefetchIn(t, batch, &room) {
+				if insert(t, hash, e.from.Member(batch[i], &buf)); t.Len() == 1 {
+					t.Reserve(total)
+				}
+			}
+		}
+	}
+}
+
 // Intersect builds in dst, which is empty, the set of what is in all of some sets. It is best given them
 // SmallestFirst.
 func Intersect(dst value.Body, sets []Set, l Limits) {
 	var buf packed.Buffer
-	places := sifted(sets[0], sets[1:], InAll)
+	places, header := sifted(sets[0], sets[1:], InAll), packedHeader
 	isText := func(at Place) bool {
 		_, ok := number.ParseInt(sets[0].Member(at, &buf))
 		return !ok
 	}
 	if sets[0].form == integerForm || l.holdsIntegers(len(places)) && !slices.ContainsFunc(places, isText) {
-		start(dst, narrowHeader)
-	} else {
-		start(dst, packedHeader)
+		header = narrowHeader
 	}
-	addFrom(dst, sets[0], places, l)
+	assemble(dst, header, l, excerpt{sets[0], places})
 }
 
-// Unite builds in dst, which is empty, the set of what is in any of some sets.
+// maxSiftedUnion is the most sets that are united by looking each one's members up in those before it.
+const maxSiftedUnion = 4
+
+// SiftUnites reports whether the union of some sets is best found by sifting each through those before it, which needs
+// no copy of the members. It then puts the largest first: such a union is a table, and so has no order.
+func SiftUnites(sets []Set, l Limits) bool {
+	if len(sets) > maxSiftedUnion || !slices.ContainsFunc(sets, func(s Set) bool { return !l.mayBeCompact(s.Len()) }) {
+		return false
+	}
+	SmallestFirst(sets)
+	slices.Reverse(sets)
+	return true
+}
+
+// Unite builds in dst, which is empty, the set of what is in any of some sets. It may reorder them.
 func Unite(dst value.Body, sets []Set, l Limits) {
+	if SiftUnites(sets, l) {
+		var excerpts [maxSiftedUnion]excerpt
+		for i, s := range sets {
+			excerpts[i] = excerpt{s, sifted(s, sets[:i], InNone)}
+		}
+		assemble(dst, tableHeader, l, excerpts[:len(sets)]...)
+		return
+	}
 	start(dst, narrowHeader)
 	for _, s := range sets {
 		addFrom(dst, s, sifted(s, nil, InAll), l)
@@ -173,8 +125,7 @@ func SiftSubtracts(sets []Set) bool {
 // Subtract builds in dst, which is empty, the set of what is in the first of some sets and in no other.
 func Subtract(dst value.Body, sets []Set, l Limits) {
 	if SiftSubtracts(sets) {
-		start(dst, narrowHeader)
-		addFrom(dst, sets[0], sifted(sets[0], sets[1:], InNone), l)
+		assemble(dst, narrowHeader, l, excerpt{sets[0], sifted(sets[0], sets[1:], InNone)})
 		return
 	}
 	Unite(dst, sets[:1], l)

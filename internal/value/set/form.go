@@ -19,6 +19,7 @@ const maxCompactBytes = 1 << 30
 
 func (l Limits) holdsIntegers(count int) bool { return count <= min(l.Integers, maxCompactBytes/8) }
 func (l Limits) holdsPacked(count int) bool   { return count <= min(l.Packed, maxPackedLen) }
+func (l Limits) mayBeCompact(count int) bool  { return l.holdsIntegers(count) || l.holdsPacked(count) }
 
 // Empty returns the body of a new set that is about to be given count members, starting with first.
 func Empty(first []byte, count int, l Limits) (body [headerBytes]byte) {

@@ -217,7 +217,7 @@ func TestAlgebraAgainstModel(t *testing.T) {
 		maps.DeleteFunc(own, func(member string, _ int) bool { return holders[member] > 1 })
 		check := func(op func(value.Body, []Set, Limits), want map[string]int) {
 			result := value.NewLoose(env)
-			op(result, inputs, subjects[0].limits)
+			op(result, slices.Clone(inputs), subjects[0].limits)
 			checkMembers(t, view(result), want)
 			Type{}.Free(env, result.Bytes())
 		}
