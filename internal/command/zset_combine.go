@@ -8,6 +8,7 @@ import (
 	"github.com/sorreldb/sorrel/internal/engine"
 	"github.com/sorreldb/sorrel/internal/keyspace"
 	"github.com/sorreldb/sorrel/internal/number"
+	"github.com/sorreldb/sorrel/internal/value/members"
 	sets "github.com/sorreldb/sorrel/internal/value/set"
 	"github.com/sorreldb/sorrel/internal/value/zset"
 )
@@ -182,12 +183,14 @@ type noMembers struct{}
 
 func (noMembers) Len() int                        { return 0 }
 func (noMembers) Score([]byte) (float64, bool)    { return 0, false }
+func (noMembers) Table() (members.Table, bool)    { return members.Table{}, false }
 func (noMembers) All() iter.Seq2[[]byte, float64] { return func(func([]byte, float64) bool) {} }
 
 // scoredSet is the zset.Source of a plain set, in which every member scores 1.
 type scoredSet struct{ set sets.Set }
 
 func (s scoredSet) Len() int                            { return s.set.Len() }
+func (s scoredSet) Table() (members.Table, bool)        { return s.set.Table() }
 func (s scoredSet) Score(member []byte) (float64, bool) { return 1, s.set.Has(member) }
 
 func (s scoredSet) All() iter.Seq2[[]byte, float64] {

@@ -1,14 +1,13 @@
 package zset
 
 import (
-	"bytes"
 	"cmp"
 	"iter"
 	"math"
 	"slices"
 
-	"github.com/sorreldb/sorrel/internal/mem"
 	"github.com/sorreldb/sorrel/internal/value"
+	"github.com/sorreldb/sorrel/internal/value/members"
 )
 
 // Source is members with scores. A *Set is one.
@@ -16,6 +15,8 @@ type Source interface {
 	Len() int
 	Score(member []byte) (float64, bool)
 	All() iter.Seq2[[]byte, float64]
+	// Table returns the members' table, if there is one, so that lookups in it can be prefetched.
+	Table() (members.Table, bool)
 }
 
 // Input is a source whose scores are multiplied by a weight.
@@ -69,76 +70,78 @@ func smallestFirst(inputs []Input) {
 func Union(env *value.Env, inputs []Input, aggregate Aggregate) *Result {
 	smallestFirst(inputs)
 	r := newResult(env)
+	var ahead lookahead
 	for _, in := range inputs {
-		for member, score := range in.All() {
+		ahead.walk(in, r.table, func(member []byte, hash uint64, score float64) bool {
 			score = zeroIfNaN(aggregate.weigh(score, in.Weight))
-			hash := r.table.Hash(member)
-			if entry := r.table.Find(hash, member); entry == 0 {
-				r.newEntry(hash, member, score)
-			} else {
+			if entry := r.table.Find(hash, member); entry != 0 {
 				r.setScore(hash, entry, aggregate.merge(scoreOf(env.Heap, entry), score))
+			} else if r.newEntry(hash, member, score); r.table.Len() == 1 {
+				r.table.Reserve(inputs[len(inputs)-1].Len())
 			}
-		}
+			return true
+		})
 	}
-	return r.sort()
+	return r.listTable()
 }
 
 // Intersection returns the members of every input. It reorders inputs.
 func Intersection(env *value.Env, inputs []Input, aggregate Aggregate) *Result {
 	r := newResult(env)
-	for member, score := range common(inputs, aggregate) {
-		r.newEntry(r.table.Hash(member), member, score)
-	}
+	common(inputs, aggregate, func(member []byte, score float64) bool {
+		r.add(member, score)
+		return true
+	})
 	return r.sort()
 }
 
 // CountCommon counts the members of every input, up to a limit. It reorders inputs.
 func CountCommon(inputs []Input, limit int) (count int) {
-	for range common(inputs, Sum) {
-		if count++; count == limit {
-			break
-		}
-	}
+	common(inputs, Sum, func([]byte, float64) bool {
+		count++
+		return count != limit
+	})
 	return count
 }
 
-func common(inputs []Input, aggregate Aggregate) iter.Seq2[[]byte, float64] {
+func common(inputs []Input, aggregate Aggregate, yield func(member []byte, score float64) bool) {
 	smallestFirst(inputs)
-	return func(yield func([]byte, float64) bool) {
-	candidates:
-		for member, score := range inputs[0].All() {
-			total := zeroIfNaN(aggregate.weigh(score, inputs[0].Weight))
-			for _, in := range inputs[1:] {
-				score, ok := in.Score(member)
-				if !ok {
-					continue candidates
-				}
-				total = aggregate.merge(total, aggregate.weigh(score, in.Weight))
+	new(lookahead).walkAsking(inputs[0], inputs[1:], func(member []byte, score float64) bool {
+		total := zeroIfNaN(aggregate.weigh(score, inputs[0].Weight))
+		for _, in := range inputs[1:] {
+			score, ok := in.Score(member)
+			if !ok {
+				return true
 			}
-			if !yield(member, total) {
-				return
-			}
+			total = aggregate.merge(total, aggregate.weigh(score, in.Weight))
 		}
-	}
+		return yield(member, total)
+	})
 }
 
 // Difference returns the members of the first input that are in no other. It ignores weights.
 func Difference(env *value.Env, inputs []Input) *Result {
-	// Each other input is either asked about the candidates or walked, whichever is less work.
+	// An input is asked about each candidate, unless it is so much smaller that walking it is less work.
+	const lookupsPerRemoval = 4
 	var asked, walked []Input
 	for _, in := range inputs[1:] {
-		if in.Len() >= inputs[0].Len() {
+		if in.Len()*lookupsPerRemoval >= inputs[0].Len() {
 			asked = append(asked, in)
-		} else {
+		} else if in.Len() > 0 {
 			walked = append(walked, in)
 		}
 	}
 	r := newResult(env)
-	for member, score := range inputs[0].All() {
+	new(lookahead).walkAsking(inputs[0], asked, func(member []byte, score float64) bool {
 		if !slices.ContainsFunc(asked, func(in Input) bool { _, ok := in.Score(member); return ok }) {
-			r.newEntry(r.table.Hash(member), member, score)
+			r.add(member, score)
 		}
+		return true
+	})
+	if walked == nil {
+		return r.sort()
 	}
+	r.index()
 	for _, in := range walked {
 		for member := range in.All() {
 			hash := r.table.Hash(member)
@@ -147,72 +150,5 @@ func Difference(env *value.Env, inputs []Input) *Result {
 			}
 		}
 	}
-	return r.sort()
-}
-
-// Result is a combination of inputs. It holds blocks until it is freed or stored.
-type Result struct {
-	large
-	body    []byte
-	sorted  []scored
-	longest int
-}
-
-type scored struct {
-	score float64
-	entry mem.Ref
-}
-
-func newResult(env *value.Env) *Result {
-	r := &Result{}
-	r.body, r.large = createLarge(env)
-	return r
-}
-
-func (r *Result) sort() *Result {
-	r.sorted = make([]scored, 0, r.table.Len())
-	for entry := range r.table.All() {
-		r.sorted = append(r.sorted, scored{scoreOf(r.env.Heap, entry), entry})
-		r.longest = max(r.longest, len(r.table.Name(entry)))
-	}
-	slices.SortFunc(r.sorted, func(a, b scored) int {
-		if a.score != b.score {
-			return cmp.Compare(a.score, b.score)
-		}
-		return bytes.Compare(r.table.Name(a.entry), r.table.Name(b.entry))
-	})
-	return r
-}
-
-// Len returns the number of members.
-func (r *Result) Len() int { return len(r.sorted) }
-
-// All yields the members in order, with their scores.
-func (r *Result) All() iter.Seq2[[]byte, float64] {
-	return func(yield func([]byte, float64) bool) {
-		for _, s := range r.sorted {
-			if !yield(r.table.Name(s.entry), s.score) {
-				return
-			}
-		}
-	}
-}
-
-// Free releases the result.
-func (r *Result) Free() { r.table.Free() }
-
-// Body uses up the result, and returns it as the body of a set.
-func (r *Result) Body(limits Limits) []byte {
-	if r.Len() > limits.Members || r.longest > limits.MemberBytes {
-		for _, s := range r.sorted {
-			r.link(s.entry, s.score)
-		}
-		return r.body
-	}
-	defer r.Free()
-	z := Create(value.NewLoose(r.env))
-	for member, score := range r.All() {
-		z.Append(member, score, limits)
-	}
-	return z.bytes
+	return r.listTable()
 }

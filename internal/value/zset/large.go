@@ -73,12 +73,18 @@ func (l *large) below(member []byte) btree.Tiebreak {
 	return func(other mem.Ref) bool { return string(members.Name(l.env.Heap, other)) < string(member) }
 }
 
-// newEntry adds a member to the table alone.
-func (l *large) newEntry(hash uint64, member []byte, score float64) mem.Ref {
+// looseEntry returns an entry that is in neither the table nor the tree.
+func (l *large) looseEntry(member []byte, score float64) mem.Ref {
 	var buf [maxScoreBytes]byte
 	encoded := encodeScore(&buf, score)
 	entry, tail := l.table.NewEntry(member, len(encoded))
 	copy(tail, encoded)
+	return entry
+}
+
+// newEntry adds a member to the table alone.
+func (l *large) newEntry(hash uint64, member []byte, score float64) mem.Ref {
+	entry := l.looseEntry(member, score)
 	l.table.Insert(hash, entry)
 	return entry
 }

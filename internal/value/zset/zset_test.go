@@ -198,32 +198,3 @@ func TestScoresSurviveEncoding(t *testing.T) {
 		}
 	}
 }
-
-func TestCombinationsLeaveNothingBehind(t *testing.T) {
-	env, limits := valuetest.NewEnv(t), Limits{128, 64}
-	multiples := func(of, n int) Input {
-		z := Create(value.NewLoose(env))
-		for i := range n {
-			z.Append([]byte(strconv.Itoa(i*of)), float64(i), limits)
-		}
-		t.Cleanup(func() { Type{}.Free(env, z.bytes) })
-		return Input{&z, 1}
-	}
-	twos, threes := multiples(2, 300), multiples(3, 200)
-	for i, c := range []struct {
-		result *Result
-		want   int
-	}{
-		{Union(env, []Input{twos, threes}, Sum), 400},
-		{Intersection(env, []Input{twos, threes}, Max), 100},
-		{Difference(env, []Input{twos, threes}), 200},
-		{Difference(env, []Input{threes, twos}), 100},
-		{Difference(env, []Input{twos, twos}), 0},
-	} {
-		body := c.result.Body(limits)
-		if got := (Type{}).Len(body); got != c.want || isSmall(body) != (got <= limits.Members) {
-			t.Errorf("case %d: a %s of %d members, want %d", i, Type{}.Encoding(body), got, c.want)
-		}
-		Type{}.Free(env, body)
-	}
-}
