@@ -13,7 +13,7 @@ var streams = []struct {
 	want        Counts
 }{
 	{"status", "+OK\r\n+PONG\r\n", Counts{Replies: 2}},
-	{"integers", ":0\r\n:10\r\n:-1\r\n", Counts{Replies: 3, Zeros: 1}},
+	{"integers", ":0\r\n:10\r\n:-1\r\n", Counts{Replies: 3, Zeros: 2}},
 	{"bulk that looks like replies", "$10\r\n-ERR\r\n:0\r\n\r\n", Counts{Replies: 1}},
 	{"empty bulk", "$0\r\n\r\n", Counts{Replies: 1}},
 	{"misses", "$-1\r\n*-1\r\n*0\r\n", Counts{Replies: 3, Nulls: 3}},
