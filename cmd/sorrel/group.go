@@ -74,18 +74,22 @@ type remoteGroup struct {
 	status  group.Status
 }
 
+// groupAddresses returns the group ports that some settings list, or else that of the node on this machine.
+func groupAddresses(cfg *config.Values) []string {
+	if len(cfg.Group.Nodes) > 0 {
+		return cfg.Group.Nodes
+	}
+	return []string{net.JoinHostPort("127.0.0.1", strconv.Itoa(group.Port(cfg)))}
+}
+
 // reachGroup settles for a node with no leader only if all that answer are so.
 func reachGroup(ctx context.Context, cfg *config.Values) (g *remoteGroup, err error) {
 	client, err := group.NewClient(cfg)
 	if err != nil {
 		return nil, err
 	}
-	addresses := cfg.Group.Nodes
-	if len(addresses) == 0 {
-		addresses = []string{net.JoinHostPort("127.0.0.1", strconv.Itoa(group.Port(cfg)))}
-	}
 	var failures error
-	for _, address := range addresses {
+	for _, address := range groupAddresses(cfg) {
 		status, err := client.Status(ctx, address)
 		if failures = errors.Join(failures, err); err == nil && (g == nil || status.Leader != 0) {
 			g = &remoteGroup{client, address, status}

@@ -29,6 +29,8 @@ func subcommands() []subcommand {
 			summary: "replace a stopped server's data with an RDB file's"},
 		{name: "group", run: groupCommand, syntax: "status|handover|remove|local ...", takesSettings: true,
 			words: []string{"status", "handover", "remove", "local"}, summary: "look after a group that fails over, or try one"},
+		{name: "cluster", run: clusterCommand, syntax: "create|status|add|remove|...", takesSettings: true,
+			words: clusterWords(), summary: "spread the data over groups, or try that"},
 		{name: "health", run: health, syntax: "[--pid N | file.conf settings]", words: []string{"--pid"}, takesSettings: true,
 			summary: "succeed if the server on this machine is ready"},
 		{name: "completion", run: completion, syntax: "bash|zsh|fish", words: []string{"bash", "zsh", "fish"},
