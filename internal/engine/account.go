@@ -144,7 +144,7 @@ func (tx *Tx) ReserveFor(request [][]byte, keys []Key) error {
 	for i := range keys {
 		if key := &keys[i]; !key.Write {
 			guard := tx.guard(key.Hash)
-			r := tx.engine.space.Part(tx.db, keyspace.ShardOf(key.Hash)).Find(key.Hash, key.Name)
+			r := tx.engine.space.Part(tx.db, keyspace.PartIDOf(key.Hash)).Find(key.Hash, key.Name)
 			if unguard(guard); r.Exists() {
 				bytes += r.Size(tx.env)
 			}

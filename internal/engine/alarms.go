@@ -3,6 +3,8 @@ package engine
 import (
 	"math"
 	"sync"
+
+	"github.com/sorreldb/sorrel/internal/keyspace"
 )
 
 // Never is the ReadyAt of a key that has to change before it can serve a waiter.
@@ -56,7 +58,7 @@ func (a *alarms) due(now int64) (queues []*queue) {
 func (j *janitor) ringAlarms() {
 	for _, q := range j.engine.alarms.due(j.engine.clock().UnixMilli()) {
 		j.step(q.db, []Key{q.key}, func(tx *Tx) {
-			if !j.engine.loading.Load() && !j.engine.frozen.Load() && tx.MayWrite() {
+			if !j.engine.loading.Load() && !j.engine.frozen.Load() && !j.engine.isFrozen(keyspace.PartIDOf(q.key.Hash)) && tx.MayWrite() {
 				tx.markReady(q)
 				tx.serveReady()
 			}

@@ -72,8 +72,8 @@ func (c *compactor) walk() bool {
 	c.pace = c.janitor.newPacer()
 	c.pace.hurried = &c.janitor.holdingUp
 	for db := range e.space.InUse() {
-		for shard := range e.space.Shards() {
-			if !c.compactPart(db, keyspace.Shard(shard)) {
+		for id := range e.space.Parts() {
+			if !c.compactPart(db, keyspace.PartID(id)) {
 				return false
 			}
 		}
@@ -95,12 +95,12 @@ func (e *Engine) flushCaches() {
 }
 
 // compactPart returns false if the engine is closing.
-func (c *compactor) compactPart(db int, index keyspace.Shard) bool {
+func (c *compactor) compactPart(db int, id keyspace.PartID) bool {
 	for cursor, first := uint64(0), true; first || cursor != 0; first = false {
 		c.janitor.step(db, nil, func(tx *Tx) {
-			s := tx.lockShard(index)
+			s := tx.lockShard(id.Shard())
 			busy := func(r keyspace.Record) bool { return s.busy != nil && s.isBusy(tx.engine.space.HashOf(r)) }
-			cursor = tx.engine.space.Part(db, index).Compact(tx.env, cursor, busy, func(r keyspace.Record) {
+			cursor = tx.engine.space.Part(db, id).Compact(tx.env, cursor, busy, func(r keyspace.Record) {
 				var next uint64
 				t := r.Kind().Type()
 				if t.Len(r.Body()) <= freeNowElements {
@@ -111,7 +111,7 @@ func (c *compactor) compactPart(db int, index keyspace.Shard) bool {
 				c.large = append(c.large, largeValue{Key{Name: bytes.Clone(r.Key()), Hash: tx.engine.space.HashOf(r), Write: true}, next})
 			})
 		})
-		c.janitor.engine.shards[index].mu.giveWay()
+		c.janitor.engine.shards[id.Shard()].mu.giveWay()
 		for _, v := range c.large {
 			if !c.compactValue(db, v) {
 				return false
@@ -131,6 +131,7 @@ func (c *compactor) compactValue(db int, v largeValue) bool {
 	for more := true; more; {
 		more = false
 		c.janitor.step(db, keys, func(tx *Tx) {
+			tx.KeepExpired = true // its slot may be frozen
 			if e := tx.Peek(&keys[0]); e.Exists() && !e.Kind().IsString() {
 				v.cursor = e.Kind().Type().Compact(tx.env, e.Bytes(), v.cursor)
 				more = v.cursor != 0

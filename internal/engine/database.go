@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"math"
 	"math/rand/v2"
 
 	"github.com/sorreldb/sorrel/internal/keyspace"
@@ -22,9 +23,27 @@ func (tx *Tx) Count() (int, error) {
 		if err := tx.lockSettled(keyspace.Shard(i)); err != nil {
 			return 0, err
 		}
-		count += tx.engine.space.Part(tx.db, keyspace.Shard(i)).Len()
+		for id := range tx.engine.space.PartsIn(keyspace.Shard(i)) {
+			count += tx.visiblePart(tx.db, id).Len()
+		}
 	}
+	tx.spent += tx.engine.space.Parts() * partWork
 	return count, nil
+}
+
+// partWork is what a glance at a part counts as.
+const partWork = 4
+
+// eachPart visits every part, with its shard locked meanwhile. The transaction must hold none.
+func (tx *Tx) eachPart(visit func(keyspace.PartID)) {
+	for i := range tx.engine.space.Shards() {
+		tx.lockShard(keyspace.Shard(i))
+		for id := range tx.engine.space.PartsIn(keyspace.Shard(i)) {
+			visit(id)
+		}
+		tx.unlockShards()
+	}
+	tx.spent += tx.engine.space.Parts() * partWork
 }
 
 // DatabaseCensus is the census of one database.
@@ -35,15 +54,16 @@ type DatabaseCensus struct {
 
 // Census counts the keys of each database that has some. It never waits, so it is not of one instant.
 // The transaction must declare no keys.
-func (tx *Tx) Census() []DatabaseCensus {
+func (tx *Tx) Census() []DatabaseCensus { return tx.census(tx.engine.space.Part) }
+
+// VisibleCensus is Census without the slots that are hidden.
+func (tx *Tx) VisibleCensus() []DatabaseCensus { return tx.census(tx.visiblePart) }
+
+func (tx *Tx) census(part func(db int, id keyspace.PartID) keyspace.Part) []DatabaseCensus {
 	var all []DatabaseCensus
 	for db := range tx.engine.space.InUse() {
 		census := DatabaseCensus{DB: db}
-		for i := range tx.engine.space.Shards() {
-			tx.lockShard(keyspace.Shard(i))
-			tx.engine.space.Part(db, keyspace.Shard(i)).AddTo(&census.Census)
-			tx.unlockShards()
-		}
+		tx.eachPart(func(id keyspace.PartID) { part(db, id).AddTo(&census.Census) })
 		if census.Keys > 0 {
 			all = append(all, census)
 		}
@@ -57,11 +77,11 @@ func (tx *Tx) RandomKey(found func(name []byte)) error {
 	// When all that is left has expired but is busy, there is no key to give.
 	const maxBusyPicks = 100
 	for busyPicks := 0; busyPicks < maxBusyPicks; tx.releaseShards() {
-		index, ok, err := tx.lockRandomShard()
+		id, ok, err := tx.lockRandomPart()
 		if !ok {
 			return err
 		}
-		r := tx.engine.space.Part(tx.db, index).Random()
+		r := tx.engine.space.Part(tx.db, id).Random()
 		if err := tx.AffordBytes(len(r.Key()) + 4*bytesPerElement); err != nil {
 			return err
 		}
@@ -69,7 +89,7 @@ func (tx *Tx) RandomKey(found func(name []byte)) error {
 		case !r.Expired(tx.ExpiryNow()):
 			found(r.Key())
 			return nil
-		case tx.hidesExpired() || tx.engine.shards[index].isBusy(hash) || !tx.mayExpire(hash):
+		case tx.hidesExpired() || tx.engine.isFrozen(id) || tx.engine.shardOf(hash).isBusy(hash) || !tx.mayExpire(hash):
 			busyPicks++
 		default:
 			tx.expire(tx.db, hash, r)
@@ -78,27 +98,44 @@ func (tx *Tx) RandomKey(found func(name []byte)) error {
 	return nil
 }
 
-// lockRandomShard picks a shard that has keys. Shards of a large database are of much the same size, so any
-// will do. Those of a small one are weighed, which needs all their locks.
-func (tx *Tx) lockRandomShard() (index keyspace.Shard, ok bool, err error) {
-	const evenFrom = 16
-	index = keyspace.Shard(rand.IntN(tx.engine.space.Shards()))
-	if err := tx.lockSettled(index); err != nil {
+// lockRandomPart picks a part that has keys. For a small database it weighs them, which needs all their locks.
+func (tx *Tx) lockRandomPart() (id keyspace.PartID, ok bool, err error) {
+	id, leastKeys := tx.guessPart()
+	if err := tx.lockSettled(id.Shard()); err != nil {
 		return 0, false, err
 	}
-	if tx.engine.space.Part(tx.db, index).Len() >= evenFrom {
-		return index, true, nil
+	if tx.visiblePart(tx.db, id).Len() >= leastKeys {
+		return id, true, nil
 	}
 	tx.unlockShards()
 	count, err := tx.Count()
 	if count == 0 {
 		return 0, false, err
 	}
-	for index, count = 0, rand.IntN(count); ; index++ {
-		if count -= tx.engine.space.Part(tx.db, index).Len(); count < 0 {
-			return index, true, nil
+	for id, count = 0, rand.IntN(count); ; id = tx.engine.space.PartAfter(id) {
+		if count -= tx.visiblePart(tx.db, id).Len(); count < 0 {
+			return id, true, nil
+		} else if tx.engine.space.PartAfter(id) == 0 {
+			return 0, false, &Retry{} // a slot has been lost since the count
 		}
 	}
+}
+
+// guessPart returns a part, and how many keys it must have to be a fair choice. Those of a large database are of much
+// the same size, unless they are slots. Then their recent sizes will do.
+func (tx *Tx) guessPart() (id keyspace.PartID, leastKeys int) {
+	const evenFrom, largeFrom = 16, 1024
+	if !tx.engine.space.BySlot() {
+		return keyspace.PartID(rand.IntN(tx.engine.space.Parts())), evenFrom
+	}
+	s := &tx.worker.spread
+	if s.isStale(tx) {
+		s.measure(tx, func(id keyspace.PartID) int { return tx.visiblePart(tx.db, id).Len() })
+	}
+	if s.total() < largeFrom {
+		return 0, math.MaxInt
+	}
+	return s.at(rand.Uint64()), 1
 }
 
 // Flush empties a database. Its memory is freed in the background. The transaction must run alone.
@@ -117,8 +154,8 @@ func (tx *Tx) FlushAll() {
 
 func (tx *Tx) drop(db int) {
 	e := tx.engine
-	for i := range e.space.Shards() {
-		tx.worker.counters.Changes += int64(e.space.Part(db, keyspace.Shard(i)).Len())
+	for i := range e.space.Parts() {
+		tx.worker.counters.Changes += int64(e.space.Part(db, keyspace.PartID(i)).Len())
 	}
 	tx.tripWatchesIn(db, db)
 	if detached := e.space.Detach(db); detached != 0 && (e.snapshot == nil || !e.snapshot.keeps(detached)) {

@@ -14,6 +14,8 @@ type Options struct {
 	Databases int
 	// Cores is the number of cores that will use the engine.
 	Cores int
+	// BySlot makes it the engine of a cluster's node, which serves no slot at first.
+	BySlot bool
 	// Workers is the number of Workers that the caller needs.
 	Workers int
 	// MaxLong limits the commands that run in Long mode at once.
@@ -47,7 +49,8 @@ type Engine struct {
 	expiryPaused atomic.Bool
 	frozen       atomic.Bool
 	loading      atomic.Bool
-	hands        []hand // each guarded by its shard
+	hands        []hand                // one for each part, guarded by its shard
+	slots        atomic.Pointer[Slots] // nil on a single server
 	account      account
 	_            [64]byte // what follows is written often
 
@@ -57,6 +60,7 @@ type Engine struct {
 	alarms       alarms
 	forsaken     bool // see Tx.Forsake
 	snapshotting sync.Mutex
+	slotChanges  sync.Mutex
 	blocked      atomic.Int64 // waiters that are registered
 	awaitedKeys  atomic.Int64
 	neededKeys   atomic.Int64
@@ -92,11 +96,14 @@ func New(o Options) (*Engine, error) {
 		return nil, err
 	}
 	e := &Engine{
-		heap: heap, space: keyspace.New(heap, o.Databases, o.Cores), clock: o.Now,
+		heap: heap, space: keyspace.New(heap, o.Databases, o.Cores, o.BySlot), clock: o.Now,
 		shards: new([keyspace.MaxShards]shard),
 	}
 	if e.clock == nil {
 		e.clock = time.Now
+	}
+	if o.BySlot {
+		e.slots.Store(&Slots{replaced: make(chan struct{})})
 	}
 	e.gate.init(o.MaxLong)
 	e.scatterHands()

@@ -18,7 +18,7 @@ type Entry struct {
 var _ value.Body = (*Entry)(nil)
 
 func (e *Entry) part() keyspace.Part {
-	return e.tx.engine.space.Part(e.db, keyspace.ShardOf(e.key.Hash))
+	return e.tx.engine.space.Part(e.db, keyspace.PartIDOf(e.key.Hash))
 }
 
 func (tx *Tx) second() uint32 { return uint32(uint64(tx.now) / 1000) }
@@ -98,7 +98,7 @@ func (e *Entry) link(r keyspace.Record) (old keyspace.Record) {
 			tx.news.add(e.remark("new"))
 		}
 		tx.noteReshaping(hash)
-		tx.engine.space.PartForInsert(tx.env.Cache, e.db, keyspace.ShardOf(hash)).Insert(tx.env.Cache, hash, r)
+		tx.engine.space.PartForInsert(tx.env.Cache, e.db, keyspace.PartIDOf(hash)).Insert(tx.env.Cache, hash, r)
 	case !r.Exists():
 		tx.noteReshaping(hash)
 		e.part().Remove(tx.env.Cache, hash, old)

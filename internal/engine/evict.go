@@ -93,9 +93,9 @@ func (tx *Tx) evictOne() error {
 	tx.spent += evictionWork
 	s := tx.lockShard(keyspace.ShardOf(v.hash))
 	defer tx.releaseShards()
-	part := e.space.Part(int(v.db), keyspace.ShardOf(v.hash))
+	part := e.space.Part(int(v.db), keyspace.PartIDOf(v.hash))
 	r := part.FindAgain(v.hash, v.record)
-	if !r.Exists() || s.isBusy(v.hash) || e.space.HashOf(r) != v.hash || !v.isAsSeen(r) {
+	if !r.Exists() || s.isBusy(v.hash) || e.isFrozen(keyspace.PartIDOf(v.hash)) || e.space.HashOf(r) != v.hash || !v.isAsSeen(r) {
 		return nil
 	}
 	if !tx.mayExpire(v.hash) {

@@ -14,7 +14,7 @@ const (
 
 // expire removes a key whose life is over. The shard must be locked.
 func (tx *Tx) expire(db int, hash uint64, r keyspace.Record) {
-	tx.engine.space.Part(db, keyspace.ShardOf(hash)).Remove(tx.env.Cache, hash, r)
+	tx.engine.space.Part(db, keyspace.PartIDOf(hash)).Remove(tx.env.Cache, hash, r)
 	tx.worker.counters.Expired++
 	tx.announce(db, hash, r.Key(), r, "expired", byExpiry)
 	tx.expiryEffect(db, "DEL").Arg(r.Key())
@@ -74,14 +74,26 @@ func (tx *Tx) maySweep() bool {
 	return !tx.engine.expiryPaused.Load() && !tx.engine.frozen.Load() && tx.MayWrite()
 }
 
-// sweep removes some of what has expired in one part, and reports whether anything was due, and still is.
+// sweep removes some of what has expired in one shard, and reports whether anything was due, and may still be.
 func (tx *Tx) sweep(index keyspace.Shard) (swept, more bool) {
 	s := tx.lockShard(index)
 	defer tx.releaseShards()
-	part := tx.engine.space.Part(tx.db, index)
-	if part.NextDue() > tx.now {
-		return false, false
+	for id := range tx.engine.space.PartsIn(index) {
+		part := tx.engine.space.Part(tx.db, id)
+		if part.NextDue() > tx.now || tx.engine.isFrozen(id) {
+			continue
+		}
+		if tx.spent > ShortBytes/4 {
+			return true, true
+		}
+		tx.sweepPart(s, part)
+		tx.spent += tx.batch.Len() * bytesPerElement
+		swept, more = true, more || part.NextDue() <= tx.now
 	}
+	return swept, more
+}
+
+func (tx *Tx) sweepPart(s *shard, part keyspace.Part) {
 	part.Sweep(tx.now, &tx.batch)
 	for i := range tx.batch.Len() {
 		r := tx.batch.At(i)
@@ -102,5 +114,4 @@ func (tx *Tx) sweep(index keyspace.Shard) (swept, more bool) {
 			tx.spent += elementsPerStep * bytesPerElement
 		}
 	}
-	return true, part.NextDue() <= tx.now
 }

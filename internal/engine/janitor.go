@@ -27,6 +27,8 @@ type janitor struct {
 	mu     sync.Mutex
 	worker *Worker
 
+	toSweep []databaseShard
+
 	stopping chan struct{}
 	running  sync.WaitGroup
 
@@ -124,28 +126,49 @@ func (j *janitor) step(db int, keys []Key, work func(*Tx)) bool {
 
 // expireKeys removes everything that is due. It takes the shards in turn, a segment at a time.
 func (j *janitor) expireKeys() {
-	pace := j.newPacer()
-	for more := true; more; {
-		more = false
-		for db := range j.engine.space.InUse() {
-			for shard := 0; shard < j.engine.space.Shards(); {
-				allowed := false
-				j.step(db, nil, func(tx *Tx) {
-					if allowed = tx.maySweep(); !allowed {
-						return
+	pace, listed := j.newPacer(), time.Now()
+	for due := j.everyShard(); len(due) > 0; {
+		left := due[:0]
+		for len(due) > 0 {
+			allowed := false
+			j.step(0, nil, func(tx *Tx) {
+				allowed = tx.maySweep()
+				for swept, more := false, false; allowed && !swept && len(due) > 0; due = due[1:] {
+					tx.db = int(due[0].db)
+					if swept, more = tx.sweep(due[0].shard); more {
+						left = append(left, due[0])
 					}
-					for swept := false; !swept && shard < j.engine.space.Shards(); shard++ {
-						var left bool
-						swept, left = tx.sweep(keyspace.Shard(shard))
-						more = more || left
-					}
-				})
-				if !allowed || !pace.carryOn() {
-					return
 				}
+			})
+			if !allowed || !pace.carryOn() {
+				return
 			}
 		}
+		// Others may have fallen due meanwhile. One large slot is not worth a look at all of them for each segment.
+		if due = left; len(left) > 0 && time.Since(listed) > sweepListLife {
+			due, listed = j.everyShard(), time.Now()
+		}
 	}
+}
+
+// sweepListLife is how long a sweep keeps to the shards that had more to do.
+const sweepListLife = 20 * time.Millisecond
+
+// databaseShard is one database's share of a shard.
+type databaseShard struct {
+	db    int32
+	shard keyspace.Shard
+}
+
+// everyShard returns a list that is valid until the next call.
+func (j *janitor) everyShard() []databaseShard {
+	j.toSweep = j.toSweep[:0]
+	for db := range j.engine.space.InUse() {
+		for shard := range j.engine.space.Shards() {
+			j.toSweep = append(j.toSweep, databaseShard{int32(db), keyspace.Shard(shard)})
+		}
+	}
+	return j.toSweep
 }
 
 // discard frees a record that has left its table.

@@ -90,7 +90,7 @@ func (tx *Tx) claimExpiredSources(keys []Key) error {
 			continue
 		}
 		guard := tx.guard(key.Hash)
-		r := tx.engine.space.Part(tx.db, keyspace.ShardOf(key.Hash)).Find(key.Hash, key.Name)
+		r := tx.engine.space.Part(tx.db, keyspace.PartIDOf(key.Hash)).Find(key.Hash, key.Name)
 		expired := r.Exists() && r.Expired(tx.ExpiryNow())
 		if unguard(guard); expired {
 			return &Retry{Mode: tx.mode, WriteAll: true}

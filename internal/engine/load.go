@@ -28,11 +28,11 @@ type Loader struct {
 	// expected holds the number of keys that each database will have, where that is known.
 	expected map[int]int
 
-	db, expectedInShard int
-	pending, sorted     []loadedKey
-	probes              [loadGroup]table.Probe
-	buckets             [loadGroup]mem.Ref
-	entries             [loadGroup][2]mem.Ref
+	db, expectedInPart int
+	pending, sorted    []loadedKey
+	probes             [loadGroup]table.Probe
+	buckets            [loadGroup]mem.Ref
+	entries            [loadGroup][2]mem.Ref
 }
 
 type loadedKey struct {
@@ -79,7 +79,7 @@ func (l *Loader) Close() error {
 }
 
 func (l *Loader) flush() (err error) {
-	l.expectedInShard = l.expected[l.db] / l.engine.space.Shards()
+	l.expectedInPart = l.expected[l.db] / l.engine.space.Parts()
 	for keys := l.inShardOrder(); len(keys) > 0; {
 		group := keys[:min(len(keys), loadGroup)]
 		keys = keys[len(group):]
@@ -123,14 +123,14 @@ func (l *Loader) inShardOrder() []loadedKey {
 	return l.sorted[:len(l.pending)]
 }
 
-// insertRun inserts the first keys, as far as they are of one shard, and returns the others.
+// insertRun inserts the first keys, as far as they are of one part, and returns the others.
 func (l *Loader) insertRun(keys []loadedKey) (rest []loadedKey, repeated []byte) {
-	space, index := l.engine.space, keyspace.ShardOf(keys[0].hash)
-	s := &l.engine.shards[index]
+	space, id := l.engine.space, keyspace.PartIDOf(keys[0].hash)
+	s := &l.engine.shards[id.Shard()]
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	part := space.PartForInsert(l.env.Cache, l.db, index)
-	for ; len(keys) > 0 && keyspace.ShardOf(keys[0].hash) == index; keys = keys[1:] {
+	part := space.PartForInsert(l.env.Cache, l.db, id)
+	for ; len(keys) > 0 && keyspace.PartIDOf(keys[0].hash) == id; keys = keys[1:] {
 		if key := keys[0]; part.Find(key.hash, key.record.Key()).Exists() {
 			repeated = bytes.Clone(key.record.Key())
 			key.record.Free(l.env)
@@ -138,6 +138,6 @@ func (l *Loader) insertRun(keys []loadedKey) (rest []loadedKey, repeated []byte)
 			part.Insert(l.env.Cache, key.hash, key.record)
 		}
 	}
-	part.Reserve(l.env.Cache, l.expectedInShard)
+	part.Reserve(l.env.Cache, l.expectedInPart)
 	return keys, repeated
 }

@@ -4,11 +4,26 @@ import (
 	"errors"
 
 	"github.com/sorreldb/sorrel/internal/keyspace"
+	"github.com/sorreldb/sorrel/internal/slot"
 	"github.com/sorreldb/sorrel/internal/table"
 )
 
-// A cursor is a shard and a position in its table. That is at most 53 bits, so a JavaScript number holds it.
-const positionMask = 1<<table.PositionBits - 1
+// A cursor is a part and a position in its table. The position's last bits go on top: they are zero until one table has
+// billions of keys, so a cursor has at most 53 bits, which a JavaScript number holds.
+const (
+	positionMask = 1<<table.PositionBits - 1
+	cursorBits   = 53
+	partShift    = cursorBits - slot.Bits
+	fineBits     = table.PositionBits - partShift
+)
+
+func joinCursor(id keyspace.PartID, position uint64) uint64 {
+	return position%(1<<fineBits)<<cursorBits | uint64(id)<<partShift | position>>fineBits
+}
+
+func splitCursor(cursor uint64) (id keyspace.PartID, position uint64) {
+	return keyspace.PartID(cursor >> partShift % slot.Count), cursor%(1<<partShift)<<fineBits | cursor>>cursorBits%(1<<fineBits)
+}
 
 // nameList holds names copied out from under a lock.
 type nameList struct {
@@ -23,41 +38,61 @@ type nameList struct {
 //
 // In Short mode a call sees one instant. In Long mode it holds each lock for a moment, and none during visit.
 func (tx *Tx) Scan(cursor uint64, count int, visit func(name []byte, kind keyspace.Kind) error) (uint64, error) {
-	cursorMask := uint64(tx.engine.space.Shards())<<table.PositionBits - 1
-	for cursor &= cursorMask; count > 0; {
-		index := keyspace.Shard(cursor >> table.PositionBits)
-		if !tx.held.has(index) {
-			if err := tx.lockSettled(index); err != nil && tx.mode == Short {
-				return 0, err
-			} else if retry, ok := errors.AsType[*Retry](err); ok {
-				tx.unlockShards()
-				retry.Wait()
-				continue
-			}
-		}
-		next := tx.engine.space.Part(tx.db, index).Scan(cursor&positionMask, count, &tx.batch)
-		count -= tx.batch.Len()
-		if err := tx.copyNames(); err != nil {
+	space := tx.engine.space
+	id, position := splitCursor(cursor)
+	for id %= keyspace.PartID(space.Parts()); count > 0; {
+		var err error
+		if position, err = tx.scanPart(id, position, &count, visit); err != nil {
 			return 0, err
 		}
-		if tx.mode != Short {
-			tx.unlockShards()
-			tx.engine.shards[index].mu.giveWay()
-		}
-		start := 0
-		for i, end := range tx.names.ends {
-			if err := visit(tx.names.data[start:end], tx.names.kinds[i]); err != nil {
-				return 0, err
-			}
-			start = end
-		}
-		if cursor = cursor&^positionMask | next; next == 0 {
-			if cursor = (cursor + positionMask + 1) & cursorMask; cursor == 0 {
+		if position == 0 {
+			if id = space.PartAfter(id); id == 0 {
 				break
 			}
 		}
 	}
-	return cursor, nil
+	return joinCursor(id, position), nil
+}
+
+// ScanSlot is a Scan of one slot, from its start until it has given at least count keys.
+func (tx *Tx) ScanSlot(n slot.Slot, count int, visit func(name []byte, kind keyspace.Kind) error) (err error) {
+	for position := uint64(0); count > 0; {
+		unused := count
+		if position, err = tx.scanPart(keyspace.PartID(n), position, &unused, visit); err != nil || position == 0 {
+			return err
+		}
+		count -= len(tx.names.ends)
+	}
+	return nil
+}
+
+// scanPart takes one step in a part, takes the keys that it passes from count, and returns the next position or 0.
+func (tx *Tx) scanPart(id keyspace.PartID, position uint64, count *int, visit func([]byte, keyspace.Kind) error) (uint64, error) {
+	for !tx.held.has(id.Shard()) {
+		if err := tx.lockSettled(id.Shard()); err != nil && tx.mode == Short {
+			return 0, err
+		} else if retry, ok := errors.AsType[*Retry](err); ok {
+			tx.unlockShards()
+			retry.Wait()
+		}
+	}
+	next := tx.visiblePart(tx.db, id).Scan(position, *count, &tx.batch)
+	*count -= tx.batch.Len()
+	if err := tx.copyNames(); err != nil {
+		return 0, err
+	}
+	if tx.mode != Short {
+		tx.unlockShards()
+		tx.engine.shards[id.Shard()].mu.giveWay()
+	}
+	start := 0
+	for i, end := range tx.names.ends {
+		if err := visit(tx.names.data[start:end], tx.names.kinds[i]); err != nil {
+			return 0, err
+		}
+		start = end
+	}
+	return next, nil
 }
 
 func (tx *Tx) copyNames() error {
@@ -73,5 +108,5 @@ func (tx *Tx) copyNames() error {
 			names.ends, names.kinds = append(names.ends, len(names.data)), append(names.kinds, r.Kind())
 		}
 	}
-	return tx.AffordBytes(1) // so that even a walk over empty segments is bounded
+	return tx.AffordBytes(2 * partWork) // so that even a walk over empty segments is bounded
 }

@@ -2,7 +2,9 @@ package engine
 
 import (
 	"context"
+	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/sorreldb/sorrel/internal/keyspace"
@@ -45,7 +47,7 @@ type snapshot struct {
 	sink      SnapshotSink
 	env       *value.Env
 	second    uint32
-	databases []savedDatabase
+	databases atomic.Pointer[[]*savedDatabase] // grows when slots are dropped
 	rested    time.Time
 
 	// saving is read-locked while a large value is saved, which happens outside the gate.
@@ -76,23 +78,25 @@ func (e *Engine) Snapshot(ctx context.Context, sink SnapshotSink, atStart func(*
 		if e.forsaken {
 			cancel()
 		}
+		var databases []*savedDatabase
 		for db := range e.space.InUse() {
-			s.databases = append(s.databases, savedDatabase{number: db, data: e.space.Database(db)})
+			databases = append(databases, &savedDatabase{number: db, data: e.space.Database(db)})
 		}
+		s.databases.Store(&databases)
 		e.space.NextEpoch()
 		e.snapshot, s.second = s, tx.second()
 		atStart(tx)
 	})
-	for i := range s.databases {
-		for shard := range e.space.Shards() {
-			s.walk(&s.databases[i], keyspace.Shard(shard))
+	for i := 0; i < len(*s.databases.Load()); i++ {
+		for id := range e.space.Parts() {
+			s.walk((*s.databases.Load())[i], keyspace.PartID(id))
 		}
 	}
 	s.saving.Lock()
 	s.over = true
 	s.saving.Unlock()
 	e.Alone(func(*Tx) { e.snapshot = nil })
-	for _, d := range s.databases {
+	for _, d := range *s.databases.Load() {
 		if d.flushed {
 			e.janitor.freeLater(garbage{database: d.data})
 		}
@@ -102,8 +106,8 @@ func (e *Engine) Snapshot(ctx context.Context, sink SnapshotSink, atStart func(*
 
 // keeps reports whether the snapshot needs a database that has been flushed, and so will free it.
 func (s *snapshot) keeps(data keyspace.Database) bool {
-	for i := range s.databases {
-		if d := &s.databases[i]; d.data == data {
+	for _, d := range *s.databases.Load() {
+		if d.data == data {
 			d.flushed = true
 			return true
 		}
@@ -111,20 +115,31 @@ func (s *snapshot) keeps(data keyspace.Database) bool {
 	return false
 }
 
-func (s *snapshot) walk(d *savedDatabase, shard keyspace.Shard) {
+// keepsPartsOf is keeps for dropped, to which some parts of a database are about to be moved.
+func (s *snapshot) keepsPartsOf(data, dropped keyspace.Database) bool {
+	databases := *s.databases.Load()
+	i := slices.IndexFunc(databases, func(d *savedDatabase) bool { return d.data == data })
+	if i >= 0 {
+		databases = append(slices.Clip(databases), &savedDatabase{number: databases[i].number, data: dropped, flushed: true})
+		s.databases.Store(&databases)
+	}
+	return i >= 0
+}
+
+func (s *snapshot) walk(d *savedDatabase, id keyspace.PartID) {
 	w := s.engine.walker
 	for cursor, done := uint64(0), false; !done; {
 		tx, retry := w.Begin(Short, 0, nil)
 		if retry == nil {
 			if retry = s.congestion(); retry == nil {
-				cursor, done, retry = s.step(tx, d, shard, cursor)
+				cursor, done, retry = s.step(tx, d, id, cursor)
 			}
 			tx.end()
 		}
 		if w.Leave(); retry != nil {
 			retry.Wait()
 		}
-		s.engine.shards[shard].mu.giveWay()
+		s.engine.shards[id.Shard()].mu.giveWay()
 		if time.Since(s.rested) > walkShift {
 			nap()
 			s.rested = time.Now()
@@ -133,9 +148,9 @@ func (s *snapshot) walk(d *savedDatabase, shard keyspace.Shard) {
 }
 
 // step saves what it can afford of the segment at a cursor. It moves on only when all of that is saved.
-func (s *snapshot) step(tx *Tx, d *savedDatabase, shard keyspace.Shard, cursor uint64) (next uint64, done bool, _ *Retry) {
-	tx.lockShard(shard)
-	part := s.engine.space.PartOf(d.data, shard)
+func (s *snapshot) step(tx *Tx, d *savedDatabase, id keyspace.PartID, cursor uint64) (next uint64, done bool, _ *Retry) {
+	tx.lockShard(id.Shard())
+	part := s.engine.space.PartOf(d.data, id)
 	next = part.Scan(cursor, ShortElements, &tx.batch)
 	for i := range tx.batch.Len() {
 		r := tx.batch.At(i)
@@ -182,9 +197,8 @@ func (s *snapshot) save(tx *Tx, d *savedDatabase, r keyspace.Record) bool {
 
 // unsaved returns any unsaved record with a hash, in whichever database. The shard must be locked.
 func (s *snapshot) unsaved(hash uint64) (*savedDatabase, keyspace.Record) {
-	for i := range s.databases {
-		d := &s.databases[i]
-		if r := s.engine.space.PartOf(d.data, keyspace.ShardOf(hash)).FindUnsaved(hash); r.Exists() {
+	for _, d := range *s.databases.Load() {
+		if r := s.engine.space.PartOf(d.data, keyspace.PartIDOf(hash)).FindUnsaved(hash); r.Exists() {
 			return d, r
 		}
 	}

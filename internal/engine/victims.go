@@ -40,6 +40,9 @@ type victims struct {
 	seen         []victim
 	worths       []uint64
 	inUse, round []int
+	// In a cluster, the parts are visited as often as their sizes ask.
+	spread spread
+	turn   uint64
 }
 
 // choose looks at the keys under some hands, and keeps one in every Samples of them: those of least worth.
@@ -47,12 +50,11 @@ func (p *victims) choose(tx *Tx, limit *Limit) error {
 	e := tx.engine
 	p.limit, p.seen, p.chosen, p.worths = limit, p.seen[:0], p.chosen[:0], p.worths[:0]
 	p.inUse = slices.AppendSeq(p.inUse[:0], e.space.InUse())
-	some := false
-	first, visits := int(e.nextHand.Load()), 0
-	for ; visits < len(e.hands) && len(p.seen) < keysPerChoice && len(p.inUse) > 0; visits++ {
-		some = p.visit(tx, keyspace.Shard((first+visits)%len(e.hands))) || some
+	visitSome := p.visitInTurn
+	if e.space.BySlot() {
+		visitSome = p.visitBySize
 	}
-	e.nextHand.Add(uint32(visits))
+	visits, some := visitSome(tx)
 	if tx.spent += (visits + len(p.seen)) * lookWork; !some {
 		return ErrFull
 	}
@@ -72,10 +74,49 @@ func (p *victims) choose(tx *Tx, limit *Limit) error {
 	return nil
 }
 
-// visit moves one shard's hand on, and reports whether the shard has keys that the policy allows to be evicted.
-func (p *victims) visit(tx *Tx, index keyspace.Shard) (some bool) {
+func (p *victims) visitInTurn(tx *Tx) (visits int, some bool) {
+	e := tx.engine
+	for first := int(e.nextHand.Load()); visits < len(e.hands) && len(p.seen) < keysPerChoice && len(p.inUse) > 0; visits++ {
+		some = p.visit(tx, keyspace.PartID((first+visits)%len(e.hands))) || some
+	}
+	e.nextHand.Add(uint32(visits))
+	return visits, some
+}
+
+func (p *victims) visitBySize(tx *Tx) (visits int, some bool) {
+	if !p.spread.isStale(tx) {
+		if visits, some = p.visitSpread(tx); len(p.seen) >= min(keysPerVisit, len(p.spread.parts)) && some {
+			return visits, true
+		}
+	}
+	p.spread.measure(tx, func(id keyspace.PartID) int {
+		part := tx.engine.space.Part(0, id)
+		keys := part.Len()
+		if p.limit.Policy.Volatile {
+			keys = part.Expiring()
+		}
+		if keys == 0 || tx.visiblePart(0, id).Len() == 0 {
+			return 0
+		}
+		return max(keys, keysPerVisit) // a visit sees all of a small part
+	})
+	return p.visitSpread(tx)
+}
+
+func (p *victims) visitSpread(tx *Tx) (visits int, some bool) {
+	limit := min(int(p.spread.total()/keysPerVisit), keysPerChoice)
+	for ; visits < limit && len(p.seen) < keysPerChoice && len(p.inUse) > 0; visits++ {
+		p.turn += golden
+		id := p.spread.at(p.turn)
+		some = tx.engine.isFrozen(id) || p.visit(tx, id) || some // a hold is worth waiting for
+	}
+	return visits, some
+}
+
+// visit moves one part's hand on, and reports whether the part has keys that the policy allows to be evicted.
+func (p *victims) visit(tx *Tx, id keyspace.PartID) (some bool) {
 	e, volatile := tx.engine, p.limit.Policy.Volatile
-	s, h := &e.shards[index], &e.hands[index]
+	s, h := &e.shards[id.Shard()], &e.hands[id]
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	p.round = databasesFrom(p.round[:0], p.inUse, h.db)
@@ -84,7 +125,7 @@ func (p *victims) visit(tx *Tx, index keyspace.Shard) (some bool) {
 	}
 	left := keysPerVisit
 	for _, db := range p.round {
-		part := e.space.Part(db, index)
+		part := e.space.Part(db, id)
 		if h.db = db; part.Len() == 0 || volatile && part.Expiring() == 0 {
 			h.cursor = 0
 		} else {
@@ -158,7 +199,7 @@ func nthLeast(values []uint64, n int) uint64 {
 	}
 }
 
-// hand is where the search for victims has got to in one shard. It goes round the databases in the tables' order.
+// hand is where the search for victims has got to in one part. It goes round the databases in the tables' order.
 type hand struct {
 	db     int
 	cursor uint64
@@ -166,7 +207,7 @@ type hand struct {
 
 // scatterHands makes hands reach each database at different times, so that keys of several are compared.
 func (e *Engine) scatterHands() {
-	e.hands = make([]hand, e.space.Shards())
+	e.hands = make([]hand, e.space.Parts())
 	for i := range e.hands {
 		e.hands[i].cursor = rand.Uint64() & positionMask
 	}

@@ -6,6 +6,7 @@ import (
 	"sync/atomic"
 
 	"github.com/sorreldb/sorrel/internal/keyspace"
+	"github.com/sorreldb/sorrel/internal/slot"
 )
 
 // Watch is the keys that one client watches. The zero Watch has none.
@@ -91,6 +92,18 @@ func (tx *Tx) Intact(w *Watch) bool {
 	return !w.tripped.Load()
 }
 
+// Fence is Slots.Await for the watched keys, which Intact may expire. One that is no longer served trips the watch.
+func (w *Watch) Fence(slots *Slots) error {
+	for _, k := range w.keys {
+		if n := k.key.Slot(); !slots.Served.Has(n) {
+			w.tripped.Store(true)
+		} else if err := slots.Await(n); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // Tripped reports whether a watched key is known to have changed. Any goroutine may call it.
 func (w *Watch) Tripped() bool { return w.tripped.Load() }
 
@@ -144,6 +157,20 @@ func (s *shard) tripWatches(db int, hash uint64, name []byte, why cause) {
 	}
 }
 
+// tripWatchesOf trips those who watch a key in some slots. The caller must hold no shard.
+func (e *Engine) tripWatchesOf(slots *slot.Set) {
+	for i := 0; i < len(e.shards) && e.watching.Load() > 0; i++ {
+		s := &e.shards[i]
+		s.mu.Lock()
+		for hash, k := range s.watches {
+			for ; k != nil && slots.Has(keyspace.SlotOf(hash)); k = k.next {
+				k.watch.tripped.Store(true)
+			}
+		}
+		s.mu.Unlock()
+	}
+}
+
 // tripWatchesIn trips those who watch, in one database, a key that is stored in either of two.
 // The transaction must run alone.
 func (tx *Tx) tripWatchesIn(db, other int) {
@@ -152,7 +179,7 @@ func (tx *Tx) tripWatchesIn(db, other int) {
 		s.mu.Lock()
 		for hash, k := range s.watches {
 			for ; k != nil; k = k.next {
-				r := tx.engine.space.Part(other, keyspace.Shard(i)).Find(hash, k.key.Name)
+				r := tx.engine.space.Part(other, keyspace.PartIDOf(hash)).Find(hash, k.key.Name)
 				if k.db == db && (k.existed || r.Exists() && !r.Expired(tx.ExpiryNow())) {
 					k.watch.tripped.Store(true)
 				}

@@ -33,6 +33,7 @@ type Worker struct {
 	}
 	prefetcher prefetcher
 	victims    victims
+	spread     spread   // for RandomKey
 	_          [64]byte // keeps workers out of each other's cache lines
 }
 

@@ -5,13 +5,13 @@ import (
 	"github.com/sorreldb/sorrel/internal/table"
 )
 
-// The tables of a database that has never been written must fit in the heap's first page.
-const _ = uint(mem.ZeroBytes - MaxShards*rootBytes)
+// The tables of a database that has never been written must fit in the heap's first pages.
+const _ = uint(mem.ZeroBytes - maxParts*rootBytes)
 
 // TableOf returns where the table for a key is, for a table.Probe. For a database that has never been written,
-// that is in the heap's first page, which reads as empty tables.
+// that is in the heap's first pages, which read as empty tables.
 func (s *Space) TableOf(db int, hash uint64) mem.Ref {
-	return mem.Ref(s.databases[db].Load()) + mem.Ref(ShardOf(hash))*rootBytes
+	return mem.Ref(s.databases[db].Load()) + mem.Ref(PartIDOf(hash))*rootBytes
 }
 
 // FindProbed is Part.Find, if a narrowed probe is enough to answer. The key's shard must be locked, and no

@@ -20,7 +20,7 @@ func expiryUnits(at int64) int64 { return min(at, 1<<42) >> expiryUnitShift }
 
 const expiryUnitShift = 6
 
-// Part is a view of one database's share of one shard. It is valid while the shard is guarded.
+// Part is a view of one of a database's tables. It is valid while its shard is guarded.
 type Part struct {
 	space *Space
 	root  *root // nil while the database has never been written

@@ -29,23 +29,27 @@ type Space struct {
 	heap      *mem.Heap
 	seed      maphash.Seed
 	shards    int
+	parts     int
+	bySlot    bool
 	epoch     uint32          // the epochBit of records that no snapshot is waiting for
-	hashMask  uint64          // clears the bits that would pick a shard past the last
+	hashMask  uint64          // clears the bits that would pick a part past the last
 	databases []atomic.Uint64 // a Database each, or 0 until it is first written
 }
 
 // Database is the block that holds a database's parts.
 type Database mem.Ref
 
-// New returns a space of empty databases, for a number of cores to share.
-func New(heap *mem.Heap, databases, cores int) *Space {
-	shards := MaxShards
-	if cores == 1 {
-		shards = oneCoreShards
+// New returns a space of empty databases, for a number of cores to share. With bySlot, each slot is a part.
+func New(heap *mem.Heap, databases, cores int, bySlot bool) *Space {
+	parts := MaxShards
+	if bySlot {
+		parts = maxParts
+	} else if cores == 1 {
+		parts = oneCoreShards
 	}
 	return &Space{
 		heap: heap, seed: maphash.MakeSeed(), databases: make([]atomic.Uint64, databases),
-		shards: shards, hashMask: ^(uint64(MaxShards-shards) << shardShift),
+		shards: min(parts, MaxShards), parts: parts, bySlot: bySlot, hashMask: ^(uint64(maxParts-parts) << shardShift),
 	}
 }
 
@@ -55,8 +59,13 @@ func (s *Space) Shards() int { return s.shards }
 // NewEnv returns what one thread of work needs to allocate in the space.
 func (s *Space) NewEnv() *value.Env { return &value.Env{Cache: s.heap.NewCache(), Seed: s.seed} }
 
-// Hash returns a key's hash.
-func (s *Space) Hash(key []byte) uint64 { return maphash.Bytes(s.seed, key) & s.hashMask }
+// Hash returns a key's hash, which picks its part and its shard.
+func (s *Space) Hash(key []byte) uint64 {
+	if s.bySlot {
+		return s.hashWithSlot(key)
+	}
+	return maphash.Bytes(s.seed, key) & s.hashMask
+}
 
 // HashOf returns the hash of a record that is in a table.
 func (s *Space) HashOf(r Record) uint64 {
@@ -80,32 +89,37 @@ func (s *Space) InUse() iter.Seq[int] {
 	}
 }
 
-// Part returns a database's share of a shard.
-func (s *Space) Part(db int, shard Shard) Part {
-	return s.PartOf(Database(s.databases[db].Load()), shard)
+// Part returns one of a database's parts.
+func (s *Space) Part(db int, id PartID) Part {
+	return s.PartOf(Database(s.databases[db].Load()), id)
 }
 
 // Database returns what a database holds now, wherever that may go later.
 func (s *Space) Database(db int) Database { return Database(s.databases[db].Load()) }
 
 // PartOf is Part for a database that may since have been swapped or detached.
-func (s *Space) PartOf(d Database, shard Shard) Part {
+func (s *Space) PartOf(d Database, id PartID) Part {
 	if d == 0 {
 		return Part{space: s}
 	}
-	return Part{s, mem.At[root](s.heap, mem.Ref(d)+mem.Ref(shard)*rootBytes)}
+	return Part{s, mem.At[root](s.heap, mem.Ref(d)+mem.Ref(id)*rootBytes)}
 }
 
 // PartForInsert is Part for a caller that will add a record.
-func (s *Space) PartForInsert(c *mem.Cache, db int, shard Shard) Part {
+func (s *Space) PartForInsert(c *mem.Cache, db int, id PartID) Part {
 	if s.databases[db].Load() == 0 {
-		block := c.Alloc(s.shards * rootBytes)
-		clear(c.Bytes(block, s.shards*rootBytes))
-		if !s.databases[db].CompareAndSwap(0, uint64(block)) {
-			c.Free(block)
+		if d := s.NewDatabase(c); !s.databases[db].CompareAndSwap(0, uint64(d)) {
+			c.Free(mem.Ref(d))
 		}
 	}
-	return s.Part(db, shard)
+	return s.Part(db, id)
+}
+
+// NewDatabase returns an empty database that is detached.
+func (s *Space) NewDatabase(c *mem.Cache) Database {
+	block := c.Alloc(s.parts * rootBytes)
+	clear(c.Bytes(block, s.parts*rootBytes))
+	return Database(block)
 }
 
 // Swap exchanges two databases. No one else may be using any shard.
@@ -120,13 +134,13 @@ func (s *Space) Detach(db int) Database { return Database(s.databases[db].Swap(0
 func (s *Space) Free(env *value.Env, d Database, stop <-chan struct{}, pause func()) {
 	const keysPerPause = 8192
 	freed := 0
-	for shard := range s.shards {
+	for id := range s.parts {
 		select {
 		case <-stop:
 			return
 		default:
 		}
-		s.PartOf(d, Shard(shard)).root.table.Free(env.Cache, func(ref mem.Ref) {
+		s.PartOf(d, PartID(id)).root.table.Free(env.Cache, func(ref mem.Ref) {
 			Record{s.heap, ref}.Free(env)
 			if freed++; freed%keysPerPause == 0 {
 				pause()

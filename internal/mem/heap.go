@@ -11,7 +11,7 @@ const (
 	// RefBits is the width of a Ref, which limits a heap to 1 TiB.
 	RefBits = 40
 	// ZeroBytes is how much of the heap, from Ref 0, always reads as zeros.
-	ZeroBytes = pageBytes
+	ZeroBytes = 16 * pageBytes
 
 	pageShift       = 16
 	pageBytes       = 1 << pageShift

@@ -30,7 +30,7 @@ type runAllocator struct {
 
 func (a *runAllocator) init(h *Heap) {
 	a.heap = h
-	a.lowestFree = 1 // page 0 stays unused, so that no block has Ref 0, and reads as zeros
+	a.lowestFree = ZeroBytes / pageBytes // those below stay unused, so that no block has Ref 0
 	a.mapChunk()
 }
 

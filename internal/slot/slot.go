@@ -5,8 +5,11 @@ import (
 	"encoding/binary"
 )
 
-// Count is the number of slots.
-const Count = 16384
+// Count is the number of slots, and Bits the width of a slot's number.
+const (
+	Bits  = 14
+	Count = 1 << Bits
+)
 
 // Slot is below Count.
 type Slot uint16
