@@ -42,6 +42,11 @@ func (x *Executor) prepare(c *Call, state special) (engine.Mode, error) {
 			return 0, cmp.Or(err, errAnswered)
 		}
 	}
+	if x.routes && (state == 0 || command.onShardChannels) {
+		if err := c.fence(); err != nil {
+			return 0, cmp.Or(x.decline(c, err), errAnswered)
+		}
+	}
 	if command.Script {
 		var retry *engine.Retry
 		if mode, retry = x.modeForScript(); retry != nil {
@@ -71,6 +76,11 @@ func (x *Executor) admit(c *Call, state special) error {
 
 func (c *Call) admission(state special) error {
 	flags, tx := c.command.Flags, c.Tx
+	if c.executor.routes {
+		if err := c.fence(); err != nil {
+			return err
+		}
+	}
 	if state&(untouching|writesPaused) != 0 {
 		if err := c.restrain(state); err != nil {
 			return err

@@ -43,6 +43,7 @@ type Client struct {
 	DB          int
 	RESP3       bool
 	inProcess   bool
+	readsCopies bool // after READONLY
 	special     special
 	transaction *transaction // nil outside MULTI
 	watch       engine.Watch
@@ -113,8 +114,8 @@ type shownClient struct {
 
 // labels is what a client has said about itself.
 type labels struct {
-	name, libName, libVersion string
-	noEvict, noTouch          bool
+	name, libName, libVersion  string
+	noEvict, noTouch, readOnly bool
 }
 
 // isLabel reports whether text can stand in a line of CLIENT LIST, which shows it up to a zero byte.

@@ -136,7 +136,7 @@ func (c *Client) flagLetters(seen *shownClient) string {
 		{"O", c.isMonitor()}, {"S", c.isReplica()}, {"M", c.primary},
 		{"P", c.isSubscriber()}, {"x", seen.queued >= 0}, {"b", c.blocked.Load() != nil || c.postponed.Load() != nil},
 		{"t", tracking != nil}, {"R", c.tracker.Broken()}, {"B", tracking != nil && tracking.Broadcast},
-		{"d", c.watch.Tripped()}, {"U", c.Unix}, {"e", seen.noEvict}, {"T", seen.noTouch},
+		{"d", c.watch.Tripped()}, {"U", c.Unix}, {"r", seen.readOnly}, {"e", seen.noEvict}, {"T", seen.noTouch},
 	}), "")
 	if letters == "" {
 		return "N"

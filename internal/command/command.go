@@ -40,9 +40,13 @@ type Command struct {
 	word         string // the name, without that of a parent
 	onCollection bool
 	needsTx      bool
-	constant     bool          // its time does not grow with the data
-	keyRun       *spec.KeySpec // set if this is its only key spec, has fixed positions, and says truly whether they are written
-	children     *index
+	// unusual sends every call through Executor.prepare.
+	unusual bool
+	// onShardChannels means that it is routed by the channels that it names.
+	onShardChannels bool
+	constant        bool          // its time does not grow with the data
+	keyRun          *spec.KeySpec // set if this is its only key spec, has fixed positions, and says truly whether they are written
+	children        *index
 }
 
 // writes reports whether the command may change a key of a request.

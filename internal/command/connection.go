@@ -79,7 +79,7 @@ func hello(c *Call) error {
 	c.replyField("version", version.Redis)
 	c.replyIntField("proto", protocol)
 	c.replyIntField("id", c.Client.ID)
-	c.replyField("mode", "standalone")
+	c.replyField("mode", c.Instance().mode())
 	role := "master"
 	if c.Instance().Following() {
 		role = "replica"
@@ -144,6 +144,7 @@ func reset(c *Call) error {
 	c.Client.DB, c.Client.RESP3, c.Reply.RESP3 = 0, false, false
 	// The library's name and version stay: the same library still holds the connection.
 	c.Client.relabel(func(l *labels) { l.name, l.noEvict, l.noTouch = "", false, false })
+	c.Client.setReadOnly(false)
 	c.flushPushes()
 	c.Reply.Status("RESET")
 	return nil

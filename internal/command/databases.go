@@ -1,6 +1,7 @@
 package command
 
 import (
+	"errors"
 	"math"
 
 	"github.com/sorreldb/sorrel/internal/command/spec"
@@ -49,13 +50,17 @@ func (c *Call) database(i int) (int, error) {
 	return int(n), nil
 }
 
-func (c *Call) hasDatabase(n int64) bool { return n >= 0 && n < int64(c.Config().Databases) }
+func (c *Call) hasDatabase(n int64) bool {
+	return n >= 0 && n < int64(c.Config().Databases) && (n == 0 || !c.isRouted())
+}
 
 func fitsInt32(n int64) bool { return n >= math.MinInt32 && n <= math.MaxInt32 }
 
 func selectDB(c *Call) error {
 	db, err := c.database(1)
-	if err != nil {
+	if errors.Is(err, errNoSuchDB) && c.isRouted() {
+		return c.errNotInCluster()
+	} else if err != nil {
 		return err
 	}
 	c.Client.DB = db
@@ -70,6 +75,9 @@ func dbsize(c *Call) error {
 }
 
 func swapdb(c *Call) error {
+	if c.isRouted() {
+		return c.errNotInCluster()
+	}
 	a, ok := number.ParseInt(c.Args[1])
 	if !ok || !fitsInt32(a) {
 		return replyError("ERR invalid first DB index")
@@ -100,7 +108,13 @@ func flush(c *Call, empty func()) error {
 	if err := c.Tx.RunAlone(); err != nil {
 		return err
 	}
-	empty()
+	if c.isRouted() {
+		if err := c.flushServed(empty); err != nil {
+			return err
+		}
+	} else {
+		empty()
+	}
 	c.Reply.OK()
 	return nil
 }

@@ -38,6 +38,9 @@ type Executor struct {
 	call    Call
 	nested  [maxNesting]nestedCall
 	mode    engine.Mode // for the transaction of the call
+	routes  bool        // the server is a cluster's node
+	// slots is what it served when a transaction that runs alone was admitted. A later hold waits for that to end.
+	slots   *engine.Slots
 	charged int
 	full    bool // there was no memory when the call began; set only for one that may run scripts
 	granted int  // see Grant

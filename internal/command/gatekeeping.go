@@ -37,6 +37,7 @@ const (
 	writableReplica // clients may write to it all the same; only with following
 	stale           // and it is not to be read; only with following
 	fewReplicas     // than min-replicas-to-write
+	clusterDown     // by cluster-require-full-coverage
 )
 
 // concernsReply is the states for Call.settleReply.
@@ -56,6 +57,11 @@ func (c *Call) refusal(state special) error {
 	}
 	if state&restricted != 0 {
 		if err := c.permit(); err != nil {
+			return err
+		}
+	}
+	if c.executor.routes {
+		if err := c.routingRefusal(); err != nil {
 			return err
 		}
 	}
@@ -98,6 +104,10 @@ func (x *Executor) screen(c *Call, state special) (run bool, err error) {
 			return false, &engine.Retry{}
 		}
 		c.Client.setSpecial(behind, false)
+	}
+	if state&subscribed != 0 && !c.Client.isSubscriber() { // its shard channels have moved
+		c.Client.setSpecial(subscribed, false)
+		state &^= subscribed
 	}
 	if err := c.refusal(state); err != nil {
 		x.refuse(c, c.command, err)

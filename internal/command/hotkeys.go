@@ -80,7 +80,7 @@ func (o *hotOptions) parseMetrics(args [][]byte) ([][]byte, error) {
 	return args[count:], nil
 }
 
-func parseHotOptions(args [][]byte) (o hotOptions, err error) {
+func parseHotOptions(args [][]byte, inCluster bool) (o hotOptions, err error) {
 	o.listed, o.sample = 10, 1
 	for args, err = o.parseMetrics(args); err == nil && len(args) > 0; args = args[2:] {
 		switch {
@@ -92,6 +92,8 @@ func parseHotOptions(args [][]byte) (o hotOptions, err error) {
 			o.seconds, err = between(1, maxHotKeysSeconds, args[1], "ERR DURATION must be between 1 and 1000000")
 		case is(args[0], "sample"):
 			o.sample, err = between(1, math.MaxInt32, args[1], "ERR SAMPLE ratio must be positive")
+		case is(args[0], "slots") && inCluster:
+			err = replyError("ERR SLOTS is not supported: a session watches all the slots of its node")
 		case is(args[0], "slots"):
 			err = replyError("ERR SLOTS parameter cannot be used in non-cluster mode")
 		default:
@@ -108,7 +110,7 @@ func hotKeysStart(c *Call) error {
 	if h.active() {
 		return replyError("ERR hotkey tracking session already in progress")
 	}
-	o, err := parseHotOptions(c.Args[2:])
+	o, err := parseHotOptions(c.Args[2:], c.isRouted())
 	if err != nil {
 		return err
 	}

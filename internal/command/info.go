@@ -40,7 +40,7 @@ func infoSections() []infoSection {
 		{title: "Commandstats", write: (*infoReport).commandStats, extra: true},
 		{title: "Errorstats", write: (*infoReport).errorStats},
 		{title: "Latencystats", write: (*infoReport).latencyStats, extra: true},
-		{title: "Cluster", write: func(r *infoReport) { r.zero("cluster_enabled") }},
+		{title: "Cluster", write: (*infoReport).cluster},
 		{title: "Keyspace", write: (*infoReport).keyspace},
 	}
 }

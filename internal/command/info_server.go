@@ -16,7 +16,7 @@ func (r *infoReport) server() {
 	driver, loops := r.in.host.Driver()
 	r.field("redis_version", version.Redis)
 	r.field("sorrel_version", version.Sorrel)
-	r.field("redis_mode", "standalone")
+	r.field("redis_mode", r.in.mode())
 	r.field("os", process.System())
 	r.field("arch_bits", strconv.IntSize)
 	r.field("multiplexing_api", driver)

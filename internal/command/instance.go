@@ -68,6 +68,7 @@ type Instance struct {
 	topology    Topology
 	table       *table
 	replication *replica.Node
+	cluster     *clusterState // nil on a single server
 	// declared is table without rename-command.
 	declared *table
 
@@ -91,7 +92,9 @@ type Instance struct {
 	QueryLimitDrops atomic.Int64
 	// OutputLimitDrops is the same for client-output-buffer-limit.
 	OutputLimitDrops atomic.Int64
-	pushChunks       push.Pool
+	// ForwardsSent and ForwardsDropped are for the forwarder to count messages to other nodes in.
+	ForwardsSent, ForwardsDropped atomic.Int64
+	pushChunks                    push.Pool
 
 	lua           *script.Runtime
 	busyScript    atomic.Pointer[busyScript]
@@ -119,7 +122,8 @@ func NewInstance(o Options) (*Instance, error) {
 	// Long work must never take every spare executor: short commands need them too.
 	spare := MaxLong(o.Cores) + o.Cores + 1
 	e, err := engine.New(engine.Options{
-		Databases: o.Config.Current().Databases, Cores: o.Cores, Workers: o.Loops + spare, MaxLong: MaxLong(o.Cores),
+		Databases: o.Config.Current().Databases, Cores: o.Cores, BySlot: o.Config.Current().Cluster.Enabled,
+		Workers: o.Loops + spare, MaxLong: MaxLong(o.Cores),
 		Hz: func() int { return o.Config.Current().Hz }, Now: o.Now,
 	})
 	if err != nil {
@@ -134,8 +138,9 @@ func NewInstance(o Options) (*Instance, error) {
 		return nil, errors.Join(err, e.Close())
 	}
 	in.startClientMemory()
+	in.startCluster()
 	for i := range o.Loops + spare {
-		x := &Executor{instance: in, worker: e.Worker(i), index: i}
+		x := &Executor{instance: in, worker: e.Worker(i), index: i, routes: in.cluster != nil}
 		x.call.executor = x
 		x.worker.KicksLater = i < o.Loops
 		x.meter.instance, x.meter.stats = in, make([]commandStats, len(in.table.all))

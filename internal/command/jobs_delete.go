@@ -8,6 +8,7 @@ import (
 
 	"github.com/sorreldb/sorrel/internal/engine"
 	"github.com/sorreldb/sorrel/internal/resp"
+	"github.com/sorreldb/sorrel/internal/slot"
 )
 
 // deletion sends UNLINK as a client would. So it is journalled, shown, paused and refused as any other write is.
@@ -35,8 +36,8 @@ func (d *deletion) visit(ctx context.Context, w *walk, names [][]byte) error {
 	if d.dryRun {
 		return nil
 	}
-	// Selectors may allow two keys that no one of them allows together.
-	if !w.client.mayRun(w.guard, append([][]byte{d.unlink}, names...)) {
+	// Selectors may allow two keys that no one of them allows together, and a cluster only those of one slot.
+	if w.instance.cluster != nil || !w.client.mayRun(w.guard, append([][]byte{d.unlink}, names...)) {
 		for i := range names {
 			if err := d.send(ctx, w, names[i:i+1]); err != nil {
 				return err
@@ -58,7 +59,9 @@ func (d *deletion) send(ctx context.Context, w *walk, names [][]byte) error {
 		if reply := resp.ReadTyped(out.Buf); reply.Kind != resp.KindError {
 			d.deleted.Add(reply.N)
 			return nil
-		} else if !strings.HasPrefix(reply.Text, "BUSY ") {
+		} else if slots := w.instance.engine.Slots(); slots != nil && !slots.Served.Has(slot.Of(names[0])) {
+			return nil // it has moved since the walk saw it
+		} else if !strings.HasPrefix(reply.Text, "BUSY ") && !strings.HasPrefix(reply.Text, "TRYAGAIN ") {
 			return replyError(reply.Text)
 		}
 	}

@@ -66,6 +66,9 @@ func (r *report) visit(ctx context.Context, w *walk, names [][]byte) error {
 func (r *report) measure(tx *engine.Tx) error {
 	r.measured = r.measured[:0]
 	for i := range r.keys {
+		if tx.Hides(&r.keys[i]) {
+			continue
+		}
 		if err := tx.AffordBytes(len(r.keys[i].Name)); err != nil {
 			return err
 		}

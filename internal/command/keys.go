@@ -149,6 +149,9 @@ func renameKey(c *Call, replace bool) (renamed bool, err error) {
 }
 
 func move(c *Call) error {
+	if c.isRouted() {
+		return c.errNotInCluster()
+	}
 	db, err := c.database(2)
 	if err != nil {
 		return err

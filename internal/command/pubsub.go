@@ -64,7 +64,9 @@ func (t topics) publish(c *Call) error {
 	if err := t.deliver(c); err != nil {
 		return err
 	}
-	c.relay()
+	if c.relay(); c.isRouted() {
+		c.forward(t == shardChannels)
+	}
 	return nil
 }
 

@@ -68,6 +68,9 @@ func (t topics) subscribe(c *Call) error {
 		c.Client.subscriber.Subscribe(pubsub.Kind(t), name)
 		t.confirm(c, &name)
 	}
+	if t == shardChannels && c.isRouted() { // the slot may have gone since the command was routed
+		c.Client.leaveUnservedChannels(names)
+	}
 	// A change of rights since the command was screened may have missed these subscriptions.
 	if c.Client.isRestricted() && !c.Client.mayListen(pubsub.Kind(t), names) {
 		c.Instance().expel(c.Client)

@@ -64,6 +64,9 @@ func (c *Call) changeRole() (*replica.Node, error) {
 }
 
 func replicaOf(c *Call) error {
+	if c.isRouted() {
+		return replyError("ERR REPLICAOF not allowed in cluster mode.")
+	}
 	node, err := c.changeRole()
 	if err != nil {
 		return err
@@ -98,6 +101,9 @@ func replicaOf(c *Call) error {
 }
 
 func failover(c *Call) error {
+	if c.isRouted() {
+		return replyError("ERR FAILOVER not allowed in cluster mode. Use 'sorrel group handover' instead.")
+	}
 	node, err := c.changeRole()
 	if err != nil {
 		return err

@@ -70,7 +70,7 @@ func (x *Executor) run(i int) error {
 		c.command, c.Tx = command, nil
 	}
 	mode, state := x.mode, c.special()
-	if state != 0 || command.Script || command.Flags&spec.DenyOOM != 0 && x.instance.engine.Pressed() {
+	if state != 0 || command.unusual || command.Flags&spec.DenyOOM != 0 && x.instance.engine.Pressed() {
 		var err error
 		if mode, err = x.prepare(c, state); err != nil {
 			return unlessAnswered(err)
@@ -81,7 +81,7 @@ func (x *Executor) run(i int) error {
 		if c.Tx, retry = x.worker.Begin(mode, c.Client.DB, c.Keys); retry != nil {
 			return retry
 		}
-		if uint32(state)|uint32(mode)|x.instance.special.Load() != 0 || command.Flags&mayWrite != 0 && c.Tx.Journalled() {
+		if uint32(state)|uint32(mode)|x.instance.special.Load() != 0 || command.Flags&mayWrite != 0 && c.Tx.Journalled() || x.routes && !c.isOpenHere() {
 			if err := x.admit(c, state); err != nil {
 				return unlessAnswered(err)
 			}

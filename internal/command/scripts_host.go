@@ -38,6 +38,7 @@ type scriptHost struct {
 	// clock is what TIME gives. It is read when first needed, which is no later than the first Poll.
 	clock time.Time
 	began time.Duration // by Instance.Uptime
+	reach reach         // in a cluster, of its keys and its commands so far
 	busy  *busyScript   // nil until the script has taken too long
 }
 
@@ -72,6 +73,11 @@ func (h *scriptHost) mayShow(args [][]byte) bool {
 
 // runScript runs a script or a function in the call's transaction.
 func (c *Call) runScript(program *script.Program, keys, args [][]byte) error {
+	if c.isRouted() {
+		if err := c.routeProgram(program.Flags); err != nil {
+			return err
+		}
+	}
 	readOnly := c.command.Flags&spec.ReadOnly != 0
 	if readOnly && program.Flags&(script.NoWrites|script.Undeclared) == 0 {
 		return replyError("ERR Can not execute a script with write flag using *_ro command.")
@@ -151,6 +157,11 @@ func (h *scriptHost) admit(command *Command, args [][]byte) error {
 	}
 	if err := h.call.scriptedRoleRefusal(command); err != nil {
 		return err
+	}
+	if h.call.isRouted() {
+		if err := h.route(command, args); err != nil {
+			return err
+		}
 	}
 	if !writes {
 		// Tracked reads and misses are kept until the end too.

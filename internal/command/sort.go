@@ -79,11 +79,14 @@ func (c *Call) sortOptions(mayStore bool) (o sortOptions, err error) {
 			by := parseSortPattern(c.Args[i])
 			o.by, o.unsorted = &by, o.unsorted || !by.namesKeys
 			if by.namesKeys {
-				o.firstPattern = cmp.Or(o.firstPattern, "BY")
+				o.firstPattern, err = cmp.Or(o.firstPattern, "BY"), c.routePattern("BY", c.Args[i])
 			}
 		case is(option, "get") && following >= 1:
 			i++
 			o.get, o.firstPattern = append(o.get, parseSortPattern(c.Args[i])), cmp.Or(o.firstPattern, "GET")
+			if !o.get[len(o.get)-1].isElement {
+				err = c.routePattern("GET", c.Args[i])
+			}
 		default:
 			err = errSyntax
 		}

@@ -85,6 +85,7 @@ func (t *table) add(commands []Command) *index {
 		}
 		c.WholeKeyspace = c.WholeKeyspace || c.Script
 		c.needsTx = c.WholeKeyspace || c.HasKeys()
+		c.unusual, c.onShardChannels = c.Script, c.Name == "spublish" || c.Name == "ssubscribe"
 		c.onCollection = slices.Contains([]spec.Group{spec.Hash, spec.List, spec.Set, spec.SortedSet, spec.Geo}, c.Group)
 		c.constant = c.Flags&spec.Fast != 0 || c.Complexity == "O(1)" || c.Name == "exec" // whose commands are timed themselves
 		if len(c.Keys) == 1 && c.HasKeys() && c.Keys[0].Form == spec.Range && c.Keys[0].Keyword == "" && !c.WritesKeys {

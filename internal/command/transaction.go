@@ -102,7 +102,9 @@ func (c *Client) endTransaction() {
 
 // abortTransaction ends the transaction of a client whose EXEC is refused, and returns the reply.
 func (c *Client) abortTransaction(reason error) error {
-	c.endTransaction()
+	if c.endTransaction(); isRoutingError(reason) {
+		return reason
+	}
 	return replyError("EXECABORT Transaction discarded because of: " + strings.TrimPrefix(reason.Error(), "ERR "))
 }
 
@@ -162,6 +164,11 @@ func (t *transaction) begin(c *Call) error {
 
 // admission returns a Retry, or the reason to refuse a transaction that has just begun, or nil.
 func (t *transaction) admission(c *Call) error {
+	if c.executor.routes {
+		if err := t.fence(c); err != nil {
+			return err
+		}
+	}
 	if err := c.lateRefusal(t.flags & spec.Write); err != nil {
 		return err
 	}

@@ -15,7 +15,9 @@ type transaction struct {
 	bytes      int // of memory
 	flags      spec.Flags
 	anyKey     bool
-	doomed     bool // a command was refused
+	flushes    bool
+	reach      reach // in a cluster
+	doomed     bool  // a command was refused
 
 	// These are set when EXEC has gone on off the loop.
 	parked  *engine.Parked
@@ -80,6 +82,10 @@ func (t *transaction) add(c *Call) {
 	}
 	t.last, t.count, t.bytes = q, t.count+1, t.bytes+queuedBytes
 	t.flags |= c.command.Flags
+	if c.executor.routes {
+		t.reach.include(c.command, c.Args, c.Keys)
+		t.flushes = t.flushes || c.command.Name == "flushall" || c.command.Name == "flushdb"
+	}
 	t.anyKey = t.anyKey || c.command.AnyKey || c.command.WholeKeyspace
 }
 

@@ -46,13 +46,15 @@ func (s *setting) is(f flags) bool { return s.flags&f != 0 }
 type feature string
 
 const (
-	clustering   feature = "cluster mode"
-	collation    feature = "collation by locale"
-	modules      feature = "modules"
-	sentinel     feature = "running as a Sentinel; a group fails over without one"
-	socketMarks  feature = "socket marks"
-	syslog       feature = "syslog"
-	withdrawnLua feature = "getfenv, setfenv and newproxy"
+	pinnedReplicas feature = "nodes that may never lead"
+	slotCosts      feature = "statistics per slot other than the number of keys"
+	clusterTLS     feature = "this setting; group-tls encrypts the traffic between nodes"
+	collation      feature = "collation by locale"
+	modules        feature = "modules"
+	sentinel       feature = "running as a Sentinel; a group fails over without one"
+	socketMarks    feature = "socket marks"
+	syslog         feature = "syslog"
+	withdrawnLua   feature = "getfenv, setfenv and newproxy"
 )
 
 func (f feature) Error() string { return "this version of Sorrel does not support " + string(f) }
@@ -68,6 +70,9 @@ var unlessDefault = &refusal{"any value but the default", func(s *setting, text 
 }}
 
 func (s *setting) shown(v *Values) string {
+	if s.name == "databases" && v.Cluster.Enabled {
+		return "1" // the others exist only while a log from before is replayed
+	}
 	if s.show != nil {
 		return s.show(v.text[s.name])
 	}

@@ -32,7 +32,7 @@ var securitySettings = []*setting{
 	{name: "tls-replication", kind: boolean, def: "no",
 		field: func(v *Values) any { return &v.Replication.TLS },
 		help:  "Connect to the primary over TLS."},
-	{name: "tls-cluster", kind: boolean, def: "no", needs: clustering, refuse: unlessDefault,
+	{name: "tls-cluster", kind: boolean, def: "no", needs: clusterTLS, refuse: unlessDefault,
 		help: "Connect cluster nodes over TLS."},
 	{name: "tls-cert-file", kind: plainText, flags: reloadsTLS,
 		field: func(v *Values) any { return &v.TLS.CertFile },

@@ -25,6 +25,7 @@ type Values struct {
 	IODriver       string // auto, io_uring, epoll or net
 	IOLoops        int    // 0 means one per usable core
 	HTTP           HTTP
+	Cluster        Cluster
 
 	RequirePass      string
 	ACLFile          string

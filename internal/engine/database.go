@@ -54,16 +54,11 @@ type DatabaseCensus struct {
 
 // Census counts the keys of each database that has some. It never waits, so it is not of one instant.
 // The transaction must declare no keys.
-func (tx *Tx) Census() []DatabaseCensus { return tx.census(tx.engine.space.Part) }
-
-// VisibleCensus is Census without the slots that are hidden.
-func (tx *Tx) VisibleCensus() []DatabaseCensus { return tx.census(tx.visiblePart) }
-
-func (tx *Tx) census(part func(db int, id keyspace.PartID) keyspace.Part) []DatabaseCensus {
+func (tx *Tx) Census() []DatabaseCensus {
 	var all []DatabaseCensus
 	for db := range tx.engine.space.InUse() {
 		census := DatabaseCensus{DB: db}
-		tx.eachPart(func(id keyspace.PartID) { part(db, id).AddTo(&census.Census) })
+		tx.eachPart(func(id keyspace.PartID) { tx.visiblePart(db, id).AddTo(&census.Census) })
 		if census.Keys > 0 {
 			all = append(all, census)
 		}

@@ -167,6 +167,9 @@ func (n *news) abandonCommand() {
 
 func (tx *Tx) tellNews() {
 	n := &tx.news
+	if tx.replaying && tx.engine.Slots() != nil {
+		n.silenceHidden(tx.engine.Slots())
+	}
 	if len(n.events) > 0 {
 		tx.spent += tx.worker.listener.Heard(n.events, tx.position)
 	}

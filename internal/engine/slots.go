@@ -146,16 +146,21 @@ func (e *Engine) isFrozen(id keyspace.PartID) bool {
 
 // visiblePart returns an empty part in place of a hidden one.
 func (tx *Tx) visiblePart(db int, id keyspace.PartID) keyspace.Part {
-	if s := tx.engine.slots.Load(); s != nil && !s.Served.Has(slot.Slot(id)) && !tx.replaying {
+	if s := tx.engine.slots.Load(); s != nil && db == 0 && !s.Served.Has(slot.Slot(id)) && !tx.replaying {
 		return tx.engine.space.PartOf(0, id)
 	}
 	return tx.engine.space.Part(db, id)
 }
 
 // Hides reports whether a key is in a slot that is not served.
-func (e *Engine) Hides(key *Key) bool {
-	s := e.slots.Load()
+func (tx *Tx) Hides(key *Key) bool {
+	s := tx.engine.slots.Load()
 	return s != nil && !s.Served.Has(key.Slot())
+}
+
+// silenceHidden drops the events of keys that no client can see, as while their slot is being imported.
+func (n *news) silenceHidden(s *Slots) {
+	n.events = slices.DeleteFunc(n.events, func(e Event) bool { return e.Key != nil && !s.Served.Has(slot.Of(e.Key)) })
 }
 
 // SlotCounts returns the number of keys in each slot, hidden or not. It is not of one instant. The engine must be

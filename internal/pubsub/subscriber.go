@@ -60,8 +60,9 @@ func (s *Subscriber) Subscribe(kind Kind, name string) {
 	s.count(kind, name, 1)
 }
 
-// Unsubscribe ends a subscription, if the client has it. Nothing more is pushed for it after the queue's next Flush.
-func (s *Subscriber) Unsubscribe(kind Kind, name string) {
+// Unsubscribe ends a subscription, and reports whether the client had it. Nothing more is pushed for it after the
+// queue's next Flush.
+func (s *Subscriber) Unsubscribe(kind Kind, name string) (had bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if sub := s.byName[kind][name]; sub != nil {
@@ -70,7 +71,9 @@ func (s *Subscriber) Unsubscribe(kind Kind, name string) {
 			s.byName[kind] = nil
 		}
 		s.count(kind, name, -1)
+		return true
 	}
+	return false
 }
 
 // Names returns the names of a kind that it has subscribed to, in order.

@@ -7,6 +7,15 @@ type Layout struct {
 	// Self is the ID of the node that describes it.
 	Self   string  `json:"self"`
 	Groups []Group `json:"groups"`
+	// Moves is what is wanted and not yet done.
+	Moves []Move `json:"moves,omitempty"`
+}
+
+// Move is some slots on their way between the groups with two IDs.
+type Move struct {
+	From  string `json:"from"`
+	To    string `json:"to"`
+	Slots Set    `json:"slots"`
 }
 
 // Group is what Redis calls a shard. No two have a slot in common.

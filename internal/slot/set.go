@@ -79,6 +79,16 @@ func (s Set) Ranges() (ranges []Range) {
 	return ranges
 }
 
+// RangeCount returns the length of Ranges.
+func (s *Set) RangeCount() (n int) {
+	var carry uint64
+	for _, word := range s {
+		n += bits.OnesCount64(word &^ (word<<1 | carry))
+		carry = word >> 63
+	}
+	return n
+}
+
 // String is as in CLUSTER NODES: "7" or "0-99".
 func (r Range) String() string {
 	if r.First == r.Last {

@@ -205,12 +205,12 @@ func (t *Table) forgetAny(s *shard) (key string, r readers, ok bool) {
 	return "", readers{}, false
 }
 
-// InvalidateAll tells every tracker that any key may have changed. No key may be read meanwhile.
+// InvalidateAll tells every tracker that any key may have changed.
 func (t *Table) InvalidateAll(trip *push.Trip) {
+	t.forgetAll() // first, so that whoever read a forgotten key is listed
 	t.mu.RLock()
 	places := t.trackers.Snapshot()
 	t.mu.RUnlock()
-	t.forgetAll()
 	all, after := notice{[]byte("_\r\n"), []byte("$-1\r\n")}, trip.After
 	t.Courier.Do(trip, push.Work(len(t.messageHead), len(places)), func() {
 		for _, p := range places {

@@ -1,0 +1,211 @@
+package command
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/sorreldb/sorrel/internal/config"
+	"github.com/sorreldb/sorrel/internal/pubsub"
+	"github.com/sorreldb/sorrel/internal/push"
+	"github.com/sorreldb/sorrel/internal/resp"
+	"github.com/sorreldb/sorrel/internal/slot"
+)
+
+// clusterState is what a cluster's node knows beyond what its engine serves.
+type clusterState struct {
+	view atomic.Pointer[clusterView]
+	// lone means that it is in no group, and serves every slot.
+	lone      bool
+	forwarder func(Publication)
+	received  atomic.Int64
+	// mu orders the changes that decide whether the cluster is down.
+	mu sync.Mutex
+}
+
+// clusterView is a Layout, with what is looked up in it often.
+type clusterView struct {
+	*slot.Layout
+	own *slot.Group // nil until the node knows its group
+	// assigned is the slots that have a group, and led those whose group has a leader.
+	assigned, led slot.Set
+}
+
+func newClusterView(layout *slot.Layout) *clusterView {
+	v := &clusterView{Layout: layout}
+	for i := range layout.Groups {
+		g := &layout.Groups[i]
+		if slices.ContainsFunc(g.Nodes, func(n slot.Node) bool { return n.ID == layout.Self }) {
+			v.own = g
+		}
+		if len(g.Nodes) == 0 {
+			continue
+		}
+		if v.assigned = v.assigned.Union(g.Slots); g.Nodes[0].Leads && !g.Nodes[0].Failed {
+			v.led = v.led.Union(g.Slots)
+		}
+	}
+	return v
+}
+
+// owner returns nil for a slot that is not assigned.
+func (v *clusterView) owner(n slot.Slot) *slot.Group {
+	for i := range v.Groups {
+		if g := &v.Groups[i]; g.Slots.Has(n) && len(g.Nodes) > 0 {
+			return g
+		}
+	}
+	return nil
+}
+
+func (in *Instance) startCluster() {
+	settings := in.config.Current()
+	if !settings.Cluster.Enabled {
+		return
+	}
+	in.cluster = &clusterState{lone: len(settings.Group.Nodes) == 0}
+	for _, command := range in.table.all {
+		command.unusual = command.unusual || command.onShardChannels
+	}
+	if in.cluster.lone {
+		in.SetLayout(loneLayout(newRunID()))
+		in.ServeSlots(slot.Every())
+		return
+	}
+	in.SetLayout(&slot.Layout{})
+	in.config.OnChange(func(_, next *config.Values) error {
+		in.cluster.mu.Lock()
+		defer in.cluster.mu.Unlock()
+		in.judgeCoverage(next)
+		return nil
+	})
+}
+
+// SetLayout changes where clients are sent, and what CLUSTER tells them. Call it before ServeSlots.
+func (in *Instance) SetLayout(layout *slot.Layout) {
+	in.cluster.mu.Lock()
+	defer in.cluster.mu.Unlock()
+	in.cluster.view.Store(newClusterView(layout))
+	in.judgeCoverage(in.config.Current())
+}
+
+// Layout returns what SetLayout was last given, or nil on a single server.
+func (in *Instance) Layout() *slot.Layout {
+	if in.cluster == nil {
+		return nil
+	}
+	return in.cluster.view.Load().Layout
+}
+
+func (in *Instance) judgeCoverage(settings *config.Values) {
+	in.setSpecial(clusterDown, settings.Cluster.RequireFullCoverage && in.cluster.view.Load().led.Len() < slot.Count)
+}
+
+// Announced returns the addresses that the settings give this node. Host is empty if they name none.
+func (in *Instance) Announced() slot.Node {
+	v := in.config.Current()
+	node := slot.Node{
+		Host: cmp.Or(v.Cluster.AnnounceIP, v.Group.AnnounceHost), Hostname: v.Cluster.AnnounceHostname,
+		Port: cmp.Or(v.Cluster.AnnouncePort, v.Port), TLSPort: cmp.Or(v.Cluster.AnnounceTLSPort, v.TLSPort),
+	}
+	if v.Port == 0 && v.TLSPort != 0 {
+		node.TLSPort = cmp.Or(v.Cluster.AnnounceTLSPort, v.Group.AnnouncePort, v.TLSPort)
+	} else {
+		node.Port = cmp.Or(v.Cluster.AnnouncePort, v.Group.AnnouncePort, v.Port)
+	}
+	return node
+}
+
+// ServedSlots returns what ServeSlots was last given.
+func (in *Instance) ServedSlots() slot.Set { return in.engine.Slots().Served }
+
+// HoldSlots is Engine.HoldSlots. Commands on the slots wait until release, or get TRYAGAIN if that takes too long.
+func (in *Instance) HoldSlots(ctx context.Context, slots slot.Set) (release func(), err error) {
+	return in.engine.HoldSlots(ctx, slots)
+}
+
+// ServeSlots says which slots the node serves. Clients that wait on the others, or listen to them, are sent on. Either
+// every slot that is lost must be held, or the caller must run alone. It must hold no shard.
+func (in *Instance) ServeSlots(slots slot.Set) {
+	lost := in.engine.ServeSlots(slots)
+	if lost.Empty() {
+		return
+	}
+	for _, client := range in.clients.unordered() {
+		if b := client.blocked.Load(); b != nil && len(b.waiter.Keys) > 0 && lost.Has(b.waiter.Keys[0].Slot()) {
+			b.interrupt(in.movedError(client, b.waiter.Keys[0].Slot()))
+		}
+		if client.subscriber.Count(pubsub.Shard) > 0 {
+			client.leaveUnservedChannels(client.subscriber.Names(pubsub.Shard))
+		}
+	}
+	// No news of those keys will come from here, even of those that do not exist yet.
+	if in.audience.tracked.Load() {
+		in.tracking.InvalidateAll(&push.Trip{Budget: maxTripWork})
+	}
+}
+
+// leaveUnservedChannels ends the subscriptions to those of some shard channels that have moved. Any goroutine may call it.
+func (c *Client) leaveUnservedChannels(names []string) {
+	served := &c.instance.engine.Slots().Served
+	for _, name := range names {
+		if served.Has(slot.Of([]byte(name))) || !c.subscriber.Unsubscribe(pubsub.Shard, name) {
+			continue
+		}
+		notice := resp.Writer{RESP3: true}
+		notice.Push(3)
+		notice.BulkString("sunsubscribe")
+		notice.BulkString(name)
+		notice.Count(c.subscriber.Count(pubsub.Shard))
+		c.Pushes.Push(notice.Buf, 0)
+	}
+}
+
+// Publication is a message on its way between nodes.
+type Publication struct {
+	// Shard means that it is for the node's own group alone.
+	Shard            bool
+	Channel, Message []byte
+	// After is the journal position that must be settled before it leaves this node.
+	After int64
+}
+
+// SetForwarder has every message that a client publishes passed to forward, which may be called under locks. It must
+// not wait, and must copy what it keeps. Call it before serving.
+func (in *Instance) SetForwarder(forward func(Publication)) { in.cluster.forwarder = forward }
+
+func (c *Call) forward(shard bool) {
+	forward := c.Instance().cluster.forwarder
+	switch {
+	case forward == nil:
+	case c.Nested():
+		p := Publication{shard, bytes.Clone(c.Args[1]), bytes.Clone(c.Args[2]), c.Client.Awaits}
+		c.Tx.AfterCommit(func(position int64) {
+			p.After = max(p.After, position)
+			forward(p)
+		})
+	default:
+		forward(Publication{shard, c.Args[1], c.Args[2], c.Client.Awaits})
+	}
+}
+
+// DeliverForwarded gives another node's message to the subscribers here. It is not for a loop, and keeps nothing of p.
+func (in *Instance) DeliverForwarded(p Publication) {
+	kind := pubsub.Channel
+	if in.cluster.received.Add(1); p.Shard {
+		kind = pubsub.Shard
+	}
+	if d := in.broker.Prepare(kind, p.Channel, p.Message); d != nil {
+		d.Send(0)
+	}
+}
+
+func (in *Instance) mode() string {
+	if in.cluster != nil {
+		return "cluster"
+	}
+	return "standalone"
+}

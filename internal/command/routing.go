@@ -1,0 +1,192 @@
+package command
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/sorreldb/sorrel/internal/command/spec"
+	"github.com/sorreldb/sorrel/internal/engine"
+	"github.com/sorreldb/sorrel/internal/slot"
+)
+
+// routingError is the reply to a request that this node of a cluster is not the place for.
+type routingError string
+
+func (r routingError) Error() string { return string(r) }
+
+func isRoutingError(err error) bool {
+	_, is := errors.AsType[routingError](err)
+	return is || errors.Is(err, engine.ErrHeld)
+}
+
+const (
+	errCrossSlot    routingError = "CROSSSLOT Keys in request don't hash to the same slot"
+	errUnassigned   routingError = "CLUSTERDOWN Hash slot not served"
+	errClusterDown  routingError = "CLUSTERDOWN The cluster is down"
+	errOnlyReads    routingError = "CLUSTERDOWN The cluster is down and only accepts read commands"
+	errNotYetServed routingError = "TRYAGAIN The slot is not served yet"
+)
+
+// reach is the slots of the keys and shard channels of some commands, as far as routing cares.
+type reach struct {
+	slot           slot.Slot // the first
+	some, several  bool
+	beyondChannels bool
+}
+
+func (r *reach) add(n slot.Slot) {
+	if !r.some {
+		r.slot, r.some = n, true
+	}
+	r.several = r.several || n != r.slot
+}
+
+func (r *reach) include(command *Command, args [][]byte, keys []engine.Key) {
+	for i := range keys {
+		r.add(keys[i].Slot())
+		r.beyondChannels = true
+	}
+	if command.onShardChannels {
+		if command.Arity > 0 {
+			args = args[:2] // the rest is a message
+		}
+		for _, channel := range args[1:] {
+			r.add(slot.Of(channel))
+		}
+	}
+}
+
+// isRouted reports whether a cluster's rules apply to the call. A replay is taken at its word.
+func (c *Call) isRouted() bool {
+	return c.executor.routes && (c.Tx == nil || !c.Nested() || !c.Tx.Replaying())
+}
+
+// isOpenHere is all the routing of an ordinary call on a leader. Its transaction must have begun.
+func (c *Call) isOpenHere() bool {
+	keys := c.Keys
+	if len(keys) == 0 {
+		return true
+	}
+	n := keys[0].Slot()
+	for i := 1; i < len(keys); i++ {
+		if keys[i].Slot() != n {
+			return false
+		}
+	}
+	return c.executor.instance.engine.Slots().Open.Has(n)
+}
+
+func (c *Call) reach() (r reach) {
+	if t := c.Client.transaction; t != nil && c.command.Name == "exec" {
+		return t.reach
+	}
+	r.include(c.command, c.Args, c.Keys)
+	return r
+}
+
+// routingRefusal returns the redirection for a call, or nil. It is advice: only fence is in time to be relied on.
+func (c *Call) routingRefusal() error {
+	return c.redirect(c.reach(), c.flags(), c.Instance().engine.Slots())
+}
+
+// fence returns the redirection for a call whose transaction has begun, or the Retry that waits for its slot, or nil.
+func (c *Call) fence() error {
+	slots := c.Instance().engine.Slots()
+	c.executor.slots = slots
+	r := c.reach()
+	if err := c.redirect(r, c.flags(), slots); err != nil || !r.some {
+		return err
+	}
+	return slots.Await(r.slot)
+}
+
+// fence is Call.fence for EXEC, which must not find halfway that it has to wait.
+func (t *transaction) fence(c *Call) error {
+	if err := c.fence(); err != nil {
+		return err
+	}
+	if t.flushes {
+		if err := c.executor.slots.AwaitAll(); err != nil {
+			return err
+		}
+	}
+	return c.Client.watch.Fence(c.executor.slots)
+}
+
+// redirect makes its checks in Redis's order.
+func (c *Call) redirect(r reach, flags spec.Flags, slots *engine.Slots) error {
+	if !r.some {
+		return nil
+	}
+	in, writes := c.Instance(), flags&spec.Write != 0
+	state := special(in.special.Load())
+	if r.several {
+		return errCrossSlot
+	}
+	if state&clusterDown != 0 {
+		if err := c.downRefusal(r, writes); err != nil {
+			return err
+		}
+	}
+	if slots.Served.Has(r.slot) && (state&following == 0 || !writes && (c.Client.readsCopies || !r.beyondChannels)) {
+		return nil
+	}
+	return in.movedError(c.Client, r.slot)
+}
+
+func (c *Call) downRefusal(r reach, writes bool) error {
+	switch settings := &c.Config().Cluster; {
+	case c.Instance().cluster.view.Load().owner(r.slot) == nil:
+		return errUnassigned
+	case !r.beyondChannels && settings.AllowShardChannelsWhenDown:
+	case !r.beyondChannels || !settings.AllowReadsWhenDown:
+		return errClusterDown
+	case writes:
+		return errOnlyReads
+	}
+	return nil
+}
+
+// movedError tells a client where to go for a slot that it may not use here.
+func (in *Instance) movedError(client *Client, n slot.Slot) error {
+	v := in.cluster.view.Load()
+	group := v.owner(n)
+	if group == nil {
+		return errUnassigned
+	}
+	node := bestNode(group)
+	switch {
+	case group != v.own:
+	case !in.Following():
+		return errNotYetServed
+	case !node.Leads || node.ID == v.Self:
+		return errClusterDown // until the election is over
+	}
+	return routingError(fmt.Sprintf("MOVED %d %s:%d", n, endpointOf(node, in.config.Current()), client.portOf(node)))
+}
+
+// bestNode returns the leader, or else a node that can tell when there is one again.
+func bestNode(group *slot.Group) *slot.Node {
+	for i := range group.Nodes {
+		if !group.Nodes[i].Failed {
+			return &group.Nodes[i]
+		}
+	}
+	return &group.Nodes[0]
+}
+
+// routePattern refuses a pattern of SORT that could lead out of the slot.
+func (c *Call) routePattern(option string, pattern []byte) error {
+	if !c.isRouted() {
+		return nil
+	}
+	if n, ok := slot.OfPattern(pattern); ok && n == c.Keys[0].Slot() {
+		return nil
+	}
+	return errorf("ERR %s option of SORT denied in Cluster mode when keys formed by the pattern may be in different slots.", option)
+}
+
+func (c *Call) errNotInCluster() error {
+	return errorf("ERR %s is not allowed in cluster mode", strings.ToUpper(c.Name()))
+}

@@ -1,0 +1,73 @@
+package command
+
+import (
+	"github.com/sorreldb/sorrel/internal/command/spec"
+	"github.com/sorreldb/sorrel/internal/engine"
+	"github.com/sorreldb/sorrel/internal/script"
+	"github.com/sorreldb/sorrel/internal/slot"
+)
+
+const (
+	errScriptNoCluster replyError = "ERR Can not run script on cluster, 'no-cluster' flag is set."
+	errScriptNonLocal  replyError = "ERR Script attempted to access a non local key in a cluster node"
+	errScriptCrossSlot replyError = "ERR Script attempted to access keys that do not hash to the same slot"
+	errScriptWhileDown replyError = "ERR Script attempted to access a key while the cluster is down"
+	errScriptOnlyReads replyError = "ERR Script attempted to execute a write command while the cluster is down and readonly"
+)
+
+// routeProgram routes a script again, now that it is known whether it declares that it writes.
+func (c *Call) routeProgram(flags script.Flags) error {
+	if flags&(script.NoWrites|script.Undeclared) == 0 && !c.Nested() {
+		if err := c.redirect(c.reach(), spec.Write, c.executor.slots); err != nil {
+			return err
+		}
+	}
+	if flags&script.NoCluster != 0 {
+		return errScriptNoCluster
+	}
+	return nil
+}
+
+// route refuses one of a script's commands. It is too late to redirect the client, or to wait.
+func (h *scriptHost) route(command *Command, args [][]byte) error {
+	c, x := h.call, h.call.executor
+	var r reach
+	if run := command.keyRun; run != nil && run.Last == 0 && run.Index < len(args) {
+		r.add(slot.Of(args[run.Index]))
+	} else {
+		x.uses = command.AppendKeyUses(x.uses[:0], args)
+		for _, use := range x.uses {
+			if use.Flags&spec.NotKey == 0 {
+				r.add(slot.Of(args[use.Index]))
+			}
+		}
+	}
+	r.beyondChannels = r.some
+	if r.include(command, args, nil); !r.some {
+		return nil
+	}
+	switch err := c.redirect(r, command.Flags, x.slots); err { //nolint:errorlint // never wrapped
+	case nil:
+	case errCrossSlot:
+		return errorf("ERR Command '%s' in script attempted to access keys that don't hash to the same slot", command.Name)
+	case errClusterDown:
+		return errScriptWhileDown
+	case errOnlyReads:
+		return errScriptOnlyReads
+	default:
+		return errScriptNonLocal
+	}
+	if !x.slots.Open.Has(r.slot) {
+		return engine.ErrHeld
+	}
+	if h.program.Flags&(script.Undeclared|script.AllowCrossSlotKeys) != 0 {
+		return nil
+	}
+	if !h.reach.some {
+		h.reach = c.reach()
+	}
+	if h.reach.add(r.slot); h.reach.slot != r.slot {
+		return errScriptCrossSlot
+	}
+	return nil
+}
