@@ -134,7 +134,7 @@ func TestErrorsHideSecrets(t *testing.T) {
 
 func TestMissingFeaturesStopTheStart(t *testing.T) {
 	for _, line := range []string{
-		"tls-cluster yes", "cluster-enabled yes", "loadmodule x.so",
+		"tls-cluster yes", "loadmodule x.so",
 		"syslog-enabled yes", "socket-mark-id 1", "sentinel x",
 	} {
 		name, value, _ := strings.Cut(line, " ")

@@ -20,7 +20,7 @@ func sorrelOnly(name string) bool {
 
 // likeTheTestsRedis returns testkit's flags, and Redis's default where Sorrel has another.
 func likeTheTestsRedis() []string {
-	return []string{"--save", "", "--appendonly", "no", "--appendfsync", "everysec", "--maxmemory", "0"}
+	return []string{"--save", "", "--appendonly", "no", "--appendfsync", "everysec", "--maxmemory", "0", "--cluster-require-full-coverage", "no"}
 }
 
 func redisGet(redis *testkit.Client, patterns ...string) map[string]string {
