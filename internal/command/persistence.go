@@ -146,9 +146,14 @@ func ParseStopOptions(words []string) persist.StopOptions {
 func (in *Instance) Start() error {
 	if _, _, named := in.config.Current().Primary(); named && in.inGroup() {
 		return errors.New("a member of a group cannot have replicaof")
+	} else if named && in.cluster != nil {
+		return errors.New("replicaof cannot be used with cluster-enabled")
 	}
 	if err := in.keeper.Start(); err != nil {
 		return err
+	}
+	if in.cluster != nil && in.cluster.lone {
+		in.SetLayout(loneLayout(in.store.KeepNodeID(in.Layout().Self)))
 	}
 	in.replication.Start()
 	return nil

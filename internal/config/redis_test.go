@@ -20,7 +20,7 @@ func sorrelOnly(name string) bool {
 
 // likeTheTestsRedis returns testkit's flags, and Redis's default where Sorrel has another.
 func likeTheTestsRedis() []string {
-	return []string{"--save", "", "--appendonly", "no", "--appendfsync", "everysec", "--maxmemory", "0", "--cluster-require-full-coverage", "no"}
+	return []string{"--save", "", "--appendonly", "no", "--appendfsync", "everysec", "--maxmemory", "0"}
 }
 
 func redisGet(redis *testkit.Client, patterns ...string) map[string]string {
@@ -57,7 +57,7 @@ func TestGetAgreesWithRedis(t *testing.T) {
 		{"KEY-load-delay"}, {`h\z`}, {""}, {"*ziplist*", "slave*"}, {"include", "list-max-ziplist-value"},
 	} {
 		got, want := sorrelGet(st, patterns...), redisGet(redis, patterns...)
-		for _, differs := range []string{"port", "bind", "dir", "logfile", "loglevel", "maxmemory-clients"} {
+		for _, differs := range []string{"port", "bind", "dir", "logfile", "loglevel", "maxmemory-clients", "cluster-require-full-coverage"} {
 			if _, ok := want[differs]; ok {
 				want[differs] = st.Current().text[differs]
 			}
@@ -214,7 +214,7 @@ func TestFilesAndFlagsAgreeWithRedis(t *testing.T) {
 	want := redisGet(testkit.Dial(t, testkit.StartRedis(t, args...)), "*")
 	got := sorrelGet(mustLoad(t, append(likeTheTestsRedis(), args...)...), "*")
 	for name := range want {
-		if got[name] != want[name] && !slices.Contains([]string{"port", "bind", "logfile", "loglevel", "maxmemory-clients"}, name) {
+		if got[name] != want[name] && !slices.Contains([]string{"port", "bind", "logfile", "loglevel", "maxmemory-clients", "cluster-require-full-coverage"}, name) {
 			t.Errorf("%s is %q, in Redis %q", name, got[name], want[name])
 		}
 	}

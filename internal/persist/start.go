@@ -69,7 +69,11 @@ func (s *Store) setLoading(loading bool) {
 func (s *Store) recoverAtStart() bool {
 	s.work.Lock()
 	defer s.work.Unlock()
-	if err := s.load(); err != nil {
+	err := s.load()
+	if err == nil {
+		err = s.checkDatabases()
+	}
+	if err != nil {
 		s.giveUp(err)
 		return false
 	}
