@@ -64,9 +64,16 @@ func (r *infoReport) clusterState() {
 	r.field("cluster_groups", len(v.Groups))
 	r.field("cluster_slots_served", in.ServedSlots().Len())
 	var moving slot.Set
+	leaders := map[string]string{} // CLUSTER SHARDS and NODES give no group's ID
+	for i := range v.Groups {
+		if g := &v.Groups[i]; len(g.Nodes) > 0 {
+			leaders[g.ID] = g.Nodes[0].ID
+		}
+	}
 	for i, m := range v.Moves {
 		moving = moving.Union(m.Slots)
-		r.line("cluster_move%d:from=%s,to=%s,slots=%d,ranges=%s", i, m.From, m.To, m.Slots.Len(), strings.ReplaceAll(m.Slots.String(), ",", ";"))
+		r.line("cluster_move%d:from=%s,to=%s,slots=%d,ranges=%s",
+			i, leaders[m.From], leaders[m.To], m.Slots.Len(), strings.ReplaceAll(m.Slots.String(), ",", ";"))
 	}
 	r.field("cluster_slots_moving", moving.Len())
 }
