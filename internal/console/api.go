@@ -104,7 +104,8 @@ func (c *Console) logIn(r *http.Request, given credentials) (any, error) {
 	c.introduce(r.Context(), session, false)
 	l := newLogin(peer, session)
 	c.logger.Info("Logged in to the console", "user", l.peer.User, "addr", peer.Addr)
-	return map[string]any{"token": c.logins.add(l), "user": byteString(l.peer.User), "databases": c.config.Current().Databases}, nil
+	cfg := c.config.Current()
+	return map[string]any{"token": c.logins.add(l), "user": byteString(l.peer.User), "databases": cfg.Databases, "cluster": cfg.Cluster.Enabled}, nil
 }
 
 func (c *Console) logOut(_ context.Context, l *login, _ struct{}) (any, error) {

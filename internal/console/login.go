@@ -93,6 +93,9 @@ func (c *Console) introduce(ctx context.Context, session *server.Session, browse
 	if browses {
 		commands = append(commands, []string{"CLIENT", "NO-TOUCH", "ON"})
 	}
+	if browses && c.config.Current().Cluster.Enabled {
+		commands = append(commands, []string{"READONLY"}) // or a follower would list its keys, and show none of them
+	}
 	for _, words := range commands {
 		if c.permit(user, words...) == nil {
 			_, _ = session.Do(ctx, words...) // the next command meets the same error

@@ -97,6 +97,20 @@ func plainMetrics() []plain {
 		{"group_voters", asIs, gauge("sorrel_group_voters", "Members that vote.")},
 		{"group_voters_reachable", asIs, gauge("sorrel_group_voters_reachable", "Voters that this node reaches, itself included.")},
 		{"group_committed_index", asIs, gauge("sorrel_group_committed_index", "The last index that this node knows to be committed.")},
+
+		{"cluster_enabled", asIs, gauge("redis_cluster_enabled", "Whether this is a cluster's node.")},
+		{"cluster_state", asIs, gauge("redis_cluster_state", "Whether this node counts the cluster as up.")},
+		{"cluster_slots_assigned", asIs, gauge("redis_cluster_slots_assigned", "Slots that a group has.")},
+		{"cluster_slots_ok", asIs, gauge("redis_cluster_slots_ok", "Slots whose group has a leader, as far as this node knows.")},
+		{"cluster_slots_fail", asIs, gauge("redis_cluster_slots_fail", "Slots whose group has none.")},
+		{"cluster_known_nodes", asIs, gauge("redis_cluster_known_nodes", "Nodes in all the groups.")},
+		{"cluster_size", asIs, gauge("redis_cluster_size", "Groups that have slots.")},
+		{"cluster_current_epoch", asIs, gauge("redis_cluster_current_epoch", "The version of the slot map that this node has.")},
+		{"cluster_slots_served", asIs, gauge("sorrel_cluster_slots_served", "Slots of this node's group.")},
+		{"cluster_slots_moving", asIs, gauge("sorrel_cluster_slots_moving", "Slots in the cluster that are yet to move.")},
+		{"cluster_stats_messages_sent", asIs, counter("redis_cluster_messages_sent_total", "Published messages sent to other nodes.")},
+		{"cluster_stats_messages_received", asIs, counter("redis_cluster_messages_received_total", "Published messages from other nodes.")},
+		{"cluster_stats_messages_dropped", asIs, counter("sorrel_cluster_messages_dropped_total", "Published messages that another node was not sent.")},
 	}
 }
 

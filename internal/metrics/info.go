@@ -49,7 +49,7 @@ func parseValue(text string) (float64, bool) {
 	switch text {
 	case "ok", "up", "yes":
 		return 1, true
-	case "err", "down", "no":
+	case "err", "down", "no", "fail":
 		return 0, true
 	}
 	value, err := strconv.ParseFloat(text, 64)

@@ -56,6 +56,11 @@ func TestReplicationAndGroups(t *testing.T) {
 		`sorrel_group_member_reachable{member="a:1"} 0`, `sorrel_group_member_stored_index{member="a:1"} 7`)
 }
 
+func TestClusters(t *testing.T) {
+	wantLines(t, Render(infoOf("cluster_enabled:1", "cluster_state:fail", "cluster_slots_fail:5461", "cluster_slots_moving:7"), resp.Reply{}),
+		"redis_cluster_state 0", "redis_cluster_slots_fail 5461", "sorrel_cluster_slots_moving 7")
+}
+
 func FuzzRender(f *testing.F) {
 	f.Add(infoOf("os:a\nb\\", "errorstat_\"\x80:count=1", "db0:keys=1", "db0:keys=2", "used_memory:NaN"))
 	const label = `\w+="([ !#-\[\]-~]|\\\\|\\")*"`

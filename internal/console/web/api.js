@@ -4,7 +4,7 @@
 import { toText } from "./bytes.js";
 
 /** @typedef {(Bytes | number)[]} Command */
-/** @typedef {{token: string, user: Bytes, databases: number}} Login */
+/** @typedef {{token: string, user: Bytes, databases: number, cluster: boolean}} Login */
 /** @typedef {[string, Bytes | unknown[], number]} Encoded */
 
 export class Reply {
@@ -27,7 +27,7 @@ export class Reply {
 
   /** Throws if this is an error. */
   checked() {
-    if (this.failed) throw new Refusal(toText(this.text));
+    if (this.failed) throw new Refusal(explained(toText(this.text)));
     return this;
   }
 
@@ -40,6 +40,13 @@ export class Reply {
   get(name) {
     return this.pairs().find(([key]) => key.text === name)?.[1] ?? new Reply(["_", "", 0]);
   }
+}
+
+/** Rewords what a cluster's node says to a client that follows redirections, which the page cannot. @param {string} error */
+function explained(error) {
+  const [, slot, node] = /^MOVED (\d+) (.*)/.exec(error) ?? [];
+  if (slot) return `This key's slot, ${slot}, is served by ${node}. Use that node's console.`;
+  return error.startsWith("CROSSSLOT ") ? "In a cluster both names must be in one slot. Give them the same {tag}." : error;
 }
 
 /** An error from the server. Its status is HTTP's, or 0 for an error reply. */

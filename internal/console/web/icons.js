@@ -9,6 +9,7 @@ const paths = {
   slow: "M8 5v3.2l2 1.3M14 8A6 6 0 1 1 2 8a6 6 0 0 1 12 0Z",
   clients: "M2.5 14a5.5 4.5 0 0 1 11 0M10.5 4.5a2.5 2.5 0 1 1-5 0 2.5 2.5 0 0 1 5 0Z",
   terminal: "m2.5 4 4 4-4 4M8.5 12.5h5",
+  cluster: "M2 2h5v5H2ZM9 2h5v5H9ZM2 9h5v5H2ZM9 9h5v5H9Z",
   theme: "M14 8A6 6 0 1 1 2 8a6 6 0 0 1 12 0ZM8 2v12M10 4.5v7M12 6v4",
   leave: "M6.5 2.5h-4v11h4M6.5 8H14m-3-3 3 3-3 3",
   refresh: "M13.5 8a5.5 5.5 0 1 1-2-4.25M12.5 1.5v3h-3",

@@ -28,6 +28,7 @@ export const keyLink = (key) => h("a", { href: href("keys", { key }) }, shown(ke
 /** @param {Context} context */
 export function databaseChooser({ api, stats }) {
   const alwaysListed = 16;
+  if (api.login.cluster) return h("a", { href: href("cluster"), title: "The other groups have the other keys" }, "This group's slots only");
   const chooser = select("Database", [], "", (db) => (location.hash = href(route().view, { db })));
   stats.follow(() => {
     if (chooser === document.activeElement) return;

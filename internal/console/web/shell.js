@@ -9,6 +9,7 @@ import { icon } from "./icons.js";
 import { href, route } from "./route.js";
 import { Stats } from "./stats.js";
 import { clients } from "./views/clients.js";
+import { cluster } from "./views/cluster.js";
 import { hotKeys } from "./views/hotkeys.js";
 import { keys } from "./views/keys.js";
 import { memory } from "./views/memory.js";
@@ -34,8 +35,9 @@ function toggleTheme() {
 
 export const brand = () => h("div", { class: "brand" }, h("img", { src: "leaf.svg", alt: "", width: 26, height: 26 }), "Sorrel");
 
-function showShortcuts() {
-  const shortcuts = [["1 – 7", "Go to a view"], ["/", "Search"], ["↑ ↓", "Move through keys or earlier commands"], ["← →", "Move along a chart"],
+/** @param {number} views */
+function showShortcuts(views) {
+  const shortcuts = [[`1 – ${views}`, "Go to a view"], ["/", "Search"], ["↑ ↓", "Move through keys or earlier commands"], ["← →", "Move along a chart"],
     ["Ctrl Enter", "Save"], ["Esc", "Close a dialog, leave a box, or stop a command"], ["?", "Show this list"]];
   dialog("Keyboard shortcuts", [facts(shortcuts.map(([key, effect]) => [effect, h("kbd", {}, key)]))]);
 }
@@ -50,7 +52,7 @@ function onShortcut(event, links, main) {
   const link = links[Number(event.key) - 1];
   if (link) link.click();
   else if (event.key === "/") main.querySelector("input")?.focus();
-  else if (event.key === "?") showShortcuts();
+  else if (event.key === "?") showShortcuts(links.length);
   else return;
   event.preventDefault();
 }
@@ -68,6 +70,7 @@ export function shell(api, logOut) {
     { name: "slow", title: "Slow log", icon: "slow", render: slowLog },
     { name: "clients", title: "Clients", icon: "clients", render: clients },
     { name: "terminal", title: "Command line", icon: "terminal", render: terminal(api) },
+    ...(api.login.cluster ? [{ name: "cluster", title: "Cluster", icon: /** @type {Icon} */ ("cluster"), render: cluster }] : []),
   ];
   const links = views.map((view) => h("a", { "aria-label": view.title }, icon(view.icon), h("span", {}, view.title)));
   const main = h("main", { tabindex: -1 });

@@ -79,7 +79,7 @@ export function deleteByPattern(api, search, changed) {
     const pattern = readPattern(toText(field.read()));
     const matched = (await run(counting, pattern, "DRYRUN")).get("matched").number;
     if (!matched) throw new Error("No key that you may delete matches this pattern.");
-    const warning = h("p", {}, `Every key of db${api.db} that matches `, shown(pattern), " will be gone for good. Cancelling stops it part of the way.");
+    const warning = h("p", {}, `Every key of ${api.login.cluster ? "this group" : `db${api.db}`} that matches `, shown(pattern), " will be gone for good. Cancelling stops it part of the way.");
     dialog(`Delete ${plural(matched, "key")}?`, [warning, deleting], { label: `Delete ${count(matched)}`, tone: "danger", async run() {
       const state = await run(deleting, pattern).finally(changed);
       toast(`Deleted ${plural(state.get("result").get("deleted").number, "key")}`);

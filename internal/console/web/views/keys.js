@@ -25,7 +25,7 @@ export function keys(context) {
     ? h("ul", { class: "key-list", onkeydown: moveFocus }, ...rows.map((row) => listItem(row, link({ key: row.name.text }))))
     : filter.search || filter.type
       ? emptyState("No key matches", "Search for part of a name, or use a pattern such as user:*.")
-      : emptyState("This database is empty", "Keys appear here once something writes them."));
+      : emptyState(api.login.cluster ? "This group has no keys" : "This database is empty", "Keys appear here once something writes them."));
 
   const search = searchBox("Search keys", (text) => {
     filter.search = text;
