@@ -168,6 +168,11 @@ func (x *Executor) expectElement(command *Command, args [][]byte, firstKey int) 
 
 // Start readies the batch to run.
 func (x *Executor) Start() {
+	if len(x.keys) > 1 {
+		if first := x.instance.table.byID(x.requests[1].command); first != nil && first.Group == spec.String {
+			x.worker.ExpectStrings()
+		}
+	}
 	x.worker.Start()
 	x.meter.start(x.instance.config.Current().SlowlogLogSlowerThan)
 }

@@ -20,7 +20,7 @@ const (
 type prefetcher struct {
 	// The probes before aimed have been through the first stage, and those before narrowed through both.
 	count, aimed, narrowed int
-	spilled                bool
+	spilled, strings       bool
 
 	probes  [maxPrefetched]table.Probe
 	shards  [maxPrefetched]mem.Ref // the offsets of their locks
@@ -61,10 +61,13 @@ func (w *Worker) Start() {
 	if p.advance(heap); p.spilled {
 		table.Follow(heap, p.probes[:p.count], recordReach)
 	}
+	if p.count > 1 {
+		p.prefetchLong(heap)
+	}
 	if len(p.elements) > 0 {
 		w.prefetchElements()
 	}
-	p.count, p.aimed, p.narrowed, p.spilled = 0, 0, 0, false
+	p.count, p.aimed, p.narrowed, p.spilled, p.strings = 0, 0, 0, false, false
 }
 
 // Warm brings keys of a database into the cache, for a transaction that runs alone and is about to use them.

@@ -21,10 +21,12 @@ func (s *Space) FindProbed(p *table.Probe, db int, key []byte) (r Record, ok boo
 	return r, p.Current(s.heap, s.TableOf(db, p.Hash)) && (r.ref == 0 || r.hasKey(key))
 }
 
+// longestHead is how far a guess may read into a record.
+const longestHead = headerBytes + 8 + longKey + outsideBytes
+
 // GuessBody returns where the body of the record at ref is, for prefetching. It needs no lock, and may be
 // wrong, but the bytes are readable.
 func GuessBody(heap *mem.Heap, ref mem.Ref) (kind Kind, body mem.Ref, size int) {
-	const longestHead = headerBytes + 8 + longKey + outsideBytes
 	if ref == 0 || !heap.Readable(ref, longestHead) {
 		return String, 0, 0
 	}
@@ -38,4 +40,26 @@ func GuessBody(heap *mem.Heap, ref mem.Ref) (kind Kind, body mem.Ref, size int) 
 		return String, 0, 0
 	}
 	return Kind(header & kindMask >> kindShift), body, size
+}
+
+// GuessRest returns what is left to prefetch of the record at ref, after the first bytes of it: the rest of its key, and its
+// string if that is wanted. Like GuessBody it may be wrong, and these bytes need not even be readable.
+func GuessRest(heap *mem.Heap, ref mem.Ref, first int, wantString bool) (at mem.Ref, size int) {
+	if ref == 0 || !heap.Readable(ref, longestHead) {
+		return 0, 0
+	}
+	r := Record{heap, ref}
+	key, keyBytes := r.keySpan()
+	size = int(key-ref) + keyBytes
+	switch inline := int(*r.bodyByte()); {
+	case !wantString:
+	case inline != outside:
+		size += inline
+	case size+outsideBytes <= longestHead:
+		return readOutsideField(heap.Bytes(ref+mem.Ref(size), outsideBytes))
+	}
+	if size <= first {
+		return 0, 0
+	}
+	return ref + mem.Ref(first), size - first
 }
