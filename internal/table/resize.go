@@ -26,7 +26,9 @@ const (
 const (
 	stepsPerCall = 4 // splits or merges
 	// A rebuild reads this many buckets' entries at a time, so that their cache misses overlap.
-	rebuildStride = 4
+	rebuildStride = 16
+	// nameReach is how far into an entry a short name ends, which is often in the next cache line.
+	nameReach = 24
 )
 
 func (s *segment) full() bool { return uint64(s.count)*100 >= uint64(s.width)*maxLoad }
@@ -75,9 +77,14 @@ func (t *Table) resize(c *mem.Cache, owner Owner, node uint32) {
 // refill stores the entries of a segment that has left the directory, and frees its buckets.
 func (t *Table) refill(c *mem.Cache, owner Owner, old segment) {
 	var batch [rebuildStride * bucketSlots]mem.Ref
+	var hashes [len(batch)]uint64
 	for from := uint32(0); from < old.width; from += rebuildStride {
-		for _, entry := range old.prefetched(c.Heap, from, batch[:0]) {
-			hash, due := owner.Hash(entry), int64(Never)
+		entries := old.prefetched(c.Heap, from, batch[:0])
+		for i, entry := range entries {
+			hashes[i] = owner.Hash(entry)
+		}
+		for i, entry := range entries {
+			hash, due := hashes[i], int64(Never)
 			if old.due != Never {
 				due = owner.Due(entry)
 			}

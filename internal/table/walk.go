@@ -81,7 +81,7 @@ func (s *segment) prefetched(h *mem.Heap, from uint32, dst []mem.Ref) []mem.Ref 
 	for i := from; i < min(from+rebuildStride, s.width); i++ {
 		dst = s.bucket(h, i).appendRefs(dst)
 	}
-	h.Prefetch(dst)
+	h.PrefetchSpans(dst, nameReach)
 	return dst
 }
 
