@@ -32,6 +32,7 @@ linters:
             - "**/internal/glob/**"
             - "**/internal/number/**"
             - "**/internal/nowait/**"
+            - "**/internal/futex/**"
             - "**/internal/piecewise/**"
             - "**/internal/process/**"
             - "**/internal/slot/**"
@@ -213,6 +214,7 @@ linters:
             - $all
             - "!**/internal/mem/**"
             - "!**/internal/nowait/**"
+            - "!**/internal/futex/**"
             - "!**/internal/uring/**"
             - "!**/bench/internal/load/**"
           deny:

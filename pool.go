@@ -2,21 +2,24 @@ package sorrel
 
 import (
 	"errors"
+	"slices"
 	"sync"
 
 	"github.com/sorreldb/sorrel/internal/server"
 )
 
-// maxIdleSessions is how many sessions a DB keeps between calls. It opens more while more calls are under way.
-const maxIdleSessions = 256
+// maxPooledSessions is how many sessions a DB keeps between calls. It opens more while more calls are under way.
+const maxPooledSessions = 256
 
-// pool lends each call a session of its own. It takes back only those that are as new.
+// pool lends each call a session of its own. It takes back only those that are as new. A core asks first for the
+// session that it had last, so calls on different cores write no memory in common.
 type pool struct {
 	server *server.Server
 	user   string
+	last   sync.Pool // of *session, which may have been lent or closed since
 
-	mu   sync.Mutex
-	idle []*session
+	mu     sync.Mutex
+	pooled []*session
 }
 
 func (p *pool) open() (*session, error) {
@@ -28,26 +31,40 @@ func (p *pool) open() (*session, error) {
 }
 
 func (p *pool) take() (*session, error) {
-	p.mu.Lock()
-	last := len(p.idle) - 1
-	if last < 0 {
-		p.mu.Unlock()
-		return p.open()
+	if s, ok := p.last.Get().(*session); ok && s.idle.CompareAndSwap(true, false) {
+		return s, nil
 	}
-	s := p.idle[last]
-	p.idle[last], p.idle = nil, p.idle[:last]
+	p.mu.Lock()
+	i := slices.IndexFunc(p.pooled, func(s *session) bool { return s.idle.Load() && s.idle.CompareAndSwap(true, false) })
+	if i >= 0 {
+		defer p.mu.Unlock()
+		return p.pooled[i], nil
+	}
 	p.mu.Unlock()
-	return s, nil
+	return p.open()
 }
 
+// keep takes a session back, unless there are enough.
 func (p *pool) keep(s *session) bool {
+	if !s.pooled {
+		p.mu.Lock()
+		if s.pooled = len(p.pooled) < maxPooledSessions; s.pooled {
+			p.pooled = append(p.pooled, s)
+		}
+		if p.mu.Unlock(); !s.pooled {
+			return false
+		}
+	}
+	s.idle.Store(true)
+	p.last.Put(s)
+	return true
+}
+
+func (p *pool) discard(s *session) {
+	s.Close()
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if len(p.idle) == maxIdleSessions {
-		return false
-	}
-	p.idle = append(p.idle, s)
-	return true
+	p.pooled = slices.DeleteFunc(p.pooled, func(other *session) bool { return other == s })
 }
 
 // lend runs work on a session, and reports whether it left no state there. A session can be closed while it is idle, by
@@ -68,7 +85,7 @@ func (p *pool) lendOne(s *session, work func(*session) error) (pristine bool, er
 	reusable := false
 	defer func() { // work may be the caller's, and panic
 		if !reusable || !p.keep(s) {
-			s.Close()
+			p.discard(s)
 		}
 	}()
 	err = work(s)

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"reflect"
 	"strconv"
+	"sync/atomic"
 	"time"
 
 	"github.com/sorreldb/sorrel/internal/resp"
@@ -25,6 +26,9 @@ type session struct {
 	requests [][][]byte
 	args     [][]byte
 	text     []byte
+
+	pooled bool
+	idle   atomic.Bool // whoever clears it has the session
 }
 
 // do runs one command. An error reply is a reply.

@@ -2,6 +2,7 @@ package command
 
 import (
 	"slices"
+	"sync/atomic"
 
 	"github.com/sorreldb/sorrel/internal/command/spec"
 	"github.com/sorreldb/sorrel/internal/engine"
@@ -24,6 +25,7 @@ type Executor struct {
 	instance *Instance
 	worker   *engine.Worker
 	index    int // in Instance.executors
+	lent     atomic.Bool
 
 	// Request i's arguments and keys run from the ends that requests[i] has to those of requests[i+1].
 	requests [batchSize + 1]request
@@ -199,5 +201,6 @@ func (x *Executor) Finish() {
 }
 
 // EndTurn wakes the journal's writer for a loop. No reply leaves before a turn ends, so waking it after each batch
-// would only have it write more often, on a core that it may share with the loop.
-func (x *Executor) EndTurn() (kicked bool) { return x.worker.Kick() }
+// would only have it write more often, on a core that it may share with the loop. It reports whether the
+// loop should yield before it sleeps.
+func (x *Executor) EndTurn() (yield bool) { return x.worker.HandOver() }

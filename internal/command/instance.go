@@ -76,7 +76,7 @@ type Instance struct {
 	special atomic.Uint32
 
 	executors []*Executor
-	spare     chan *Executor
+	spares    spares
 	started   time.Time
 	runID     string
 	goHeap    goHeapShare
@@ -131,7 +131,7 @@ func NewInstance(o Options) (*Instance, error) {
 	}
 	in := &Instance{
 		config: o.Config, logger: o.Logger, host: o.Host, engine: e, table: newTable(),
-		spare: make(chan *Executor, spare), started: time.Now(), runID: newRunID(), goHeap: goHeap,
+		spares: spares{passed: make(chan *Executor, spare)}, started: time.Now(), runID: newRunID(), goHeap: goHeap,
 	}
 	in.lua = script.New(script.Options{Logger: o.Logger, Room: in.scriptRoom})
 	if err := errors.Join(in.applyRenames(), in.startAccessControl()); err != nil {
@@ -145,7 +145,7 @@ func NewInstance(o Options) (*Instance, error) {
 		x.worker.KicksLater = i < o.Loops
 		x.meter.instance, x.meter.stats = in, make([]commandStats, len(in.table.all))
 		if in.executors = append(in.executors, x); i >= o.Loops {
-			in.spare <- x
+			in.spares.all = append(in.spares.all, x)
 		}
 	}
 	in.store = persist.New(persist.Options{
@@ -187,12 +187,6 @@ func (in *Instance) Store() *persist.Store { return in.store }
 
 // Executor returns the executor that belongs to a loop, which must call its EndTurn.
 func (in *Instance) Executor(loop int) *Executor { return in.executors[loop] }
-
-// Borrow returns a spare executor, waiting if all are in use. Give it back before waiting for anything else.
-func (in *Instance) Borrow() *Executor { return <-in.spare }
-
-// Return gives back a borrowed executor.
-func (in *Instance) Return(x *Executor) { in.spare <- x }
 
 // Uptime returns the time since the start, by the monotonic clock.
 func (in *Instance) Uptime() time.Duration { return time.Since(in.started) }

@@ -21,6 +21,12 @@ type Journal interface {
 	Kick()
 }
 
+// Relay is a Journal that has a faster Kick for loops.
+type Relay interface {
+	// HandOver is Kick. It reports whether the loop should yield before it sleeps.
+	HandOver() (yield bool)
+}
+
 // SetJournal changes the journal, to none if j is nil. The transaction must run alone, and change nothing. Replies no
 // longer wait for what the old journal was given.
 func (tx *Tx) SetJournal(j Journal) {

@@ -23,7 +23,7 @@ type Worker struct {
 
 	appendedTo Journal // since the last Kick
 	fedTap     Tap     // since the last Leave
-	// KicksLater leaves it to the owner to call Kick, which Leave otherwise does.
+	// KicksLater leaves it to the owner to call HandOver. Otherwise Leave kicks the journal.
 	KicksLater bool
 
 	counters  Counters
@@ -74,7 +74,7 @@ func (w *Worker) Leave() {
 		w.share.Unlock()
 	}
 	if !w.KicksLater {
-		w.Kick()
+		w.kick()
 	}
 	if w.fedTap != nil { // at once, so that the stream leaves with the replies
 		w.fedTap.Kick()
@@ -88,14 +88,21 @@ func (w *Worker) Leave() {
 	}
 }
 
-// Kick has the journal take what the worker has appended, and reports whether there was any.
-func (w *Worker) Kick() (kicked bool) {
-	kicked = w.appendedTo != nil
+// HandOver has the journal take what a loop's worker has appended, and reports whether the loop should yield to it.
+func (w *Worker) HandOver() (yield bool) {
+	if relay, ok := w.appendedTo.(Relay); ok {
+		w.appendedTo = nil
+		return relay.HandOver()
+	}
+	w.kick()
+	return false
+}
+
+func (w *Worker) kick() {
 	if w.appendedTo != nil {
 		w.appendedTo.Kick()
 		w.appendedTo = nil
 	}
-	return kicked
 }
 
 // Counters returns the totals that all workers have published.

@@ -77,20 +77,11 @@ type Journal struct {
 	earlier   Layout
 	run       Run
 
-	wakeWriter, wakeSyncer, wakePreparer, spareReady bell
-	draining, idle                                   atomic.Bool // tell the writer why it was woken
-	drained, stopping                                chan struct{}
-	helpers                                          sync.WaitGroup
-}
-
-// bell wakes one goroutine. Rings that it has not yet heard count as one.
-type bell chan struct{}
-
-func (b bell) ring() {
-	select {
-	case b <- struct{}{}:
-	default:
-	}
+	wakeWriter                           writerBell
+	wakeSyncer, wakePreparer, spareReady bell
+	draining, idle                       atomic.Bool // tell the writer why it was woken
+	drained, stopping                    chan struct{}
+	helpers                              sync.WaitGroup
 }
 
 // Start begins a new run. It fails if no segment can be made ready, and the run may then be recorded or not.
@@ -100,7 +91,7 @@ func Start(o Options) (*Journal, error) {
 	j := &Journal{
 		options: o, end: o.Position, written: o.Position, earlier: o.Earlier,
 		run:        Run{First: 1, Salt: rand.Uint64(), Start: o.Position, Open: true},
-		wakeWriter: make(bell, 1), wakeSyncer: make(bell, 1), wakePreparer: make(bell, 1), spareReady: make(bell, 1),
+		wakeWriter: writerBell{bell: make(bell, 1)}, wakeSyncer: make(bell, 1), wakePreparer: make(bell, 1), spareReady: make(bell, 1),
 		drained: make(chan struct{}), stopping: make(chan struct{}),
 	}
 	if len(o.Earlier) > 0 {

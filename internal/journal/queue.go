@@ -47,6 +47,13 @@ func (j *Journal) Adopt(frame []byte) int64 {
 // Kick has the writer take what has been appended.
 func (j *Journal) Kick() { j.wakeWriter.ring() }
 
+// HandOver is Kick for a loop. It reports whether the loop should yield before it sleeps, so that the writer starts sooner.
+func (j *Journal) HandOver() (yield bool) {
+	j.wakeWriter.byLoop.Store(true)
+	// Yielding to a writer that will only wait for the disk costs more than it saves.
+	return j.wakeWriter.ring() && Policy(j.policy.Load()) != Always
+}
+
 func (j *Journal) grow(bytes int) int64 {
 	if j.end += int64(bytes); j.end > j.limit {
 		j.review()

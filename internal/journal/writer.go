@@ -30,7 +30,7 @@ func (w *writer) run() {
 	defer close(j.drained)
 	w.blocks = vfs.NewBlocks(maxPayloadBytes + 2*vfs.BlockBytes)
 	for last := false; !last; {
-		<-j.wakeWriter
+		j.wakeWriter.await()
 		last = j.draining.Load()
 		if err := w.round(last); err != nil {
 			// What earlier rounds wrote may have been acknowledged, and no sync of it has failed.

@@ -119,6 +119,9 @@ type Framer struct {
 // Started reports whether the framer is in the middle of a request.
 func (f *Framer) Started() bool { return *f != Framer{} }
 
+// Expects returns a size that the request is known to reach, from the lengths that it has declared so far.
+func (f *Framer) Expects() int { return f.checked }
+
 // Measure returns the size of the request at the start of input, or 0 if more must arrive. Until it has
 // returned a size, each call's input must extend that of the one before.
 func (f *Framer) Measure(input []byte, maxBulkBytes int64) (int, error) {

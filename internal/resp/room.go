@@ -50,7 +50,7 @@ func (w *Writer) grow(n int) bool {
 			return false
 		}
 	}
-	grown := make([]byte, used, size)
+	grown := w.Spares.get(size)[:used]
 	piecewise.Copy(grown, w.Buf)
 	w.Buf = grown
 	return true

@@ -19,6 +19,8 @@ type Writer struct {
 	Overflowed bool
 	// Budget, if there is one, is asked before Buf grows large.
 	Budget Budget
+	// Spares, if there are any, are tried before Buf grows large.
+	Spares *Spares
 }
 
 // OK writes the status OK.

@@ -4,12 +4,14 @@ import (
 	"errors"
 	"sync"
 
+	"github.com/sorreldb/sorrel/internal/engine"
 	"github.com/sorreldb/sorrel/internal/mem"
+	"github.com/sorreldb/sorrel/internal/resp"
 )
 
 const (
 	newBufferBytes = 16 << 10
-	// A buffer that has grown beyond this is not reused, and input beyond it gets a mapping of its own.
+	// A buffer that has grown beyond this is reused only for a long reply, and input beyond it gets a mapping of its own.
 	maxPooledBytes = 1 << 20
 )
 
@@ -23,9 +25,12 @@ type buffer struct {
 
 // bufferPool lets an idle connection hold no buffer.
 type bufferPool struct {
-	pool sync.Pool
-	// account is engine.Engine.HoldInput, for what is too large to pool.
-	account func(bytes int) bool
+	pool      sync.Pool
+	scratches mem.ScratchPool
+	// long has the memory of replies that are too large for pool.
+	long resp.Spares
+	// account is told of input that is too large for pool.
+	account *engine.Engine
 }
 
 var errInputTooLarge = errors.New("holding it could get the process killed")
@@ -38,7 +43,11 @@ func (p *bufferPool) get() *buffer {
 }
 
 func (p *bufferPool) put(b *buffer) {
-	if size := cap(b.bytes); newBufferBytes <= size && size <= maxPooledBytes && !b.shared {
+	switch size := cap(b.bytes); {
+	case b.shared:
+	case size > maxPooledBytes:
+		p.long.Put(b.bytes)
+	case size >= newBufferBytes:
 		b.bytes, b.next = b.bytes[:0], nil
 		p.pool.Put(b)
 	}
@@ -103,22 +112,35 @@ type heldInput struct {
 
 // add appends data. Slices of the earlier bytes become invalid.
 func (h *heldInput) add(pool *bufferPool, data []byte) error {
-	if need := len(h.bytes) + len(data); need > cap(h.bytes) {
-		if err := h.makeRoom(pool, need); err != nil {
-			return err
-		}
+	if err := h.makeRoom(pool, len(h.bytes)+len(data)); err != nil {
+		return err
 	}
 	if end := len(h.space) - cap(h.bytes) + len(h.bytes) + len(data); h.scratch != nil && end > h.counted {
 		more := end - h.counted + maxPooledBytes
-		if h.counted += more; !pool.account(more) {
+		if h.counted += more; !pool.account.HoldInput(more) {
 			return errInputTooLarge
 		}
 	}
-	h.bytes = append(h.bytes, data...)
+	end := len(h.bytes)
+	if h.bytes = h.bytes[:end+len(data)]; len(data) > 0 && &h.bytes[end] != &data[0] {
+		copy(h.bytes[end:], data)
+	}
 	return nil
 }
 
-func (h *heldInput) makeRoom(pool *bufferPool, need int) (err error) {
+// room returns the next n bytes, which can be filled and then added at no cost. If there is no memory it returns nil, and
+// add will say so.
+func (h *heldInput) room(pool *bufferPool, n int) []byte {
+	if h.makeRoom(pool, len(h.bytes)+n) != nil {
+		return nil
+	}
+	return h.bytes[len(h.bytes):][:n]
+}
+
+func (h *heldInput) makeRoom(pool *bufferPool, need int) error {
+	if need <= cap(h.bytes) {
+		return nil
+	}
 	if h.space == nil {
 		h.buffer = pool.get()
 		h.space = h.buffer.bytes[:cap(h.buffer.bytes)]
@@ -134,15 +156,20 @@ func (h *heldInput) makeRoom(pool *bufferPool, need int) (err error) {
 		h.buffer.bytes = h.space
 		copy(h.space, h.bytes)
 	case h.scratch == nil:
-		h.scratch = new(mem.Scratch)
-		if h.space, err = h.scratch.Grow(need); err != nil {
+		scratch := pool.scratches.Get()
+		space, err := scratch.Grow(need)
+		if err != nil {
+			pool.scratches.Put(scratch, 0)
 			return err
 		}
+		h.scratch, h.space = scratch, space
 		copy(h.space, h.bytes)
 	default:
-		if h.space, err = h.scratch.Grow(need); err != nil {
+		space, err := h.scratch.Grow(need)
+		if err != nil {
 			return err
 		}
+		h.space = space
 	}
 	h.bytes = h.space[:len(h.bytes)]
 	return nil
@@ -157,8 +184,8 @@ func (h *heldInput) keep(pool *bufferPool, n int) {
 		pool.put(h.buffer)
 	}
 	if h.scratch != nil {
-		pool.account(-h.counted)
-		go h.scratch.Close() // unmapping is slow, and fails only for what is not mapped
+		pool.account.HoldInput(-h.counted)
+		pool.scratches.Put(h.scratch, pool.account.Headroom())
 	}
 	*h = heldInput{}
 }

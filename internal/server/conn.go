@@ -71,7 +71,8 @@ type socket struct {
 	fd               int
 	reading, writing bool // the kernel has been asked to report on it
 	cancelled        bool // it has been asked to stop reading
-	starved          bool // it waits for a free read buffer
+	bulky            bool // it sends much at a time
+	watched          bool // reading means only to say when there is input
 }
 
 func (c *conn) unsent() int     { return c.sending.len + len(c.reply.Buf) }

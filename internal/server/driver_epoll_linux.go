@@ -9,19 +9,13 @@ import (
 	"github.com/sorreldb/sorrel/internal/nowait"
 )
 
-const (
-	epollEvents    = 256
-	epollReadBytes = 64 << 10
-	// Reads share a buffer, so that one batch can hold the commands of many connections.
-	epollBufferBytes = 2 * epollReadBytes
-)
+const epollEvents = 256
 
 // epollPoller drives a loop by readiness.
 type epollPoller struct {
 	loop   *loop
 	fd     int
 	events [epollEvents]unix.EpollEvent
-	buffer [epollBufferBytes]byte
 }
 
 func openEpoll(l *loop) (poller, error) {
@@ -48,7 +42,7 @@ func (p *epollPoller) poll(sleep bool) {
 	if err != nil && !errors.Is(err, unix.EINTR) {
 		panic(fmt.Sprintf("epoll_wait: %v", err))
 	}
-	t, free := &p.loop.turn, p.buffer[:]
+	t := &p.loop.turn
 	t.begin()
 	for _, event := range p.events[:max(n, 0)] {
 		if int(event.Fd) == p.loop.inbox.eventFD {
@@ -57,22 +51,8 @@ func (p *epollPoller) poll(sleep bool) {
 			continue
 		}
 		c := p.loop.conns[event.Fd]
-		if t.touch(c); event.Events == unix.EPOLLOUT || !c.socket.reading {
-			continue
-		}
-		if len(free) < epollReadBytes {
-			t.runBatch()
-			free = p.buffer[:]
-		}
-		switch n, errno := nowait.Receive(c.socket.fd, free[:epollReadBytes]); {
-		case errno == unix.EAGAIN:
-		case errno != 0:
-			t.failed(c)
-		case n == 0:
-			t.endOfInput(c)
-		default:
-			t.received(c, free[:n])
-			free = free[n:]
+		if t.touch(c); event.Events != unix.EPOLLOUT && c.socket.reading {
+			p.loop.read(c)
 		}
 	}
 }

@@ -10,13 +10,14 @@ import (
 
 const (
 	uringEntries = 1024
-	// Receives that ran out of buffers are started again this many a turn, or most would only run out again.
-	starvedPerTurn = 128
+	// A connection that brings this much at a time is read directly, which keeps the shared buffers for the others.
+	bulkBytes = 32000
 )
 
 // An operation's tag is its descriptor and one of these.
 const (
 	opReceive = iota
+	opReadable
 	opSend
 	opCancel
 	opWake
@@ -24,12 +25,10 @@ const (
 )
 
 // uringPoller drives a loop by completion. Each socket has one standing receive, which draws on buffers that
-// all share, and at most one send.
+// all share, and at most one send. One that sends in bulk is only watched instead, and the loop reads it.
 type uringPoller struct {
 	loop *loop
 	ring *uring.Ring
-	// starved is the connections whose receive ended for want of a buffer, first come first.
-	starved []*conn
 }
 
 func openUring(l *loop) (poller, error) {
@@ -48,14 +47,7 @@ func tag(c *conn, op uint64) uint64 { return uint64(c.socket.fd)*opKinds + op }
 func (p *uringPoller) poll(sleep bool) {
 	t := &p.loop.turn
 	p.ring.ReturnBuffers()
-	fed := min(len(p.starved), starvedPerTurn)
-	for _, c := range p.starved[:fed] {
-		c.socket.starved = false
-		t.touch(c)
-	}
-	p.starved = p.starved[fed:]
-
-	p.ring.Enter(sleep && fed == 0)
+	p.ring.Enter(sleep)
 	t.begin()
 	for done := range p.ring.Completions() {
 		switch done.Tag % opKinds {
@@ -63,6 +55,10 @@ func (p *uringPoller) poll(sleep bool) {
 			p.ring.ReadCounter(p.loop.inbox.eventFD, opWake)
 		case opReceive:
 			p.received(p.loop.conns[done.Tag/opKinds], done)
+		case opReadable:
+			c := p.loop.conns[done.Tag/opKinds]
+			c.socket.reading, c.socket.cancelled = false, false
+			p.read(c)
 		case opSend:
 			c := p.loop.conns[done.Tag/opKinds]
 			t.touch(c)
@@ -83,14 +79,21 @@ func (p *uringPoller) received(c *conn, done uring.Completion) {
 	data := p.ring.Received(done)
 	switch {
 	case done.Result > 0:
+		c.socket.bulky = c.socket.bulky || len(data) >= bulkBytes
 		t.received(c, data)
 	case done.Result == 0:
 		t.endOfInput(c)
 	case done.Result == -int32(unix.ENOBUFS):
-		c.socket.starved = true
-		p.starved = append(p.starved, c)
+		p.read(c)
 	case done.Result != -int32(unix.ECANCELED):
 		t.failed(c)
+	}
+}
+
+// read is for a socket that has no receive under way.
+func (p *uringPoller) read(c *conn) {
+	if p.loop.turn.touch(c); c.wantsInput() {
+		c.socket.bulky = p.loop.read(c) >= bulkBytes || len(c.held.bytes) >= bulkBytes
 	}
 }
 
@@ -103,12 +106,19 @@ func (p *uringPoller) flush(c *conn) (quiet bool) {
 		p.ring.Cancel(tag(c, opSend), opCancel)
 	}
 	switch wanted := c.wantsInput(); {
-	case wanted && !s.reading && !s.starved:
-		s.reading = true
+	case wanted && !s.reading && s.bulky:
+		s.reading, s.watched = true, true
+		p.ring.AwaitReadable(s.fd, tag(c, opReadable))
+	case wanted && !s.reading:
+		s.reading, s.watched = true, false
 		p.ring.Receive(s.fd, !c.client.Unix, tag(c, opReceive))
-	case !wanted && s.reading && !s.cancelled:
+	case !s.reading || s.cancelled:
+	case !s.watched && (!wanted || s.bulky):
 		s.cancelled = true
 		p.ring.Cancel(tag(c, opReceive), opCancel)
+	case !wanted:
+		s.cancelled = true
+		p.ring.Cancel(tag(c, opReadable), opCancel)
 	}
 	return !s.reading && !s.writing
 }

@@ -51,7 +51,19 @@ type waitingConn struct {
 
 // Settle lets go of the output that waits for the journal to reach a position. It does not wait.
 func (s *Server) Settle(position int64) {
-	r := &s.room
+	// They are woken with no lock held, since a loop may take this thread's core as it wakes.
+	var room [64]waitingConn
+	for _, w := range s.room.settle(position, room[:0]) {
+		if w.conn != nil {
+			w.conn.home.wake(w.conn)
+		} else {
+			w.wake()
+		}
+	}
+}
+
+// settle appends those whose wait is over.
+func (r *waitingRoom) settle(position int64, over []waitingConn) []waitingConn {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if lost := r.lastLoss.Load(); lost != nil && lost.upTo == math.MaxInt64 {
@@ -59,13 +71,12 @@ func (s *Server) Settle(position int64) {
 	}
 	r.settled.Store(max(position, r.settled.Load()))
 	r.waiting = slices.DeleteFunc(r.waiting, func(w waitingConn) bool {
-		if w.position <= position && w.conn != nil {
-			w.conn.home.wake(w.conn)
-		} else if w.position <= position {
-			w.wake()
+		if w.position <= position {
+			over = append(over, w)
 		}
 		return w.position <= position
 	})
+	return over
 }
 
 // OnWait has f told of each position that output starts to wait for. f must not wait. Call it before serving.

@@ -32,6 +32,8 @@ type loop struct {
 	conns    []*conn // by descriptor
 	load     atomic.Int32
 	stopping bool
+	reads    *readBuffer
+	linger   linger
 
 	inbox   inbox
 	events  []event
@@ -43,6 +45,7 @@ type inbox struct {
 	mu       sync.Mutex
 	events   []event
 	eventFD  int
+	closing  sync.RWMutex // keeps eventFD open
 	filled   atomic.Bool
 	sleeping atomic.Bool
 }
@@ -55,9 +58,11 @@ type event struct {
 func (l *loop) post(c *conn, f func(*turn)) {
 	in := &l.inbox
 	in.mu.Lock()
-	defer in.mu.Unlock()
 	in.events = append(in.events, event{c, f})
 	in.filled.Store(true)
+	in.mu.Unlock() // first, since the loop may take this thread's core as it wakes
+	in.closing.RLock()
+	defer in.closing.RUnlock()
 	if in.sleeping.Swap(false) {
 		_, _ = unix.Write(in.eventFD, []byte{1, 0, 0, 0, 0, 0, 0, 0}) // any value but 0 wakes the loop
 	}
@@ -89,8 +94,8 @@ func (l *loop) run(open func(*loop) (poller, error), opened chan<- error) {
 		return
 	}
 	defer func() {
-		l.inbox.mu.Lock()
-		defer l.inbox.mu.Unlock()
+		l.inbox.closing.Lock()
+		defer l.inbox.closing.Unlock()
 		closeFD(l.inbox.eventFD)
 	}()
 	l.poller, err = open(l)
@@ -118,18 +123,25 @@ func (l *loop) turnDuringScript() {
 }
 
 func (l *loop) poll() {
-	sleep := len(l.turn.touched) == 0 && len(l.turn.scripts) == 0
-	if sleep && l.turn.woke {
+	woke := l.turn.woke
+	switch l.turn.woke = false; {
+	case !l.turn.idle():
+		l.poller.poll(false)
+	case woke:
 		// Go leaves a goroutine with the P that woke it, for 50 µs or more, in the hope that the waker will yield.
 		runtime.Gosched()
+		l.sleep()
+	case l.linger.awaitsClient():
+		l.awaitLoneClient()
+	default:
+		l.sleep()
 	}
-	if l.turn.woke = false; sleep {
-		l.inbox.sleeping.Store(true)
-	}
-	l.poller.poll(sleep && !l.inbox.filled.Load())
-	if sleep {
-		l.inbox.sleeping.Store(false)
-	}
+}
+
+func (l *loop) sleep() {
+	l.inbox.sleeping.Store(true)
+	l.poller.poll(!l.inbox.filled.Load())
+	l.inbox.sleeping.Store(false)
 }
 
 func (l *loop) takePosts() {
@@ -158,10 +170,8 @@ func (l *loop) takePosts() {
 // flush ends the turn. A connection that is touched from here on is part of the next, which will not sleep.
 func (l *loop) flush() {
 	l.flushed = l.turn.finish(l.flushed)
-	// Yielding to a writer that will only wait for the disk costs more than it saves.
-	if l.turn.executor.EndTurn() && l.turn.server.config.Current().AppendFsync != "always" {
-		l.turn.woke = true
-	}
+	l.linger.served(l.flushed)
+	l.turn.woke = l.turn.executor.EndTurn() || l.turn.woke
 	for _, c := range l.flushed {
 		if c.socket.fd < 0 {
 			continue

@@ -32,7 +32,7 @@ func (ls *loops) start(s *Server, driver string, count int) (string, error) {
 		open = openUring
 	}
 	for i := range count {
-		l := &loop{turn: turn{server: s, executor: s.instance.Executor(i)}}
+		l := &loop{turn: turn{server: s, executor: s.instance.Executor(i)}, reads: new(readBuffer)}
 		opened := make(chan error)
 		ls.running.Go(func() { l.run(open, opened) })
 		if err := <-opened; err != nil {

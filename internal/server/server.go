@@ -101,7 +101,7 @@ func New(o Options) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	s.buffers.account = s.Engine().HoldInput
+	s.buffers.account = s.Engine()
 	if count > 0 {
 		if s.driver, err = s.loops.start(s, cfg.IODriver, count); err != nil {
 			return nil, errors.Join(fmt.Errorf("starting io-driver %s: %w", cfg.IODriver, err), s.instance.Close())

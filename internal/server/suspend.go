@@ -67,7 +67,7 @@ func (t *turn) sendOff(c *conn, size int, retry *engine.Retry) {
 	request := c.held.bytes[:size]
 	t.woke = true
 	go func() {
-		var reply resp.Writer
+		reply := resp.Writer{Spares: &c.server.buffers.long}
 		err := c.server.instance.RunOffLoop(c.client, &reply, request, retry)
 		c.home.post(c, func(t *turn) { t.takeBack(c, size, reply.Buf, err) })
 	}()

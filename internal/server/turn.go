@@ -43,6 +43,9 @@ type span struct {
 // begin starts a turn.
 func (t *turn) begin() { t.now = t.server.instance.Uptime() }
 
+// idle reports whether the turn has nothing to do so far.
+func (t *turn) idle() bool { return len(t.touched) == 0 && len(t.scripts) == 0 }
+
 // touch includes a connection in the turn.
 func (t *turn) touch(c *conn) {
 	if !c.touched {
@@ -236,6 +239,20 @@ func (t *turn) hold(c *conn, data []byte) bool {
 		c.abort()
 	}
 	return err == nil
+}
+
+// roomForRest returns where to read the rest of a long argument so that received need not copy it, or nil.
+func (t *turn) roomForRest(c *conn) []byte {
+	have := len(c.held.bytes)
+	if have < newBufferBytes || c.tls != nil || c.paused() || c.hasInput() {
+		return nil
+	}
+	// What is only declared gets room in proportion to what has come.
+	missing := min(c.framer.Expects()-have, 4*have, maxPooledBytes)
+	if missing < newBufferBytes {
+		return nil
+	}
+	return c.held.room(&t.server.buffers, missing)
 }
 
 // holdRest makes rest the held input. It is the end of what is held, or else of the driver's buffer.

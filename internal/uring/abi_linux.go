@@ -14,6 +14,7 @@ const (
 	registerBufferRing    = 22
 	bufferRingIncremental = 2
 
+	opPoll        = 6
 	opAsyncCancel = 14
 	opRead        = 22
 	opSend        = 26

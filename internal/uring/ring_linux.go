@@ -6,6 +6,7 @@ import (
 	"sync/atomic"
 	"unsafe"
 
+	"golang.org/x/sys/cpu"
 	"golang.org/x/sys/unix"
 )
 
@@ -114,6 +115,16 @@ func (r *Ring) Receive(fd int, standing bool, tag uint64) {
 		s.ioprio = recvMultishot
 	}
 	r.queue(s)
+}
+
+// AwaitReadable completes once a read of a socket would not wait.
+func (r *Ring) AwaitReadable(fd int, tag uint64) {
+	// The kernel swaps the halves of this field on a big-endian machine.
+	events := uint32(unix.POLLIN)
+	if cpu.IsBigEndian {
+		events <<= 16
+	}
+	r.queue(submission{opcode: opPoll, fd: int32(fd), opFlags: events, tag: tag})
 }
 
 // Send writes some of data to a socket. The caller must keep data on the heap, unchanged, until it completes.
