@@ -58,9 +58,9 @@ func (r *infoReport) clusterState() {
 	r.field("cluster_size", size)
 	r.field("cluster_current_epoch", v.Version)
 	r.field("cluster_my_epoch", v.Version)
-	r.field("cluster_stats_messages_sent", in.ForwardsSent.Load())
-	r.field("cluster_stats_messages_received", in.cluster.received.Load())
-	r.field("cluster_stats_messages_dropped", in.ForwardsDropped.Load())
+	r.field("cluster_stats_messages_sent", in.forwarding.sent.Load())
+	r.field("cluster_stats_messages_received", in.forwarding.received.Load())
+	r.field("cluster_stats_messages_dropped", in.forwarding.dropped.Load())
 	r.field("cluster_groups", len(v.Groups))
 	r.field("cluster_slots_served", in.ServedSlots().Len())
 	var moving slot.Set

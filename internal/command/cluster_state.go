@@ -1,7 +1,6 @@
 package command
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"slices"
@@ -19,9 +18,7 @@ import (
 type clusterState struct {
 	view atomic.Pointer[clusterView]
 	// lone means that it is in no group, and serves every slot.
-	lone      bool
-	forwarder func(Publication)
-	received  atomic.Int64
+	lone bool
 	// mu orders the changes that decide whether the cluster is down.
 	mu sync.Mutex
 }
@@ -161,45 +158,6 @@ func (c *Client) leaveUnservedChannels(names []string) {
 		notice.BulkString(name)
 		notice.Count(c.subscriber.Count(pubsub.Shard))
 		c.Pushes.Push(notice.Buf, 0)
-	}
-}
-
-// Publication is a message on its way between nodes.
-type Publication struct {
-	// Shard means that it is for the node's own group alone.
-	Shard            bool
-	Channel, Message []byte
-	// After is the journal position that must be settled before it leaves this node.
-	After int64
-}
-
-// SetForwarder has every message that a client publishes passed to forward, which may be called under locks. It must
-// not wait, and must copy what it keeps. Call it before serving.
-func (in *Instance) SetForwarder(forward func(Publication)) { in.cluster.forwarder = forward }
-
-func (c *Call) forward(shard bool) {
-	forward := c.Instance().cluster.forwarder
-	switch {
-	case forward == nil:
-	case c.Nested():
-		p := Publication{shard, bytes.Clone(c.Args[1]), bytes.Clone(c.Args[2]), c.Client.Awaits}
-		c.Tx.AfterCommit(func(position int64) {
-			p.After = max(p.After, position)
-			forward(p)
-		})
-	default:
-		forward(Publication{shard, c.Args[1], c.Args[2], c.Client.Awaits})
-	}
-}
-
-// DeliverForwarded gives another node's message to the subscribers here. It is not for a loop, and keeps nothing of p.
-func (in *Instance) DeliverForwarded(p Publication) {
-	kind := pubsub.Channel
-	if in.cluster.received.Add(1); p.Shard {
-		kind = pubsub.Shard
-	}
-	if d := in.broker.Prepare(kind, p.Channel, p.Message); d != nil {
-		d.Send(0)
 	}
 }
 

@@ -92,18 +92,17 @@ type Instance struct {
 	QueryLimitDrops atomic.Int64
 	// OutputLimitDrops is the same for client-output-buffer-limit.
 	OutputLimitDrops atomic.Int64
-	// ForwardsSent and ForwardsDropped are for the forwarder to count messages to other nodes in.
-	ForwardsSent, ForwardsDropped atomic.Int64
-	pushChunks                    push.Pool
+	pushChunks       push.Pool
 
 	lua           *script.Runtime
 	busyScript    atomic.Pointer[busyScript]
 	scriptsCutOff atomic.Bool
 
-	broker   pubsub.Broker
-	tracking *tracking.Table
-	monitors monitors
-	audience audience
+	broker     pubsub.Broker
+	forwarding forwarding
+	tracking   *tracking.Table
+	monitors   monitors
+	audience   audience
 
 	spikes        spikeLog
 	errors        errorCounts

@@ -64,7 +64,7 @@ func (t topics) publish(c *Call) error {
 	if err := t.deliver(c); err != nil {
 		return err
 	}
-	if c.relay(); c.isRouted() {
+	if c.relay(); c.Instance().forwarding.send != nil {
 		c.forward(t == shardChannels)
 	}
 	return nil
