@@ -78,7 +78,7 @@ func clusterVerbs(lost bool) []clusterVerb {
 
 // clusterWords is for completion.
 func clusterWords() []string {
-	words := []string{"import", "local", "--dry-run", "--lost", "--groups", "--spare"}
+	words := []string{"import", "local", "--dry-run", "--lost", "--groups", "--spare", "--abandon", "--cut-over", "--cut-over-file"}
 	for _, verb := range clusterVerbs(false) {
 		words = append(words, verb.name)
 	}
@@ -92,6 +92,8 @@ func clusterCommand(args []string, out io.Writer) error {
 		name, args = args[0], args[1:]
 	}
 	switch {
+	case name == "import":
+		return clusterImport(args, out)
 	case name == "local":
 		return runLocalCluster(args, out)
 	case name == "-h" || name == "--help" || slices.Contains(args, "--help") || slices.Contains(args, "-h"):

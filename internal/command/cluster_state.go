@@ -21,6 +21,10 @@ type clusterState struct {
 	lone bool
 	// mu orders the changes that decide whether the cluster is down.
 	mu sync.Mutex
+
+	// owned is what ServeSlots was last given, all of which is hidden during an import. serving guards it.
+	owned   slot.Set
+	serving sync.Mutex
 }
 
 // clusterView is a Layout, with what is looked up in it often.
@@ -116,7 +120,7 @@ func (in *Instance) Announced() slot.Node {
 	return node
 }
 
-// ServedSlots returns what ServeSlots was last given.
+// ServedSlots returns what ServeSlots was last given, or none during an import.
 func (in *Instance) ServedSlots() slot.Set { return in.engine.Slots().Served }
 
 // HoldSlots is Engine.HoldSlots. Commands on the slots wait until release, or get TRYAGAIN if that takes too long.
@@ -127,6 +131,18 @@ func (in *Instance) HoldSlots(ctx context.Context, slots slot.Set) (release func
 // ServeSlots says which slots the node serves. Clients that wait on the others, or listen to them, are sent on. Either
 // every slot that is lost must be held, or the caller must run alone. It must hold no shard.
 func (in *Instance) ServeSlots(slots slot.Set) {
+	in.cluster.serving.Lock()
+	defer in.cluster.serving.Unlock()
+	in.cluster.owned = slots
+	in.serveOwned()
+}
+
+// serveOwned needs serving.
+func (in *Instance) serveOwned() {
+	var slots slot.Set
+	if !in.Importing() {
+		slots = in.cluster.owned
+	}
 	lost := in.engine.ServeSlots(slots)
 	if lost.Empty() {
 		return

@@ -69,6 +69,7 @@ type Instance struct {
 	table       *table
 	replication *replica.Node
 	cluster     *clusterState // nil on a single server
+	imported    atomic.Pointer[importState]
 	// declared is table without rename-command.
 	declared *table
 

@@ -15,7 +15,7 @@ func sorrelCommands() []Command {
 	const walks = "O(1) to start, then O(N) in the keys of the database"
 	return []Command{
 		{Spec: spec.Spec{Name: "sorrel", Arity: -2, Group: spec.Server, Since: since,
-			Summary: "Run Sorrel's own commands, which Redis lacks."}, Subcommands: []Command{
+			Summary: "Run Sorrel's own commands, which Redis lacks."}, Subcommands: append([]Command{
 			{Run: startDeletion, Spec: spec.Spec{Name: "sorrel|delete", Arity: -3, Flags: spec.Write | starts, Group: spec.Server, Since: since,
 				ACL: spec.CatKeyspace | spec.CatDangerous, Syntax: "pattern:pattern [DRYRUN]",
 				Summary: "Start a job that deletes the keys that match a pattern.", Complexity: walks}},
@@ -36,7 +36,7 @@ func sorrelCommands() []Command {
 				Summary: "Stop a job.", Complexity: "O(1)"}},
 			{Run: listSubcommands, Spec: spec.Spec{Name: "sorrel|help", Arity: 2, Flags: spec.Loading | spec.Stale, Group: spec.Server, Since: since,
 				Summary: "List the subcommands of SORREL.", Complexity: "O(1)"}},
-		}},
+		}, importCommands(since)...)},
 	}
 }
 

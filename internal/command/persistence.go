@@ -48,6 +48,7 @@ type storeHost struct {
 
 func (h storeHost) NewReplayer() persist.Replayer { return h.instance.NewReplayer() }
 func (h storeHost) Discarding()                   { h.instance.replication.Discard() }
+func (h storeHost) ImportState() string           { return h.instance.ImportState() }
 func (h storeHost) Libraries() []string           { return h.instance.Libraries() }
 
 func (h storeHost) NoteLatency(event string, took time.Duration) { h.instance.NoteLatency(event, took) }

@@ -79,12 +79,13 @@ func (r *Replayer) Libraries(sources ...string) error {
 	return nil
 }
 
-// Empty removes every key and library, unnoticed by blocked clients, and pauses.
+// Empty removes every key and library, and any import, unnoticed by blocked clients, and pauses.
 func (r *Replayer) Empty() {
 	r.Pause()
 	r.instance.engine.Alone(func(tx *engine.Tx) {
 		tx.Replay()
 		tx.FlushAll()
+		r.instance.setImportState(importState{})
 	})
 	if len(r.instance.Libraries()) > 0 {
 		defer r.Pause()

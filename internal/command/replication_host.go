@@ -3,6 +3,7 @@ package command
 import (
 	"crypto/tls"
 	"errors"
+	"log/slog"
 	"time"
 
 	"github.com/sorreldb/sorrel/internal/replica"
@@ -38,11 +39,16 @@ func (h replicationHost) Settled(position int64, wake func()) bool {
 }
 
 func (h replicationHost) CheckLibraries(sources []string) error {
+	return CheckLibraries(sources, h.logger)
+}
+
+// CheckLibraries returns the reason that a set of libraries could not be loaded.
+func CheckLibraries(sources []string, logger *slog.Logger) error {
 	if len(sources) == 0 {
 		return nil
 	}
 	deadline := time.Now().Add(maxSavedLibraryLoadTime * time.Duration(len(sources)))
-	return script.New(script.Options{Logger: h.logger}).Functions.Restore(sources, script.Flush, func() error {
+	return script.New(script.Options{Logger: logger}).Functions.Restore(sources, script.Flush, func() error {
 		if time.Now().After(deadline) {
 			return errors.New("its code does not end")
 		}

@@ -26,6 +26,7 @@ const (
 	errClusterDown  routingError = "CLUSTERDOWN The cluster is down"
 	errOnlyReads    routingError = "CLUSTERDOWN The cluster is down and only accepts read commands"
 	errNotYetServed routingError = "TRYAGAIN The slot is not served yet"
+	errImporting    routingError = "CLUSTERDOWN The cluster serves once its import has cut over"
 )
 
 // reach is the slots of the keys and shard channels of some commands, as far as routing cares.
@@ -158,6 +159,8 @@ func (in *Instance) movedError(client *Client, n slot.Slot) error {
 	node := bestNode(group)
 	switch {
 	case group != v.own:
+	case in.Importing():
+		return errImporting
 	case !in.Following():
 		return errNotYetServed
 	case !node.Leads || node.ID == v.Self:

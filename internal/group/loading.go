@@ -1,6 +1,7 @@
 package group
 
 import (
+	"errors"
 	"strconv"
 	"time"
 
@@ -25,7 +26,7 @@ func (a *applier) load() error {
 		return err
 	}
 	defer a.replayer.Pause()
-	if err := a.replayer.Libraries(info.Libraries...); err != nil {
+	if err := errors.Join(a.replayer.Libraries(info.Libraries...), a.replayer.ImportState(info.Aux[image.ImportField])); err != nil {
 		return err
 	}
 	a.replayer.Pause()

@@ -152,7 +152,7 @@ func (s *snapshots) write(ctx context.Context, atInstant func(*engine.Tx), commi
 		w := image.NewWriter(&vfs.Paced{File: f}, image.WriterOptions{Lanes: n.engine.Lanes(), Compress: n.options.Config.Current().RDBCompression})
 		var facts image.Facts
 		err := n.engine.Snapshot(ctx, w, func(tx *engine.Tx) {
-			facts.Libraries = n.instance.Libraries()
+			facts.Libraries, facts.Import = n.instance.Libraries(), n.instance.ImportState()
 			atInstant(tx)
 		})
 		if err == nil {

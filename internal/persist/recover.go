@@ -95,7 +95,7 @@ func (s *Store) loadImage(file io.ReaderAt, size int64, skipped func(*rdb.Error)
 	s.progress.keys.Store(int64(info.Keys))
 	replayer := s.Host.NewReplayer()
 	defer replayer.Pause()
-	return info, replayer.Libraries(info.Libraries...)
+	return info, errors.Join(replayer.Libraries(info.Libraries...), replayer.ImportState(info.Aux[image.ImportField]))
 }
 
 func (s *Store) loadSnapshot(m manifest, skipped func(*rdb.Error)) (info image.Info, err error) {

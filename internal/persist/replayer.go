@@ -13,7 +13,9 @@ type Replayer interface {
 	Command(db int, args [][]byte) error
 	// Libraries loads function libraries from their sources.
 	Libraries(sources ...string) error
+	// ImportState takes what the Host gave.
+	ImportState(saved string) error
 	Pause()
-	// Empty removes every key and library, unnoticed by blocked clients, and pauses.
+	// Empty removes every key and library, and any import, unnoticed by blocked clients, and pauses.
 	Empty()
 }

@@ -163,7 +163,7 @@ func (s *Store) fill(ctx context.Context, f vfs.File, file *snapshotFile, r snap
 		if file.position = s.end; s.journal != nil {
 			file.position = s.journal.End()
 		}
-		file.changes, facts.Libraries = s.Engine.Counters().Changes, s.Host.Libraries()
+		file.changes, facts.Libraries, facts.Import = s.Engine.Counters().Changes, s.Host.Libraries(), s.Host.ImportState()
 		if r.atStart != nil {
 			r.atStart(tx)
 		}

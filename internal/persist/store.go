@@ -42,6 +42,8 @@ type Host interface {
 	NewReplayer() Replayer
 	// Libraries returns the source of each function library. It is called when nothing else runs.
 	Libraries() []string
+	// ImportState returns how far a cluster's import is, or "". It too is called when nothing else runs.
+	ImportState() string
 	// Settle lets go of the replies that wait for a position. It must not wait.
 	Settle(position int64)
 	// DropAfter closes the connections that have seen a write after a position, or one that is not settled.

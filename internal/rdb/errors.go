@@ -10,6 +10,8 @@ var (
 	ErrChecksum = errors.New("the checksum is wrong")
 	// ErrTruncated means that the input ends too soon, or that a length is wrong.
 	ErrTruncated = errors.New("the data ends too soon")
+	// ErrImporting means that Valkey made the file while slots were on their way to it.
+	ErrImporting = errors.New("it was saved while slots were being imported")
 
 	errNotRDB = errors.New("it is not an RDB file")
 )

@@ -117,7 +117,7 @@ func (r *Reader) read(rec *Record) (found bool, err error) {
 			r.byte()
 		case opKeyMetadata:
 			if r.version == ValkeyVersion {
-				r.fail(errors.New("it was saved while slots were being imported"))
+				r.fail(ErrImporting)
 			}
 			r.skipKeyMetadata()
 			foreign = "a module's metadata for a key"

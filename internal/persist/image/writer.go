@@ -22,7 +22,12 @@ type Facts struct {
 	Aux map[string]string
 	// Libraries is the source of each library of functions.
 	Libraries []string
+	// Import is how far a cluster's import is, or "". It is read back as the auxiliary field ImportField.
+	Import string
 }
+
+// ImportField is the name of Facts.Import.
+const ImportField = "sorrel-import"
 
 // WriterOptions configures a Writer.
 type WriterOptions struct {
@@ -155,6 +160,9 @@ func (w *Writer) lastChunk(facts Facts, keys map[int]int, v rdb.Version) []byte 
 	e.Aux(keysField, string(counts))
 	for _, name := range slices.Sorted(maps.Keys(facts.Aux)) {
 		e.Aux(name, facts.Aux[name])
+	}
+	if facts.Import != "" {
+		e.Aux(ImportField, facts.Import)
 	}
 	for _, source := range facts.Libraries {
 		e.Library(source)
