@@ -31,7 +31,7 @@ type job struct {
 func allGroups() []group {
 	return slices.Concat([]group{commandsGroup()}, speedGroups(), memoryGroups(), []group{
 		idleGroup(), reclaimGroup(), stallGroup(), connectionsGroup(), restartGroup(), stallsGroup(), evictionGroup(),
-		snapshotGroup(), majorityGroup(), replicationGroup(),
+		snapshotGroup(), majorityGroup(), replicationGroup(), moveGroup(), routingGroup(),
 	}, complexityGroups())
 }
 
