@@ -27,6 +27,8 @@ type applier struct {
 	mode engine.Mode
 	// release is set while the applier counts as long work.
 	release func()
+	// importer is nil for a primary's stream.
+	importer *Importer
 }
 
 func (h replicationHost) NewApplier(source replica.Source) replica.Applier {
@@ -66,6 +68,12 @@ func (a *applier) applyBatch(input []byte) (size int, err error) {
 	defer a.instance.engine.Admit(a.mode)()
 	x := a.instance.Borrow()
 	defer a.instance.Return(x)
+	if a.importer != nil {
+		if err := x.makeRoom(); err != nil {
+			x.Finish()
+			return 0, err
+		}
+	}
 	stop := a.batch.fill(x, input, a.client.DB, a.mode)
 	x.Start()
 	defer x.Finish()
@@ -114,7 +122,9 @@ func (a *applier) begin(x *Executor, u *streamUnit, checked *bool) error {
 	if !*checked {
 		err, *checked = a.source.Context.Err(), true
 	}
-	if err == nil && tx.Journalled() {
+	if err == nil && a.importer != nil {
+		err = a.importer.admit(tx, a.batch.commands[u.first:u.end], x.keys[u.firstKey:u.keyEnd])
+	} else if err == nil && tx.Journalled() {
 		if err = tx.AdmitWrite(nil); err != nil && !isRetry(err) {
 			err = engine.RetryAfter(func() { time.Sleep(refusedWritePause) })
 		}
@@ -131,8 +141,9 @@ func (a *applier) run(x *Executor, u *streamUnit) (err error) {
 	for i := u.first; i < u.end && err == nil; i++ {
 		q := &a.batch.commands[i]
 		args, keys := x.args[q.firstArg:q.argEnd], x.keys[q.firstKey:q.keyEnd]
-		a.client.DB, a.client.lastCommand = q.db, q.command
-		x.countStreamed(a.client, q.command, args)
+		if a.client.DB, a.client.lastCommand = q.db, q.command; a.importer == nil {
+			x.countStreamed(a.client, q.command, args)
+		}
 		a.reply.Rewind(0)
 		if err = c.runNested(q.command, args, keys, &a.reply); err != nil && isRetry(err) && c.Tx.Mode() == engine.Short {
 			// It is too much for a shard's lock. There is no loop to leave, so it goes on here as long work.
@@ -142,7 +153,9 @@ func (a *applier) run(x *Executor, u *streamUnit) (err error) {
 		if err == nil && q.command.Script && len(a.reply.Buf) > 0 && a.reply.Buf[0] == '-' && !c.Tx.Dirty() {
 			err = errors.New(string(a.reply.Buf[1 : len(a.reply.Buf)-2]))
 		}
-		if err != nil {
+		if err != nil && a.importer != nil && a.importer.excuses(q.command, err) {
+			err = nil
+		} else if err != nil {
 			err = fmt.Errorf("cannot apply %s: %s", q.command.Name, err.Error()) // and so no longer a Retry
 		}
 	}

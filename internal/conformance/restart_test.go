@@ -26,12 +26,14 @@ type durable struct {
 	addr, dir string
 	files     *vfs.Mem
 	clock     *clock
+	flags     []string
 }
 
 // startOn starts another server in the same dir, on some disk. It sweeps no expired keys until it is thawed.
 func (d durable) startOn(t *testing.T, files *vfs.Mem) durable {
 	options := server.Options{Now: d.clock.now, Disk: persist.Disk{Files: files, SegmentBytes: 16 * vfs.BlockBytes}}
-	d.Server, d.files = servertest.New(t, "auto", options, "--dir", d.dir, "--appendonly", "yes", "--hz", "500"), files
+	flags := append([]string{"--dir", d.dir, "--appendonly", "yes", "--hz", "500"}, d.flags...)
+	d.Server, d.files = servertest.New(t, "auto", options, flags...), files
 	d.Engine().Freeze(true)
 	must(t, d.Start())
 	must(t, d.AwaitLoaded(t.Context()))

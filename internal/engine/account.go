@@ -125,7 +125,7 @@ func (e *Engine) canBear(bytes int) bool { return bytes <= e.Headroom() }
 
 // Reserve announces that the command may take some bytes at once. It returns ErrFull if the process might not survive that.
 func (tx *Tx) Reserve(bytes int) error {
-	if tx.replaying || tx.engine.canBear(bytes) {
+	if tx.replaying && !tx.importing || tx.engine.canBear(bytes) {
 		return nil
 	}
 	return ErrFull

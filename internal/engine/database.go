@@ -148,6 +148,7 @@ func (tx *Tx) FlushAll() {
 }
 
 func (tx *Tx) drop(db int) {
+	tx.interruptExports(ErrFlushed, nil)
 	e := tx.engine
 	for i := range e.space.Parts() {
 		tx.worker.counters.Changes += int64(e.space.Part(db, keyspace.PartID(i)).Len())

@@ -40,7 +40,8 @@ type Engine struct {
 	journal  Journal
 	snapshot *snapshot
 	tap      Tap
-	// recording is set if there is a journal or a tap.
+	exports  []*Export
+	// recording is set if there is a journal, a tap or an export.
 	recording, follower bool
 
 	// floor is the journal position that every transaction waits for: that of the last change to more than keys.
@@ -61,6 +62,7 @@ type Engine struct {
 	forsaken     bool // see Tx.Forsake
 	snapshotting sync.Mutex
 	slotChanges  sync.Mutex
+	era          atomic.Int64
 	blocked      atomic.Int64 // waiters that are registered
 	awaitedKeys  atomic.Int64
 	neededKeys   atomic.Int64

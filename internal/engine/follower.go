@@ -8,10 +8,24 @@ import (
 
 // SetFollower says whether the keyspace is a copy of another server's. A follower hides what has expired and leaves
 // removing it to that server, whose later commands may still find it there. The transaction must run alone.
-func (tx *Tx) SetFollower(follower bool) { tx.engine.follower = follower }
+func (tx *Tx) SetFollower(follower bool) {
+	if tx.engine.follower != follower {
+		tx.endEra()
+	}
+	tx.engine.follower = follower
+}
 
 // Follow is Replay for the commands of the server that is followed. It works in any mode, and serves blocked clients.
-func (tx *Tx) Follow() { tx.replaying, tx.following, tx.KeepExpired = true, true, false }
+func (tx *Tx) Follow() {
+	tx.Replay()
+	tx.following = true
+}
+
+// Import is Replay for commands that this server is free to refuse for want of memory.
+func (tx *Tx) Import() {
+	tx.Replay()
+	tx.importing = true
+}
 
 // WakeAll has every blocked client looked at, after keys have been loaded. The transaction must run alone.
 func (tx *Tx) WakeAll() { tx.readyAllIn(-1) }

@@ -31,7 +31,9 @@ type Relay interface {
 // longer wait for what the old journal was given.
 func (tx *Tx) SetJournal(j Journal) {
 	e := tx.engine
-	e.journal, e.recording = j, j != nil || e.tap != nil
+	e.journal = j
+	e.noteRecorders()
+	tx.endEra()
 	e.floor.Store(0)
 	for i := range e.shards {
 		e.shards[i].mu.Lock()
@@ -39,6 +41,8 @@ func (tx *Tx) SetJournal(j Journal) {
 		e.shards[i].mu.Unlock()
 	}
 }
+
+func (e *Engine) noteRecorders() { e.recording = e.journal != nil || e.tap != nil || e.exports != nil }
 
 // RaiseFloor has every transaction that begins from now on wait for a position, whatever it touches.
 func (e *Engine) RaiseFloor(position int64) {
@@ -144,6 +148,9 @@ func (tx *Tx) appendFrame() {
 	}
 	if e.tap != nil || len(tx.relayed.data) > 0 {
 		tx.feedTap(position)
+	}
+	if e.exports != nil {
+		tx.feedExports()
 	}
 	tx.frame.reset()
 	if tx.worker.appendedTo = e.journal; !tx.dirty || position == 0 {

@@ -33,6 +33,9 @@ func (e *Entry) find() {
 	if s := tx.engine.snapshot; s != nil && tx.mode == Alone && key.Write {
 		s.saveNow(tx, key.Hash)
 	}
+	if tx.mode == Alone && tx.engine.exports != nil {
+		tx.exportNow(key.Hash)
+	}
 	guard := tx.guard(key.Hash)
 	e.record = e.part().Find(key.Hash, key.Name)
 	if !e.record.Exists() || !e.record.Expired(tx.ExpiryNow()) {

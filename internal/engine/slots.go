@@ -191,6 +191,7 @@ func (tx *Tx) CountIn(n slot.Slot) (int, error) {
 // DropSlots empties some slots, whose memory is freed in the background. The engine must be BySlot. The transaction
 // must run alone, and state the effect.
 func (tx *Tx) DropSlots(slots slot.Set) {
+	tx.interruptExports(ErrFlushed, &slots)
 	e := tx.engine
 	if tx.changed, tx.changedAll = true, true; !slots.Intersect(e.Slots().Served).Empty() {
 		tx.announceDatabase(0, "flushdb")

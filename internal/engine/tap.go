@@ -15,7 +15,8 @@ type Tap interface {
 // SetTap changes the tap, to none if t is nil. The transaction must run alone.
 func (tx *Tx) SetTap(t Tap) {
 	e := tx.engine
-	e.tap, e.recording = t, t != nil || e.journal != nil
+	e.tap = t
+	e.noteRecorders()
 }
 
 // Relay gives the tap a command that changes no data, and so has no place in the journal.

@@ -73,6 +73,7 @@ type Tx struct {
 	admitted         bool // the journal has not refused to let it write
 	replaying        bool
 	following        bool
+	importing        bool // counts only with replaying
 	serving          bool // blocked clients, when it is too late to leave the loop
 	position, tapped int64
 
@@ -117,6 +118,12 @@ func (w *Worker) Begin(mode Mode, db int, keys []Key) (*Tx, *Retry) {
 	}
 	if s := w.engine.snapshot; s != nil {
 		if retry = s.saveFirst(tx, keys); retry != nil {
+			tx.end()
+			return nil, retry
+		}
+	}
+	if w.engine.exports != nil {
+		if retry = tx.admitToExports(keys); retry != nil {
 			tx.end()
 			return nil, retry
 		}
@@ -217,7 +224,7 @@ func (tx *Tx) ExpiryNow() int64 {
 func (tx *Tx) Replaying() bool { return tx.replaying }
 
 // Replay keeps anything from expiring in the transaction.
-func (tx *Tx) Replay() { tx.replaying, tx.KeepExpired = true, false }
+func (tx *Tx) Replay() { tx.replaying, tx.importing, tx.KeepExpired = true, false, false }
 
 // Mode returns how the transaction keeps others away.
 func (tx *Tx) Mode() Mode { return tx.mode }

@@ -142,6 +142,22 @@ func (p Part) Scan(cursor uint64, want int, b *Batch) (next uint64) {
 	return next
 }
 
+// Passed reports whether a Scan that has returned a cursor, other than 0, has been where the keys with a hash belong.
+func (p Part) Passed(hash, cursor uint64) bool { return p.root.table.Passed(hash, cursor) }
+
+// EachWithHash visits the records whose keys have a hash.
+func (p Part) EachWithHash(hash uint64, visit func(Record)) {
+	if p.root == nil {
+		return
+	}
+	p.root.table.Find(p.space.heap, hash, func(ref mem.Ref) bool {
+		if r := (Record{p.space.heap, ref}); p.space.HashOf(r) == hash {
+			visit(r)
+		}
+		return false
+	})
+}
+
 // Random returns any record, each as likely as the others. The part must not be empty.
 func (p Part) Random() Record { return Record{p.space.heap, p.root.table.Random(p.space.heap)} }
 

@@ -57,19 +57,35 @@ func streamType(s stream.Stream, groups []stream.Group) (byte, Version) {
 
 func (e *Encoder) stream(h heading) {
 	s := stream.Open(e.view.env, e.view.body)
+	e.streamAround(s, h, func(stream.Group) bool { return false }, func() {
+		e.nodes(s)
+		e.count(s.Len())
+		e.id(s.LastID)
+		e.id(s.FirstID())
+		e.id(s.MaxDeletedID)
+		e.number(uint64(s.EntriesAdded))
+	})
+}
+
+// StreamOutline is BarePayload for a stream as if no entry had ever been added. Of the groups that bare picks, it also
+// leaves out the pending entries that have an owner.
+func (e *Encoder) StreamOutline(s stream.Stream, bare func(stream.Group) bool) []byte {
+	const numbers = 9 // two counts, three IDs and the entries added
+	return e.barePayload(func() {
+		e.streamAround(s, heading{}, bare, func() { e.Buf = append(e.Buf, make([]byte, numbers)...) })
+	})
+}
+
+// streamAround writes all of a stream but its nodes and state, which entries does.
+func (e *Encoder) streamAround(s stream.Stream, h heading, bare func(stream.Group) bool, entries func()) {
 	groups := s.Groups()
 	typ, version := streamType(s, groups)
 	e.version = max(e.version, version)
 	e.begin(typ, h)
-	e.nodes(s)
-	e.count(s.Len())
-	e.id(s.LastID)
-	e.id(s.FirstID())
-	e.id(s.MaxDeletedID)
-	e.number(uint64(s.EntriesAdded))
+	entries()
 	e.count(len(groups))
 	for _, g := range groups {
-		e.group(g, typ)
+		e.group(g, typ, bare(g))
 	}
 	if typ >= typeStream4 {
 		e.producers(s)
@@ -135,12 +151,19 @@ func (e *Encoder) entry(entry, first stream.Entry) {
 	p.integer(int64(p.count - start))
 }
 
-func (e *Encoder) group(g stream.Group, typ byte) {
+func (e *Encoder) group(g stream.Group, typ byte, bare bool) {
 	e.text(g.Name())
 	e.id(g.LastID)
 	e.number(uint64(g.EntriesRead))
-	e.count(g.PendingCount())
+	if bare {
+		e.count(g.ReleasedCount())
+	} else {
+		e.count(g.PendingCount())
+	}
 	for p := range g.PendingFrom(stream.ID{}) {
+		if bare && !p.Released() {
+			continue
+		}
 		e.rawID(p.ID)
 		e.fixed(p.DeliveredAt)
 		e.number(uint64(p.Deliveries))
@@ -149,7 +172,10 @@ func (e *Encoder) group(g stream.Group, typ byte) {
 	for _, c := range g.Consumers() {
 		e.text(g.NameOf(c))
 		e.fixed(c.SeenAt)
-		e.fixed(c.ActiveAt)
+		if e.fixed(c.ActiveAt); bare {
+			e.count(0)
+			continue
+		}
 		e.count(c.PendingCount())
 		for p := range g.OwnedBy(c, stream.ID{}) {
 			e.rawID(p.ID)

@@ -41,6 +41,19 @@ func (e *Encoder) Payload(env *value.Env, v Value) (length int, fill func(add fu
 	}
 }
 
+// BarePayload returns a payload with no checksum, for a channel that has its own. It is valid until the encoder is next used.
+func (e *Encoder) BarePayload(env *value.Env, v Value) []byte {
+	return e.barePayload(func() { e.value(env, v, heading{}) })
+}
+
+func (e *Encoder) barePayload(write func()) []byte {
+	e.Buf, e.Spill, e.version = e.Buf[:0], nil, 0
+	write()
+	e.Buf = binary.LittleEndian.AppendUint16(e.Buf, uint16(e.Version()))
+	e.fixed(0)
+	return e.Buf
+}
+
 // footer ends a payload, of which sum covers all but what Buf has from start on.
 func (e *Encoder) footer(start int, sum uint64) {
 	e.Buf = binary.LittleEndian.AppendUint16(e.Buf, uint16(e.Version()))

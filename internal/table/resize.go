@@ -1,6 +1,7 @@
 package table
 
 import (
+	"cmp"
 	"math/rand/v2"
 
 	"github.com/sorreldb/sorrel/internal/mem"
@@ -37,7 +38,7 @@ func (s *segment) sparse() bool {
 }
 
 func (t *Table) create(c *mem.Cache) {
-	*t = Table{directory: c.Alloc(2 * segmentBytes), salt: rand.Uint64() | 1, due: Never, n: 1, version: t.version}
+	*t = Table{directory: c.Alloc(2 * segmentBytes), salt: cmp.Or(t.salt, rand.Uint64()|1), due: Never, n: 1, version: t.version}
 	*t.node(c.Heap, 1) = segment{due: Never}
 }
 

@@ -25,7 +25,7 @@ type Table struct {
 	// nodes are those from n to 2n-1.
 	directory mem.Ref
 	// Positions are hashes times salt. Without it, copying one table into another in scan order would
-	// pile every entry into the same few buckets.
+	// pile every entry into the same few buckets. It survives the table's being emptied, so a cursor does too.
 	salt    uint64
 	due     int64
 	count   uint32

@@ -59,6 +59,9 @@ func (t *Table) Scan(h *mem.Heap, owner Owner, cursor uint64, want int, dst []me
 	return dst, to >> cursorShift
 }
 
+// Passed reports whether a walk that has reached a cursor has been where the entries with a hash are, or would be.
+func (t *Table) Passed(hash, cursor uint64) bool { return hash*t.salt>>cursorShift < cursor }
+
 // All yields every entry, prefetched, in no set order. The table must not change meanwhile.
 func (t *Table) All(h *mem.Heap) iter.Seq[mem.Ref] {
 	return func(yield func(mem.Ref) bool) {
@@ -138,7 +141,7 @@ func (t *Table) Free(c *mem.Cache, release func(entry mem.Ref)) {
 		}
 	}
 	c.Free(t.directory)
-	*t = Table{version: t.version}
+	*t = Table{version: t.version, salt: t.salt}
 	t.changed()
 }
 
