@@ -120,6 +120,7 @@ func speedGroups() []group {
 		durabilityGroup(),
 		speedGroup("pubsub", publishWorkloads()),
 		speedGroup("scripts/short", scriptWorkloads),
+		speedGroup("scripts/applications", applicationWorkloads),
 		speedGroup("scripts/compute", computeWorkloads),
 		speedGroup("secure", secureWorkloads()),
 		speedGroup("transactions", transactionWorkloads),

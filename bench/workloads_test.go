@@ -10,7 +10,7 @@ import (
 
 func TestEveryTemplateParses(t *testing.T) {
 	var templates []string
-	for _, w := range slices.Concat(stringWorkloads(pipelined), shapeWorkloads, streamWorkloads, analyticsWorkloads, collectionWorkloads, scriptWorkloads, computeWorkloads) {
+	for _, w := range slices.Concat(stringWorkloads(pipelined), shapeWorkloads, streamWorkloads, analyticsWorkloads, collectionWorkloads, scriptWorkloads, applicationWorkloads, computeWorkloads) {
 		templates = append(templates, w.request)
 		if w.data.fill != "" {
 			templates = append(templates, w.data.fill)
