@@ -46,6 +46,9 @@ func (w *Worker) Yield() {
 }
 
 func (g *gate) tryTurnstile() bool {
+	if len(g.turnstile) > 0 { // a failed send can take the channel's lock, which makes spinning slow
+		return false
+	}
 	select {
 	case g.turnstile <- struct{}{}:
 		return true
