@@ -19,9 +19,9 @@ var luaGrammar = map[string]string{
 
 	"num": `<numeral> | <numeral> | i | j | <num> <arithmetic> <num> | <num> <arithmetic> <num> | ( <num> <arithmetic> <num> ) | - <num> |
 		#<word> | #t | # <table> | <numeric> <arithmetic> <num> | math.<rounding>( <num> ) | math.<ofTwo>( <num> , <num> ) | math.huge | math.pi | ( 0/0 ) |
-		( <bool> and <num> or <num> )`,
-	// The zero steps round a known difference: in Sorrel no sum or difference is -0.
-	"arithmetic": `+ 0 + | + 0 - | * | / | % | ^`,
+		( <bool> and <num> or <num> ) | ( <zero> <operator> <zero> )`,
+	"zero":       `( i * 0 ) | ( i * - 0 ) | ( - i * 0 ) | 0 | -0 | "-0"`,
+	"arithmetic": `+ | - | * | / | % | ^`,
 	"operator":   `+ | - | * | / | % | ^`,
 	"rounding":   `floor | ceil | abs | sqrt | deg | rad`,
 	"ofTwo":      `min | max | fmod | mod | pow | ldexp`,
@@ -30,7 +30,7 @@ var luaGrammar = map[string]string{
 	"index":      `<int> | <int> | <int> | nil | 1.9 | "2" | 1e10 | -1e10 | 2^63`,
 
 	"str": `<word> | <word> | <text> .. <text> | <text> .. <text> .. <text> | tostring( <num> ) | type( <any> ) | string.<recase>( <text> ) |
-		( <str> ):sub( <index> , <index> ) | string.rep( <word> , <int> ) | string.format( "<conversion>" , <text> ) |
+		( <str> ):sub( <index> , <index> ) | string.rep( <word> , <int> ) | string.format( "%d:%s" , <num> , <text> ) | string.format( "<conversion>" , <text> ) |
 		string.format( "<conversion>/%%<conversion>" , <num> , <num> ) | table.concat( { <text> , <text> , <text> } , <word> ) | ( string.gsub( <str> , <pattern> , <replacement> ) )`,
 	"text":       `<word> | <str> | ( <num> ) | ( <numeral> )`,
 	"recase":     `upper | lower | reverse`,
@@ -92,8 +92,13 @@ var luaGrammar = map[string]string{
 	"statements": `<statement> | <statement> ; <statements> | <statement> <statement> <statements>`,
 	"statement": `log( a , b ) | log( <any> ) | log( <any> , <many> ) | <target> = <any> | <target> = <any> | <target> , <target> = <any> , <any> | a , b = b , a |
 		<target> , <target> , <target> = <many> | a = <any> , <any> | i , t[ i ] = <int> , <simple> | t[ j ] , j = <simple> , <int> | i = <int> | j = j + 1 | t[ i ] = bump() |
-		local a | local b = <any> | local a , c = <many> | local c , b , a = <any> , <any> | do <block> end | if <any> then <block> end |
+		local a | local b = <any> | <helper> | local a , c = <many> | local c , b , a = <any> , <any> | do <block> end | if <any> then <block> end |
 		if <bool> then <block> elseif <any> then <block> else <block> end | <loop> | <loop> | <change> | <change> | <closure> | <coroutine> | <failure>`,
+	"outermost": `<helper> <helper> <helper> log( pcall( function( ... ) <block> end ) ) <helper> log( pcall( g , <simple> ) ) log( f == g )`,
+	"helper": `local function g( x ) return x end | local function f( ... ) return g( ... ) , 1 end | local g = f | local g = <known> | local f = <known> |
+		g = <known> | f , g = g , f | local function g( x ) f = tostring return x end | local g = function( n ) return n == nil or g end |
+		local function g( n ) if n ~= 0 then return g( 0 ) end end | local t = math | local u = KEYS | keep( function() return type( g ) , g == f end )`,
+	"known":  `tostring | tonumber | type | math.floor | math.max | string.format | g`,
 	"target": `a | b | c | a | t[ <key> ] | t[ <key> ] | t.<name> | u.<name> | o.<name> | <prefix>.<name>`,
 	"loop": `for i = 1 , 2 do <body> end | for j = <int> % 4 , <int> % 4 , <step> do <body> end | for i = <bound> , 0 , -50 do <body> end |
 		for k , a in pairs( <table> ) do log( k ) <body> end | for i , b in ipairs( <table> ) do <body> end | for k , c in next , { <entries> } do log( k , c ) end |

@@ -28,8 +28,7 @@ const luaFrame = `local out, kept = {}, {} math.randomseed(%d) ` +
 	`local function bump() i = i + 1 return i end ` +
 	`local meta = {__index = f, __add = f, __concat = f, __lt = f, __eq = g, __call = f, __unm = f} ` +
 	`local o, p = setmetatable({}, meta), setmetatable({1}, meta) ` +
-	`log(pcall(function(...) local b, j = b, j` + "\n%s\n" + `end, 'dots', nil, 3)) ` +
-	`for _, f in ipairs(kept) do log(f()) end log(a, c, i, t, u) return table.concat(out, ' ')`
+	`%s for _, f in ipairs(kept) do log(f()) end log(a, c, i, t, u) return table.concat(out, ' ')`
 
 // A luaWriter makes random Lua from luaGrammar.
 type luaWriter struct {
@@ -57,11 +56,23 @@ func (w *luaWriter) expand(text string, depth int) string {
 	})
 }
 
+const crowdStart = "local _ = "
+
+var quotedName = regexp.MustCompile(`^\$\d+|(field|method|to|calling) '[^']*'`)
+
+// essence leaves out the names in errors where Redis may have lost them, which is after 256 constants.
+func essence(program, reply string) string {
+	if strings.HasPrefix(program, crowdStart) {
+		return quotedName.ReplaceAllString(reply, "$1")
+	}
+	return reply
+}
+
 // write returns the program of a seed, and the script that runs it.
 func (w *luaWriter) write(seed uint64) (program, script string) {
 	w.Rand = rand.New(rand.NewPCG(seed, 0))
 	starts := []string{"return <num>", "return <str>", "return <any>", "return <library>", "return <library>", "return <risky>",
-		"<block>", "<block>", "<change> <change> <change> <change> <change>", "<statements>"}
+		"<block>", "<block>", "<outermost>", "<change> <change> <change> <change> <change>", "<statements>"}
 	start := w.IntN(len(starts))
 	tokens := strings.Fields(w.expand(starts[start], 3+w.IntN(4)))
 	broken := start == len(starts)-1
@@ -80,7 +91,18 @@ func (w *luaWriter) write(seed uint64) (program, script string) {
 	if broken { // it is only compiled, since it might now loop for ever
 		return program, "return select(2, loadstring([====[" + program + "]====])) or 'compiled'"
 	}
-	return program, fmt.Sprintf(luaFrame, seed%1000, program)
+	if w.IntN(8) == 0 { // with so many constants that some are out of an instruction's reach
+		var crowd strings.Builder
+		for n := range 210 + w.IntN(60) {
+			fmt.Fprintf(&crowd, "i == %d or ", 1000+n)
+		}
+		program = crowdStart + crowd.String() + "nil " + program
+	}
+	call := "log(pcall(function(...) local b, j = b, j\n" + program + "\nend, 'dots', nil, 3))"
+	if starts[start] == "<outermost>" { // where functions become constants
+		call = "do " + program + " end"
+	}
+	return program, fmt.Sprintf(luaFrame, seed%1000, call)
 }
 
 func TestGeneratedLua(t *testing.T) {
@@ -103,7 +125,7 @@ func TestGeneratedLua(t *testing.T) {
 			if redisErr != nil || sorrelErr != nil {
 				t.Fatalf("at -seed %d or soon after: Redis: %v; Sorrel: %v", *firstSeed+uint64(first+i), redisErr, sorrelErr)
 			}
-			if got.Raw != want.Raw {
+			if essence(program, got.Raw) != essence(program, want.Raw) {
 				differences++
 				t.Errorf("-lua 1 -seed %d\n%s\nRedis:  %s\nSorrel: %s", *firstSeed+uint64(first+i), program, want.Text, got.Text)
 			}

@@ -31,9 +31,9 @@ func (w *world) basicAPI(extra []lua.Export) *lua.Table {
 
 func (w *world) serverAPI(extra []lua.Export) *lua.Table {
 	t := w.basicAPI(append(extra, []lua.Export{
-		{Name: "call", Func: w.call},
-		{Name: "pcall", Func: w.protectedCall},
-		{Name: "acl_check_cmd", Func: w.checkCommand},
+		{Name: "call", Func: withFrame(w.call)},
+		{Name: "pcall", Func: withFrame(w.protectedCall)},
+		{Name: "acl_check_cmd", Func: withFrame(w.checkCommand)},
 		{Name: "setresp", Func: w.setProtocol},
 		{Name: "set_repl", Func: setReplication},
 		{Name: "sha1hex", Func: sha1Hex},

@@ -14,23 +14,28 @@ const fromCallField = "ignore_error_stats_update"
 
 func isFromCall(t *lua.Table) bool { return lua.IsTrue(t.Field(fromCallField)) }
 
-func (w *world) call(s *lua.State) int {
-	result, failed := w.command(s)
+// withFrame is the function for a Shortcut that never declines.
+func withFrame(run lua.Shortcut) lua.Func {
+	return func(s *lua.State) int { return s.Return(s.Apply(run)) }
+}
+
+func (w *world) call(s *lua.State, args []lua.Value) lua.Value {
+	result, failed := w.command(s, args)
 	if failed {
 		s.Raise(result)
 	}
-	return s.Return(result)
+	return result
 }
 
-func (w *world) protectedCall(s *lua.State) int {
-	result, _ := w.command(s)
-	return s.Return(result)
+func (w *world) protectedCall(s *lua.State, args []lua.Value) lua.Value {
+	result, _ := w.command(s, args)
+	return result
 }
 
 // command runs the command in the arguments, and returns its reply.
-func (w *world) command(s *lua.State) (result lua.Value, failed bool) {
+func (w *world) command(s *lua.State, args []lua.Value) (result lua.Value, failed bool) {
 	s.Spend(callSteps)
-	if err := w.readArguments(s); err != nil {
+	if err := w.readArguments(s, args); err != nil {
 		return errorTable(s, err.Error()), true
 	}
 	w.replies.Rewind(0)
@@ -56,27 +61,26 @@ func callError(s *lua.State, text string) *lua.Table {
 	return t
 }
 
-func (w *world) checkCommand(s *lua.State) int {
+func (w *world) checkCommand(s *lua.State, args []lua.Value) lua.Value {
 	var permitted bool
-	err := w.readArguments(s)
+	err := w.readArguments(s, args)
 	if err == nil {
 		permitted, err = w.host.Permits(w.args)
 	}
 	if err != nil {
 		s.Raise(errorTable(s, err.Error()))
 	}
-	return s.Return(lua.Bool(permitted))
+	return lua.Bool(permitted)
 }
 
 // readArguments fills w.args.
-func (w *world) readArguments(s *lua.State) error {
-	count := s.Top()
-	if count == 0 {
+func (w *world) readArguments(s *lua.State, values []lua.Value) error {
+	if len(values) == 0 {
 		return replyError("ERR Please specify at least one argument for this redis lib call")
 	}
 	size := 0
-	for i := range count {
-		switch v := s.Arg(i + 1).(type) {
+	for _, v := range values {
+		switch v := v.(type) {
 		case lua.String:
 			size += len(v)
 		case lua.Number:
@@ -85,11 +89,11 @@ func (w *world) readArguments(s *lua.State) error {
 			return replyError("ERR Lua redis lib command arguments must be strings or integers")
 		}
 	}
-	s.Spend(count + size>>5)
+	s.Spend(len(values) + size>>5)
 	buf, args := s.Grow(w.argBytes[:0], size), w.args[:0]
-	for i := range count {
+	for _, v := range values {
 		start := len(buf)
-		switch v := s.Arg(i + 1).(type) {
+		switch v := v.(type) {
 		case lua.String:
 			buf = append(buf, v...)
 		case lua.Number:

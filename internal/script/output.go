@@ -22,29 +22,16 @@ const (
 // output turns a script's result into a reply.
 type output struct {
 	world *world
-	// writeTable runs in the interpreter, where it can be stopped.
-	writeTable *lua.Function
-	reply      *resp.Writer
-	start      resp.Mark
+	reply *resp.Writer
+	start resp.Mark
 }
 
-func (o *output) init(w *world) {
-	o.world, o.writeTable = w, w.state.NewFunction(func(s *lua.State) int {
-		o.value(s.Arg(1), 0)
-		return 0
-	})
-}
-
-// write writes nothing if it fails.
-func (o *output) write(result lua.Value, reply *resp.Writer) (failure *lua.Error) {
-	o.reply, o.start = reply, reply.Mark()
-	if _, isTable := result.(*lua.Table); !isTable {
+func (o *output) write(result lua.Value) {
+	if _, isTable := result.(*lua.Table); isTable {
+		o.value(result, 0)
+	} else {
 		o.scalar(result)
-	} else if _, failure = o.world.state.Run(o.writeTable, result); failure != nil {
-		reply.Rewind(o.start)
 	}
-	o.reply = nil
-	return failure
 }
 
 func (o *output) scalar(v lua.Value) {

@@ -63,12 +63,9 @@ func (p *Program) IsFunction() bool { return p.world.forFunctions }
 // Run runs p, and writes its result or its error to reply.
 func (p *Program) Run(host Host, keys, args [][]byte, reply *resp.Writer) {
 	w := p.world
-	w.begin(host)
-	result, failure := w.invoke(p.body, keys, args)
-	if failure == nil {
-		failure = w.output.write(result, reply)
-	}
-	if failure != nil {
+	w.begin(host, reply)
+	if failure := w.invoke(p.body, keys, args); failure != nil {
+		reply.Rewind(w.output.start)
 		text, fromCall := describeFailure(failure)
 		text = fmt.Sprintf("%s script: %s, on %s:%d.", text, p.Name, failure.Source, failure.Line)
 		reply.Error(text)

@@ -18,7 +18,7 @@ type world struct {
 	state *lua.State
 	json  *cjson.Library
 
-	keys, argv lua.List // of scripts
+	keys, argv *lua.Table // of scripts
 
 	forFunctions bool
 	loadGlobals  *lua.Table
@@ -32,19 +32,22 @@ type world struct {
 	argBytes []byte
 	replies  resp.Writer // of redis.call, in the protocol that the script chose
 	output   output
+	write    func(lua.Value) // output.write, bound once
 }
 
 func newWorld(options Options, extra []lua.Export) *world {
 	w := &world{Options: options, replies: resp.Writer{Typed: true}}
 	s := lua.New(lua.Options{Hook: w.poll, Room: options.Room})
-	w.state, w.json = s, cjson.Open(s)
-	w.output.init(w)
+	w.state, w.json, w.write = s, cjson.Open(s), w.output.write
 	globals := s.Globals()
 	globals.SetField("cjson", w.json.Table)
 	globals.SetField("cmsgpack", cmsgpack.Open(s))
 	globals.SetField("bit", bit.Open(s))
 	globals.SetField("struct", cstruct.Open(s))
-	publish(globals, w.serverAPI(extra))
+	api := w.serverAPI(extra)
+	s.AddShortcut(api.Field("call"), w.call)
+	s.AddShortcut(api.Field("pcall"), w.protectedCall)
+	publish(globals, api)
 	s.Seal(globals)
 	return w
 }
@@ -57,9 +60,9 @@ func publish(globals, api *lua.Table) {
 
 func newScriptWorld(options Options) *world {
 	w := newWorld(options, scriptOnlyAPI())
-	w.keys, w.argv = lua.List{Table: w.state.NewTable(0, 0)}, lua.List{Table: w.state.NewTable(0, 0)}
-	w.state.Globals().SetField("KEYS", w.keys.Table)
-	w.state.Globals().SetField("ARGV", w.argv.Table)
+	w.keys, w.argv = w.state.NewTable(0, 0), w.state.NewTable(0, 0)
+	w.state.Globals().SetField("KEYS", w.keys)
+	w.state.Globals().SetField("ARGV", w.argv)
 	w.state.BindGlobals()
 	return w
 }
@@ -81,39 +84,44 @@ func (w *world) poll() error {
 	return w.host.Poll()
 }
 
-func (w *world) begin(host Host) {
-	w.host, w.replies.RESP3 = host, false
+func (w *world) begin(host Host, reply *resp.Writer) {
+	w.host, w.replies.RESP3, w.output = host, false, output{w, reply, reply.Mark()}
 	w.json.Reset()
 }
 
-func (w *world) invoke(body *lua.Function, keys, args [][]byte) (lua.Value, *lua.Error) {
-	if w.forFunctions { // which may keep their arguments
-		return w.state.Run(body, w.list(keys), w.list(args))
+func (w *world) invoke(body *lua.Function, keys, args [][]byte) (failure *lua.Error) {
+	// Globals are read-only, so a program can keep a value only in its upvalues. A script has none.
+	if len(body.Upvalues) == 0 {
+		w.state.BeginTransient()
 	}
-	w.keys.Fill(keys)
-	w.argv.Fill(args)
-	return w.state.Run(body)
+	if w.forFunctions {
+		_, failure = w.state.RunInto(w.write, body, w.list(keys), w.list(args))
+		return failure
+	}
+	w.keys.Refill(keys)
+	w.argv.Refill(args)
+	_, failure = w.state.RunInto(w.write, body)
+	return failure
 }
 
 func (w *world) list(texts [][]byte) *lua.Table {
-	t := w.state.NewTable(len(texts), 0)
-	for i, text := range texts {
-		t.SetAt(i+1, w.state.NewString(text))
-	}
+	t := w.state.NewTable(0, 0)
+	t.Refill(texts)
 	return t
 }
 
 // end lets go of what the run may have made large.
 func (w *world) end() {
 	if !w.forFunctions {
-		w.keys.Tidy()
-		w.argv.Tidy()
+		w.keys.Refill(nil)
+		w.argv.Refill(nil)
 	}
+	w.state.EndTransient()
 	if cap(w.argBytes) > maxKeptBytes {
 		w.args, w.argBytes = nil, nil
 	}
 	if cap(w.replies.Buf) > maxKeptBytes {
 		w.replies.Buf = nil
 	}
-	w.host = nil
+	w.host, w.output.reply = nil, nil
 }

@@ -23,18 +23,12 @@ func calculate(symbol byte, a, b float64) float64 {
 }
 
 func arithmeticOperator(symbol byte, event string) Func {
+	ofNumbers := arithmeticShortcut(symbol)
 	return func(s *State) int {
-		left, right := s.Arg(1), s.Arg(2)
-		if a, ok := left.(Number); ok {
-			if b, ok := right.(Number); ok {
-				return s.Return(s.NewNumber(calculate(symbol, float64(a), float64(b))))
-			}
+		if result := s.Apply(ofNumbers); result != nil {
+			return s.Return(result)
 		}
-		a, leftOK := s.toNumber(left)
-		b, rightOK := s.toNumber(right)
-		if leftOK && rightOK {
-			return s.Return(s.NewNumber(calculate(symbol, a, b)))
-		}
+		_, leftOK := s.toNumber(s.Arg(1))
 		return s.Return(s.binaryMetamethod(event, "perform arithmetic on", 1, leftOK))
 	}
 }

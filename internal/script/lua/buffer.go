@@ -61,12 +61,3 @@ func (b *buffer) finish() Value {
 	b.state.Charge(stringBytes)
 	return String(text)
 }
-
-// substring copies part of a string, which would otherwise keep the whole alive.
-func (s *State) substring(text string) Value {
-	if len(text) == 1 {
-		return s.letters[text[0]]
-	}
-	s.Charge(stringBytes + len(text))
-	return String(strings.Clone(text))
-}

@@ -32,44 +32,47 @@ type entry struct {
 // constructor becomes a call that makes the table, with the first batch of
 // values. While there are more batches, a call returns a function for the next.
 func (p *parser) constructor() ast.Expr {
-	line, plan := p.line, &blueprint{batches: [][]entry{nil}}
+	line, layout := p.line, &blueprint{batches: [][]entry{nil}}
 	p.expect("{")
-	call := p.apply(p.state.newOperator(plan.build), 0)
+	call := p.apply(p.state.newOperator(layout.build), 0)
 	argument := func(e *expression) Value {
 		if node := p.value(e); e.constant == nil {
 			call.Args = append(call.Args, node)
 		}
 		return e.constant
 	}
-	batches := 0
+	batches, mayFail := 0, false
 	for more := true; more && p.token.kind != "}"; {
 		if len(call.Args) >= batchArguments {
 			call = &ast.FuncCallExpr{Func: at(p.site(p.lastLine), call), AdjustRet: true}
-			plan.batches = append(plan.batches, nil)
+			layout.batches = append(layout.batches, nil)
 			batches++
 		}
-		next := entry{items: plan.items}
+		next := entry{items: layout.items}
 		if key := p.fieldKey(); key != nil {
 			next.key = argument(key)
+			mayFail = mayFail || next.key == nil || keyProblem(next.key) != ""
 			next.value = argument(p.expression())
-			plan.fields++
+			layout.fields++
 			more = p.accept(",") || p.accept(";")
 		} else {
 			item := p.expression()
 			more = p.accept(",") || p.accept(";")
 			if item.isOpen() && p.token.kind == "}" {
-				call.Args, plan.open = append(call.Args, item.node), true
+				call.Args, layout.open = append(call.Args, item.node), true
 				break
 			}
 			next.isItem, next.value = true, argument(item)
-			plan.items++
+			layout.items++
 		}
-		plan.batches[batches] = append(plan.batches[batches], next)
+		layout.batches[batches] = append(layout.batches[batches], next)
 	}
 	for range batches {
 		p.grow()
 	}
-	call.SetLine(p.site(p.lastLine))
+	if call.SetLine(p.site(p.lastLine)); batches == 0 && !mayFail {
+		p.planCall(call, layout.start, nil)
+	}
 	p.expectClosing("}", "{", line)
 	return call
 }
@@ -94,9 +97,15 @@ func roundSize(n int) int {
 	return (n + 1<<shift - 1) >> shift << shift
 }
 
-func (b *blueprint) build(s *State) int {
+// start makes the table, with the first batch.
+func (b *blueprint) start(s *State, args []Value) Value {
 	t := s.NewTable(roundSize(b.items), roundSize(b.fields))
-	b.fill(s, t, 0)
+	b.fill(s, t, 0, args)
+	return t
+}
+
+func (b *blueprint) build(s *State) int {
+	t := s.Apply(b.start).(*Table)
 	if len(b.batches) == 1 {
 		return s.Return(t)
 	}
@@ -104,7 +113,8 @@ func (b *blueprint) build(s *State) int {
 	var rest *Function
 	rest = s.newOperator(func(s *State) int {
 		batch++
-		if b.fill(s, t, batch); batch == len(b.batches)-1 {
+		s.Apply(func(s *State, args []Value) Value { b.fill(s, t, batch, args); return t })
+		if batch == len(b.batches)-1 {
 			return s.Return(t)
 		}
 		return s.Return(rest)
@@ -112,14 +122,14 @@ func (b *blueprint) build(s *State) int {
 	return s.Return(s.holding(rest, t))
 }
 
-func (b *blueprint) fill(s *State, t *Table, batch int) {
+func (b *blueprint) fill(s *State, t *Table, batch int, args []Value) {
 	used := 0
 	take := func(constant Value) Value {
 		if constant != nil {
 			return constant
 		}
 		used++
-		return s.Arg(used)
+		return args[used-1]
 	}
 	s.Spend(len(b.batches[batch]))
 	for _, e := range b.batches[batch] {
@@ -137,7 +147,7 @@ func (b *blueprint) fill(s *State, t *Table, batch int) {
 	if !b.open || batch < len(b.batches)-1 {
 		return
 	}
-	extra := s.Top() - used
+	extra := len(args) - used
 	if b.items+extra > len(t.array) {
 		t.resize(b.items+extra, len(t.nodes))
 	}

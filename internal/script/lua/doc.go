@@ -2,7 +2,7 @@
 //
 // The code generator and the virtual machine, here "the machine", are
 // gopher-lua's. No other package sees them. The machine keeps registers, calls,
-// closures, loops, comparisons, sums and coroutines. What it gets wrong, or
+// closures, loops, comparisons, some sums and coroutines. What it gets wrong, or
 // cannot limit, is taken from it:
 //
 //   - The parser builds the machine's syntax tree, but only in shapes that it
@@ -16,8 +16,13 @@
 //   - The libraries are this package's, so nothing can reach a file or the system.
 //   - Whatever allocates charges the meter first. When the charges might have
 //     reached the limit, a census counts what the script can still reach.
-//   - The machine consults its context before every instruction, and the
-//     libraries spend fuel as they work. Both lead to the host's hook.
+//   - The linker puts ticks into loops and functions, and the libraries spend
+//     fuel as they work. Both lead to the host's hook.
+//
+// Three things save time. A local that only names a known function or table,
+// and a function that needs no closure, become constants. A call of an operator
+// or a common function first tries a Shortcut, which needs no frame. And a run
+// that can keep nothing takes its first values from an arena.
 //
 // A State belongs to one goroutine at a time. Errors are panics inside Run, so
 // a Func need not check for them, and must not hold a lock across a call that may raise.

@@ -70,7 +70,10 @@ func (s *State) newError(v Value, at place) *Error {
 }
 
 // throw goes through the machine, which closes the thread's upvalues and calls unwind.
-func (s *State) throw(e *Error) { s.l.Error((*thrown)(e), 0) }
+func (s *State) throw(e *Error) {
+	clear(s.operands[:])
+	s.l.Error((*thrown)(e), 0)
+}
 
 // unwind is the machine's last step in raising any error. It rewords the few
 // that the machine raises by itself.

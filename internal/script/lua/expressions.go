@@ -8,7 +8,9 @@ type expression struct {
 	form       form
 	node       ast.Expr
 	constant   Value    // if its value is known
+	guess      Value    // its likely value, if that is not known
 	name       variable // for errors
+	local      *localVariable
 	table, key *expression
 	callee     Value // if it is a constant
 	calls      int   // parsed before a variable
@@ -37,7 +39,7 @@ func (p *parser) value(e *expression) ast.Expr {
 	case e.form == indexForm:
 		p.read(e)
 	case e.node == nil && e.constant == nil:
-		e.node = p.apply(p.keyed(operatorKey{kind: getsGlobal, global: e.name.name}), p.site(p.lastLine))
+		e.node = p.applyQuickly(p.operator(getGlobal), globalGetter(e.name.name), p.site(p.lastLine), p.constant(String(e.name.name)))
 	}
 	if e.node == nil {
 		e.constant = p.intern(e.constant)
@@ -57,13 +59,13 @@ func (p *parser) read(e *expression) {
 	}
 	site := p.site(p.lastLine, table.name)
 	name, isField := key.(String)
-	switch {
-	case table.name.kind == global && table.constant == nil && key != nil:
-		e.node = p.apply(p.keyed(operatorKey{kind: getsOfGlobal, global: table.name.name, key: key}), site)
-	case isField:
-		e.node = p.apply(p.keyed(operatorKey{kind: getsField, key: name}), site, p.value(table))
-	default:
+	if !isField {
 		e.node = p.applyBinary(getIndex, site, table, e.key)
+		return
+	}
+	e.node = p.applyQuickly(p.operator(getIndex), fieldGetter(name), site, p.value(table), p.value(e.key))
+	if t, ok := table.guess.(*Table); ok {
+		e.guess = t.Field(string(name))
 	}
 }
 
@@ -108,7 +110,7 @@ func (p *parser) simple() *expression {
 		return computed(p.constructor())
 	case "function":
 		p.next()
-		return computed(p.closure(p.function(false, p.line)))
+		return p.closure(p.function(false, p.line))
 	default:
 		return p.suffixed()
 	}
@@ -120,8 +122,8 @@ func (p *parser) variable(name string) *expression {
 	v, kind := p.resolve(p.scope, name)
 	e := &expression{form: variableForm, name: variable{kind, name}, calls: p.calls}
 	if kind == global {
-		e.constant = p.state.bound[name]
-	} else {
+		e.constant, e.guess = p.state.bound[name], p.state.globals.Field(name)
+	} else if e.local, e.constant, e.guess = v, v.constant, v.guess; v.hasRegister() {
 		e.node = identifier(v.alias)
 	}
 	return e
@@ -157,9 +159,13 @@ func (p *parser) suffixed() *expression {
 			p.showConstant(String(":" + name))
 			e = p.call(&ast.FuncCallExpr{Receiver: p.value(e), Method: name}, variable{method, name}, e.name)
 		case "(", "{", stringToken:
-			callee := e
-			e = p.call(&ast.FuncCallExpr{Func: p.value(e)}, e.name)
-			e.callee = callee.constant
+			callee, call := e, &ast.FuncCallExpr{Func: p.value(e)}
+			e = p.call(call, e.name)
+			if e.callee = callee.constant; e.callee != nil {
+				p.planCall(call, p.state.shortcuts[e.callee], nil)
+			} else {
+				p.planCall(call, p.state.shortcuts[callee.guess], callee.guess)
+			}
 		default:
 			return e
 		}

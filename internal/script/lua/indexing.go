@@ -5,53 +5,8 @@ const maxIndexChain = 100
 
 const readOnly = "Attempt to modify a readonly table"
 
-// item returns the place of a value in a table's array, if that is where object[key] is.
-func item(object, key Value) (*Table, *Value) {
-	if t, ok := object.(*Table); ok {
-		if i, ok := arrayIndex(key); ok && i <= len(t.array) && (t.meta == nil || t.array[i-1] != nil) {
-			return t, &t.array[i-1]
-		}
-	}
-	return nil, nil
-}
-
-func getByKey(s *State) int { return s.Return(s.Index(s.Arg(1), s.Arg(2))) }
-
-func setByKey(s *State) int {
-	object, key := s.Arg(1), s.Arg(2)
-	if t, slot := item(object, key); slot != nil && !t.frozen {
-		*slot = s.stored(s.Arg(3))
-	} else {
-		s.assign(object, key, s.Arg(3))
-	}
-	return 0
-}
-
-// A fieldName is a constant key, hashed once.
-type fieldName struct {
-	text  string
-	hash  uint32
-	value Value
-}
-
-func newFieldName(text string) *fieldName { return &fieldName{text, hashString(text), String(text)} }
-
-func (s *State) field(object Value, name *fieldName) Value {
-	if t, ok := object.(*Table); ok {
-		if v := t.findString(name.text, name.hash).load(); v != nil || t.meta == nil {
-			return orNil(v)
-		}
-	}
-	return s.Index(object, name.value)
-}
-
 // Index returns object[key] as a script would see it, through any __index. It is for a Func.
-func (s *State) Index(object, key Value) Value {
-	if _, slot := item(object, key); slot != nil {
-		return orNil(*slot)
-	}
-	return s.indexOperand(object, key, 0)
-}
+func (s *State) Index(object, key Value) Value { return s.indexOperand(object, key, 0) }
 
 func (s *State) indexOperand(object, key Value, operand int) Value {
 	for range maxIndexChain {

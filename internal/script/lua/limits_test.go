@@ -4,6 +4,7 @@ import (
 	"errors"
 	"flag"
 	"runtime"
+	"strconv"
 	"strings"
 	"testing"
 )
@@ -79,6 +80,51 @@ func TestGarbageIsNotHeldAgainstAScript(t *testing.T) {
 	if v, failure := run(t, s, source); v != String("done") || s.censuses < 10 {
 		t.Errorf("got %v, %v after %d censuses", v, failure, s.censuses)
 	}
+}
+
+func TestATransientRunKeepsNoGarbage(t *testing.T) {
+	s := New(Options{MemoryBytes: 2 << 20})
+	var held int
+	s.Globals().SetField("measure", s.NewFunction(func(*State) int { held = liveHeap(); return 0 }))
+	const source = `
+		local tables = {}
+		for i = 1, 100 do tables[i] = {0, x = 0} end
+		for i = 1, 100 do
+			local t, big = tables[i], ('x'):rep(5e5)
+			t[1], t.x, tables[i] = big, big
+		end
+		measure()`
+	before := liveHeap()
+	s.BeginTransient()
+	if _, failure := run(t, s, source); failure != nil || held-before > 4<<20 {
+		t.Errorf("it held %d bytes, and failed with %v", held-before, failure)
+	}
+}
+
+func TestTheHookIsNeverFarAway(t *testing.T) {
+	calls := 0
+	s := sealed(Options{Hook: func() error { calls++; return nil }})
+	s.Globals().Set(String("restart"), s.NewFunction(func(*State) int { calls = 0; return 0 }))
+	long := strings.Repeat("n = -n ", hookSteps)
+	for name, source := range map[string]string{
+		"comparisons": `local a, b = ('x'):rep(2e7), 'y' restart() ` + strings.Repeat("if a == b then return end ", 200),
+		"long calls":  `local function f(n) ` + long + ` end for i = 1, 20 do f(i) end`,
+		"returns":     `local function f(n) if n == 0 then return restart() end f(n - 1) ` + long[:7*longFunction] + ` end f(2000)`,
+		"far ticks":   `local n = 0 ` + manyConstants() + ` for i = 1, 5e4 do end`,
+	} {
+		calls = 0
+		if _, failure := run(t, s, source); failure != nil || calls < 10 {
+			t.Errorf("%s: %d calls, %v", name, calls, failure)
+		}
+	}
+}
+
+// manyConstants uses up the constants that an instruction can name.
+func manyConstants() (source string) {
+	for i := range isConstant {
+		source += "n = n + " + strconv.Itoa(i+1) + " "
+	}
+	return source
 }
 
 func TestEveryWayToRecurseIsLimited(t *testing.T) {

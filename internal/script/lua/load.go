@@ -30,7 +30,7 @@ func (s *State) returnCompiled(name, source string) int {
 	s.Spend(len(source))
 	f, err := s.Compile(beforeNUL(name), source)
 	if err != nil {
-		return s.Return(Nil) + s.Return(s.substring(err.Error()))
+		return s.Return(Nil) + s.Return(s.CopyString(err.Error()))
 	}
 	chunkOf(f).bytes += len(name)
 	return s.Return(f)

@@ -15,8 +15,7 @@ func (s *State) mathLibrary() *Table {
 		{"deg", ofOne(func(x float64) float64 { return x / radiansPerDegree })},
 		{"exp", ofOne(libm.Exp)}, {"floor", ofOne(math.Floor)}, {"fmod", ofTwo(libm.Mod)},
 		{"frexp", splitExponent}, {"ldexp", scale}, {"log10", ofOne(libm.Log10)}, {"log", ofOne(libm.Log)},
-		{"max", extreme(func(a, b float64) bool { return a > b })},
-		{"min", extreme(func(a, b float64) bool { return a < b })},
+		{"max", extreme(greater)}, {"min", extreme(lesser)},
 		{"modf", splitFraction}, {"pow", ofTwo(libm.Pow)},
 		{"rad", ofOne(func(x float64) float64 { return x * radiansPerDegree })},
 		{"random", random},
@@ -24,6 +23,11 @@ func (s *State) mathLibrary() *Table {
 		{"sinh", ofOne(libm.Sinh)}, {"sin", ofOne(libm.Sin)}, {"sqrt", ofOne(math.Sqrt)},
 		{"tanh", ofOne(libm.Tanh)}, {"tan", ofOne(libm.Tan)},
 	})
+	for name, f := range map[string]func(float64) float64{"floor": math.Floor, "ceil": math.Ceil, "abs": math.Abs} {
+		s.AddShortcut(library.Field(name), quickOfOne(f))
+	}
+	s.AddShortcut(library.Field("max"), quickExtreme(greater))
+	s.AddShortcut(library.Field("min"), quickExtreme(lesser))
 	library.SetField("pi", Number(math.Pi))
 	library.SetField("huge", Number(math.Inf(1)))
 	library.SetField("mod", library.Field("fmod"))
@@ -34,11 +38,42 @@ func ofOne(f func(float64) float64) Func {
 	return func(s *State) int { return s.Return(s.NewNumber(f(s.CheckNumber(1)))) }
 }
 
+func quickOfOne(f func(float64) float64) Shortcut {
+	return func(s *State, args []Value) Value {
+		if len(args) == 1 {
+			if x, ok := args[0].(Number); ok {
+				return s.looseNumber(f(float64(x)))
+			}
+		}
+		return nil
+	}
+}
+
 // ofTwo checks its second argument first, as Redis's build does.
 func ofTwo(f func(a, b float64) float64) Func {
 	return func(s *State) int {
 		b := s.CheckNumber(2)
 		return s.Return(s.NewNumber(f(s.CheckNumber(1), b)))
+	}
+}
+
+func greater(a, b float64) bool { return a > b }
+func lesser(a, b float64) bool  { return a < b }
+
+func quickExtreme(better func(a, b float64) bool) Shortcut {
+	return func(_ *State, args []Value) Value {
+		if len(args) != 2 {
+			return nil
+		}
+		a, firstOK := args[0].(Number)
+		b, secondOK := args[1].(Number)
+		switch {
+		case !firstOK || !secondOK:
+			return nil
+		case better(float64(b), float64(a)):
+			return args[1]
+		}
+		return args[0]
 	}
 }
 

@@ -1,9 +1,6 @@
 package lua
 
-import (
-	"errors"
-	"time"
-)
+import "errors"
 
 // DefaultMemoryBytes is the usual limit on what a script can reach.
 const DefaultMemoryBytes = 256 << 20
@@ -13,7 +10,10 @@ var ErrMemory = errors.New("script exceeded its memory limit")
 
 // hookSteps is the work between two calls of the hook. A step is an
 // instruction, or a few nanoseconds of a library function.
-const hookSteps = 4096
+const (
+	hookBits  = 12
+	hookSteps = 1 << hookBits
+)
 
 // What things are taken to cost, in bytes.
 const (
@@ -36,7 +36,7 @@ type meter struct {
 	allowance     int // what credit was after the last census
 	live          int // what that census found
 	held          int // by unfinished buffers
-	burst         int // charged since the last instruction, and perhaps out of a census's sight
+	burst         int // charged by the running Func, and perhaps out of a census's sight
 	largest       int // string that the run may have
 	censuses      uint32
 	limit         int // for this run, once it is sized
@@ -118,6 +118,7 @@ func (s *State) chargeStructure(bytes int) {
 // the limit. Otherwise the next is due when the limit could have been reached,
 // but not so soon that a script near it does nothing else.
 func (s *State) audit(unseen int) {
+	s.arena.abandon()
 	s.live = s.takeCensus()
 	used := s.live + s.held + unseen
 	if used > s.MemoryLimit() {
@@ -128,17 +129,3 @@ func (s *State) audit(unseen int) {
 	s.credit = s.allowance
 	s.Spend(s.live >> 5)
 }
-
-// ticker is a State as a context. The machine asks for Done before every
-// instruction, which is the only periodic call that it makes.
-type ticker State
-
-func (t *ticker) Done() <-chan struct{} {
-	t.burst = 0
-	(*State)(t).Spend(1)
-	return nil
-}
-
-func (*ticker) Deadline() (time.Time, bool) { return time.Time{}, false }
-func (*ticker) Err() error                  { return nil }
-func (*ticker) Value(any) any               { return nil }

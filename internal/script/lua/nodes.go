@@ -193,7 +193,7 @@ func (t *Table) resize(items, fields int) {
 	if items <= cap(array) && items >= len(array) {
 		t.array = array[:items]
 	} else {
-		t.array = make([]Value, items, max(items, 4))
+		t.array = s.arena.slots.take(&s.arena, max(items, 4))[:items]
 		copy(t.array, array)
 	}
 	// Nothing below may raise an error, or the table would be left half moved.
@@ -224,5 +224,5 @@ func (t *Table) allocateNodes(fields int) {
 	}
 	size := 1 << bits.Len(uint(fields-1))
 	t.state.chargeStructure(size * nodeBytes)
-	t.nodes, t.free = make([]node, size), int32(size)
+	t.nodes, t.free = t.state.arena.nodes.take(&t.state.arena, size), int32(size)
 }

@@ -4,6 +4,8 @@ import (
 	"math"
 	"strconv"
 	"strings"
+
+	"github.com/sorreldb/sorrel/internal/number"
 )
 
 const (
@@ -14,7 +16,7 @@ const (
 // AppendNumber appends f as Lua prints it, which is C's %.14g.
 func AppendNumber(dst []byte, f float64) []byte {
 	if i := int64(f); float64(i) == f && i != 0 && -1e14 < f && f < 1e14 {
-		return strconv.AppendInt(dst, i, 10)
+		return number.AppendInt(dst, i)
 	}
 	if math.IsNaN(f) || math.IsInf(f, 0) {
 		if math.Signbit(f) {

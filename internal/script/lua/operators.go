@@ -9,6 +9,7 @@ type operatorKind int
 const (
 	getIndex operatorKind = iota
 	setIndex
+	getGlobal
 	setGlobal
 	length
 	concatenate
@@ -21,21 +22,8 @@ const (
 	packArguments
 	passValues
 	chargeClosure
-	plainOperators
-
-	// These have constants built in.
-	getsField
-	setsField
-	getsGlobal
-	getsOfGlobal // as in KEYS[1]
+	operatorKinds
 )
-
-type operatorKey struct {
-	kind     operatorKind
-	global   string
-	key      Value
-	reversed bool // its two operands come in the other order
-}
 
 func (s *State) newOperator(f Func) *Function {
 	operator := s.NewFunction(f)
@@ -43,21 +31,25 @@ func (s *State) newOperator(f Func) *Function {
 	return operator
 }
 
-func (k operatorKey) build() Func {
-	if k.reversed {
-		forward := operatorKey{kind: k.kind}.build()
-		return func(s *State) int {
-			right := s.Arg(1)
-			s.l.Replace(1, s.Arg(2))
-			s.l.Replace(2, right)
-			return forward(s)
-		}
-	}
-	switch k.kind {
+// reversed returns an operator whose two operands come in the other order.
+func (s *State) reversed(kind operatorKind) *Function {
+	forward := kind.build()
+	return s.newOperator(func(s *State) int {
+		right := s.Arg(1)
+		s.l.Replace(1, s.Arg(2))
+		s.l.Replace(2, right)
+		return forward(s)
+	})
+}
+
+func (k operatorKind) build() Func {
+	switch k {
 	case getIndex:
-		return getByKey
+		return func(s *State) int { return s.Return(s.Index(s.Arg(1), s.Arg(2))) }
 	case setIndex:
-		return setByKey
+		return func(s *State) int { s.assign(s.Arg(1), s.Arg(2), s.Arg(3)); return 0 }
+	case getGlobal:
+		return func(s *State) int { return s.Return(s.Index(s.globals, s.Arg(1))) }
 	case setGlobal:
 		return func(s *State) int { s.assign(s.globals, s.Arg(1), s.Arg(2)); return 0 }
 	case length:
@@ -78,48 +70,18 @@ func (k operatorKey) build() Func {
 		return iterator
 	case packArguments:
 		return argTable
-	case passValues:
-		return (*State).Top
 	case chargeClosure:
 		return func(s *State) int { s.Charge(closureBytes); return s.Top() }
 	}
-	return k.buildKeyed()
-}
-
-func (k operatorKey) buildKeyed() Func {
-	if k.kind == getsGlobal || k.kind == getsOfGlobal {
-		name := newFieldName(k.global)
-		if k.kind == getsGlobal {
-			return func(s *State) int { return s.Return(s.field(s.globals, name)) }
-		}
-		return func(s *State) int { return s.Return(s.Index(s.field(s.globals, name), k.key)) }
-	}
-	name := newFieldName(string(k.key.(String)))
-	if k.kind == getsField {
-		return func(s *State) int { return s.Return(s.field(s.Arg(1), name)) }
-	}
-	return func(s *State) int {
-		if t, ok := s.Arg(1).(*Table); ok && !t.frozen {
-			if n := t.findString(name.text, name.hash); n.load() != nil {
-				n.value = s.stored(s.Arg(2))
-				return 0
-			}
-		}
-		s.assign(s.Arg(1), name.value, s.Arg(2))
-		return 0
-	}
+	return (*State).Top // passValues
 }
 
 func lengthOf(s *State) int {
-	switch v := s.Arg(1).(type) {
-	case *Table:
-		return s.Return(s.NewNumber(float64(v.Len())))
-	case String:
-		return s.Return(s.NewNumber(float64(len(v))))
-	default:
-		s.operandError("get length of", v, 0)
-		return 0
+	n := s.Apply(quickLength)
+	if n == nil {
+		s.operandError("get length of", s.Arg(1), 0)
 	}
+	return s.Return(n)
 }
 
 // concatenateAll works from the right, joining each run of strings and numbers at once.

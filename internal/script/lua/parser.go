@@ -31,13 +31,25 @@ type parser struct {
 
 	chunk     *chunk
 	constants []Value
-	operators map[operatorKey]*Function
+	plans     map[int]plan // by site
+	hoisted   []hoistedFunction
 	scope     *scope
 	levels    int // of nested syntax
 	height    int // of the tallest tree so far on this level
 	names     int // given to locals
 	calls     int // parsed so far
 	bytes     int
+
+	// A local is taken for a constant until it is seen to be assigned. Then the source must be parsed again.
+	locals    int          // declared so far
+	assigned  map[int]bool // by that number
+	misjudged bool
+}
+
+// A hoistedFunction needs no closure, and is compiled by itself into a constant.
+type hoistedFunction struct {
+	function *Function
+	tree     *ast.FunctionExpr
 }
 
 // A scope is a function that is being parsed.
@@ -55,10 +67,15 @@ type scope struct {
 }
 
 type localVariable struct {
-	name  string
-	alias string // in the tree, where no two have the same
-	used  bool
+	name   string
+	alias  string // in the tree, where no two have the same
+	used   bool
+	number int
+	// It has no register if its value is a constant.
+	constant, guess Value
 }
+
+func (v *localVariable) hasRegister() bool { return v.constant == nil }
 
 type loop struct{ hasBreak bool }
 
@@ -155,7 +172,8 @@ func (p *parser) checkLimit(s *scope, count, limit int, what string) {
 // newLocal makes a variable that is not yet in scope, and nor are others before it.
 func (p *parser) newLocal(name string, others int) *localVariable {
 	p.checkLimit(p.scope, len(p.scope.locals)+others+1, maxLocals, "local variables")
-	return &localVariable{name: name, alias: p.newAlias()}
+	p.locals++
+	return &localVariable{name: name, alias: p.newAlias(), number: p.locals}
 }
 
 func (p *parser) newAlias() string {
@@ -188,7 +206,7 @@ func (p *parser) resolve(s *scope, name string) (*localVariable, variableKind) {
 	if kind == global {
 		return nil, global
 	}
-	if kind == local {
+	if kind == local && v.hasRegister() {
 		s.outer.captures++
 	}
 	if !slices.Contains(s.upvalues, v) {
@@ -199,7 +217,7 @@ func (p *parser) resolve(s *scope, name string) (*localVariable, variableKind) {
 }
 
 // function parses parameters and a body.
-func (p *parser) function(isMethod bool, line int) *ast.FunctionExpr {
+func (p *parser) function(isMethod bool, line int) *expression {
 	p.reserve(functionBytes)
 	s := &scope{outer: p.scope, line: line}
 	p.scope = s
@@ -228,7 +246,13 @@ func (p *parser) function(isMethod bool, line int) *ast.FunctionExpr {
 	}
 	p.expectClosing("end", "function", line)
 	p.scope = s.outer
-	return at(p.site(line), &ast.FunctionExpr{ParList: parameters, Stmts: body})
+	tree := at(p.site(line), &ast.FunctionExpr{ParList: parameters, Stmts: body})
+	if p.mayRepeat() || slices.ContainsFunc(s.upvalues, (*localVariable).hasRegister) {
+		return computed(tree)
+	}
+	f := new(Function)
+	p.hoisted = append(p.hoisted, hoistedFunction{f, tree})
+	return &expression{constant: f}
 }
 
 func (p *parser) mainChunk() []ast.Stmt {

@@ -129,7 +129,7 @@ func (m *matcher) capture(i, start, end int) Value {
 		if i != 0 {
 			s.Errorf("invalid capture index")
 		}
-		return s.substring(m.text[start:end])
+		return s.CopyString(m.text[start:end])
 	}
 	c := m.captures[i]
 	switch c.end {
@@ -138,7 +138,7 @@ func (m *matcher) capture(i, start, end int) Value {
 	case positionCapture:
 		return s.NewNumber(float64(c.start + 1))
 	}
-	return s.substring(m.text[c.start:c.end])
+	return s.CopyString(m.text[c.start:c.end])
 }
 
 func (m *matcher) pushCaptures(count, start, end int) int {

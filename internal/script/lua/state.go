@@ -25,6 +25,8 @@ type State struct {
 	spare   []*thread // for protected calls
 	nesting int       // calls from Go into Lua that have not returned
 
+	take func(Value) // for the run that is starting
+
 	coroutine *coroutine // the running one, if any
 	transfer  []Value    // on their way to or from it
 
@@ -36,9 +38,17 @@ type State struct {
 	collectorSettings [2]int // which have no effect
 
 	// Functions that the package must know by sight.
-	operators                 [plainOperators]*Function
+	operators                 [operatorKinds]*Function
 	trampoline, coroutineMain *Function // the bottoms of stacks
 	pairs, ipairs, yield      Value
+
+	shortcuts map[Value]Shortcut
+	ticks     [hookBits + 1]tick // for each power of two
+	operands  [maxShortcutArgs]Value
+	joined    [256]byte
+
+	arena arena
+	loose []Number
 
 	// Values that are made once, because making a Value allocates.
 	small     [smallNumbers]Value
@@ -59,12 +69,16 @@ func New(options Options) *State {
 	for i := range s.typeNames {
 		s.typeNames[i] = String(vm.LValueType(i).String())
 	}
-	s.globals = s.NewTable(0, 0)
+	for i := range s.ticks {
+		s.ticks[i] = tick{s, 1 << i}
+	}
+	s.globals, s.shortcuts = s.NewTable(0, 0), map[Value]Shortcut{}
 	s.startMachine()
-	for kind := range plainOperators {
-		s.operators[kind] = s.newOperator(operatorKey{kind: kind}.build())
+	for kind := range operatorKinds {
+		s.operators[kind] = s.newOperator(kind.build())
 	}
 	s.openLibraries()
+	s.addShortcuts()
 	return s
 }
 
@@ -110,7 +124,10 @@ type Func func(s *State) int
 
 // NewFunction returns f as a Value.
 func (s *State) NewFunction(f Func) *Function {
-	return &Function{IsG: true, GFunction: func(*vm.LState) int { return f(s) }}
+	return &Function{IsG: true, GFunction: func(*vm.LState) int {
+		s.burst = 0
+		return f(s)
+	}}
 }
 
 // An Export is a function of a library.

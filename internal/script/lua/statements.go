@@ -123,12 +123,17 @@ func (p *parser) functionStatement(line int) ast.Stmt {
 		isMethod = p.token.kind == ":"
 		target = p.dotted(target)
 	}
-	return p.store(target, p.closure(p.function(isMethod, line)), line)
+	return p.store(target, p.value(p.closure(p.function(isMethod, line))), line)
 }
 
 func (p *parser) localFunction() []ast.Stmt {
-	names := p.declare(p.newLocal(p.name(), 0))
-	list := []ast.Stmt{declaration(names, p.function(false, p.line))}
+	v := p.newLocal(p.name(), 0)
+	names := p.declare(v)
+	f := p.function(false, p.line)
+	if p.bind(v, f) {
+		return nil
+	}
+	list := []ast.Stmt{declaration(names, p.value(f))}
 	if p.mayRepeat() {
 		list = append(list, &ast.FuncCallStmt{Expr: p.apply(p.operator(chargeClosure), p.site(p.lastLine))})
 	}
@@ -136,9 +141,9 @@ func (p *parser) localFunction() []ast.Stmt {
 }
 
 // closure charges for a function each time that it is made, if that can be often.
-func (p *parser) closure(f *ast.FunctionExpr) ast.Expr {
+func (p *parser) closure(f *expression) *expression {
 	if p.mayRepeat() {
-		return p.apply(p.operator(chargeClosure), p.site(p.lastLine), f)
+		return computed(p.apply(p.operator(chargeClosure), p.site(p.lastLine), f.node))
 	}
 	return f
 }
@@ -154,9 +159,25 @@ func (p *parser) localStatement() ast.Stmt {
 	}
 	var values []ast.Expr
 	if p.accept("=") {
-		values = p.expressions()
+		list, last := p.expressionsButLast()
+		if values = append(list, p.values(last)); len(variables) == 1 && len(values) == 1 && p.bind(variables[0], last) {
+			p.declare(variables...)
+			return do()
+		}
 	}
 	return declaration(p.declare(variables...), values...)
+}
+
+// bind makes a constant of a local that only ever names a known function or table, as in "local call = redis.call".
+func (p *parser) bind(v *localVariable, e *expression) bool {
+	switch e.constant.(type) {
+	case *Function, *Table:
+		if !p.assigned[v.number] {
+			v.constant = e.constant
+		}
+	}
+	v.guess = e.guess
+	return !v.hasRegister()
 }
 
 func (p *parser) assignment(first *expression) ast.Stmt {
@@ -208,15 +229,16 @@ func (p *parser) store(target *expression, v ast.Expr, line int) ast.Stmt {
 	switch {
 	case target.form == indexForm:
 		site := p.site(line, target.table.name)
+		run := quickSet
 		if name, ok := target.key.constant.(String); ok {
-			call = p.apply(p.keyed(operatorKey{kind: setsField, key: name}), site, p.value(target.table), v)
-		} else {
-			call = p.apply(p.operator(setIndex), site, p.value(target.table), p.value(target.key), v)
+			run = fieldSetter(name)
 		}
+		call = p.applyQuickly(p.operator(setIndex), run, site, p.value(target.table), p.value(target.key), v)
 	case target.name.kind == global:
 		call = p.apply(p.operator(setGlobal), p.site(line), p.constant(String(target.name.name)), v)
 	default:
-		return p.assignLocal(target.node.(*ast.IdentExpr).Value, v)
+		p.assigned[target.local.number], p.misjudged = true, p.misjudged || !target.local.hasRegister()
+		return p.assignLocal(target.local.alias, v)
 	}
 	return &ast.FuncCallStmt{Expr: call}
 }

@@ -39,7 +39,7 @@ func between(text string, first, last int) string {
 
 func slice(s *State) int {
 	text := s.CheckString(1)
-	return s.Return(s.substring(between(text, offset(s.CheckInteger(2), text), offset(s.OptInteger(3, -1), text))))
+	return s.Return(s.CopyString(between(text, offset(s.CheckInteger(2), text), offset(s.OptInteger(3, -1), text))))
 }
 
 func byteCodes(s *State) int {

@@ -25,28 +25,14 @@ type Table struct {
 // NewTable returns a table with room for the keys 1 to items, and for fields others.
 func (s *State) NewTable(items, fields int) *Table {
 	s.chargeStructure(tableBytes + items*slotBytes)
-	t := newTable(items)
-	t.state = s
+	t := &s.arena.tables.take(&s.arena, 1)[0]
+	if t.state = s; items > 0 {
+		t.array = s.arena.slots.take(&s.arena, items)
+	}
 	if fields > 0 {
 		t.allocateNodes(fields)
 	}
 	return t
-}
-
-// newTable gives a short array the same allocation as its table.
-func newTable(items int) *Table {
-	switch {
-	case items == 0:
-		return new(Table)
-	case items <= 3:
-		both := new(struct {
-			Table
-			slots [3]Value
-		})
-		both.array = both.slots[:items]
-		return &both.Table
-	}
-	return &Table{array: make([]Value, items)}
 }
 
 // Type makes a Table a Value.

@@ -33,7 +33,6 @@ func (s *State) newThread(options vm.Options) *thread {
 	if s.l != nil {
 		l.G = s.l.G
 	}
-	l.SetContext((*ticker)(s))
 	slots := reflect.ValueOf(l).Elem().FieldByName("reg").Elem().FieldByName("array")
 	return &thread{l: l, slots: slots, charged: firstStackSlots}
 }
@@ -51,7 +50,12 @@ func (s *State) startMachine() {
 			}
 		}()
 		l.Panic = unwind // PCall has just replaced it
-		l.Call(l.GetTop()-1, vm.MultRet)
+		take := s.take
+		s.take = nil
+		if l.Call(l.GetTop()-1, vm.MultRet); take != nil {
+			s.burst = 0
+			take(l.Get(1))
+		}
 		return l.GetTop()
 	}}
 }
@@ -59,8 +63,12 @@ func (s *State) startMachine() {
 func (s *State) switchTo(t *thread) { s.thread, s.l = t, t.l }
 
 // Run calls f and returns its first result. It must not be called from a Func.
-func (s *State) Run(f *Function, args ...Value) (Value, *Error) {
+func (s *State) Run(f *Function, args ...Value) (Value, *Error) { return s.RunInto(nil, f, args...) }
+
+// RunInto is Run that gives the result to take before it ends, so that take can be metered and stopped.
+func (s *State) RunInto(take func(Value), f *Function, args ...Value) (Value, *Error) {
 	s.startRun()
+	s.take = take
 	main := s.thread
 	main.l.Push(s.trampoline)
 	main.l.Push(f)

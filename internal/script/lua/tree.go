@@ -79,27 +79,36 @@ func (p *parser) intern(v Value) Value {
 
 // apply returns a call of an operator, for one result.
 func (p *parser) apply(operator *Function, site int, args ...ast.Expr) *ast.FuncCallExpr {
-	return at(site, &ast.FuncCallExpr{Func: p.constant(operator), Args: args, AdjustRet: true})
+	return p.applyQuickly(operator, p.state.shortcuts[operator], site, args...)
+}
+
+// applyQuickly is apply with a Shortcut that is made for the site.
+func (p *parser) applyQuickly(operator *Function, run Shortcut, site int, args ...ast.Expr) *ast.FuncCallExpr {
+	call := at(site, &ast.FuncCallExpr{Func: p.constant(operator), Args: args, AdjustRet: true})
+	p.planCall(call, run, nil)
+	return call
+}
+
+func (p *parser) planCall(call *ast.FuncCallExpr, run Shortcut, guess Value) {
+	if run != nil {
+		p.plans[call.Line()] = plan{call, run, guess}
+	}
 }
 
 // applyBinary reads a local on the left last, as an instruction would, if the
 // right side has a call that might change it.
 func (p *parser) applyBinary(kind operatorKind, site int, left, right *expression) ast.Expr {
-	if left.name.kind == local && left.calls != p.calls {
-		return p.apply(p.keyed(operatorKey{kind: kind, reversed: true}), site, p.value(right), p.value(left))
+	if left.name.kind != local || left.calls == p.calls {
+		return p.apply(p.operator(kind), site, p.value(left), p.value(right))
 	}
-	return p.apply(p.operator(kind), site, p.value(left), p.value(right))
+	forward := p.state.shortcuts[p.operator(kind)]
+	return p.applyQuickly(p.state.reversed(kind), func(s *State, args []Value) Value {
+		args[0], args[1] = args[1], args[0]
+		return forward(s, args)
+	}, site, p.value(right), p.value(left))
 }
 
 func (p *parser) operator(kind operatorKind) *Function { return p.state.operators[kind] }
-
-// keyed returns an operator that is made for its constant operands.
-func (p *parser) keyed(key operatorKey) *Function {
-	if p.operators[key] == nil {
-		p.operators[key] = p.state.newOperator(key.build())
-	}
-	return p.operators[key]
-}
 
 // single cuts a call or "..." to one value.
 func single(node ast.Expr) ast.Expr {

@@ -2,7 +2,6 @@ package lua
 
 import (
 	"fmt"
-	"math"
 
 	vm "github.com/yuin/gopher-lua"
 )
@@ -83,18 +82,3 @@ func Describe(v Value) string {
 }
 
 func address(v Value) string { return fmt.Sprintf("%s: %p", TypeName(v), v) }
-
-// NewNumber returns f as a Value. Unlike a conversion, it allocates nothing
-// for a small whole number.
-func (s *State) NewNumber(f float64) Value {
-	if i := int(f); uint(i) < smallNumbers && float64(i) == f && !math.Signbit(f) {
-		return s.small[i]
-	}
-	return Number(f)
-}
-
-// NewString copies b into a String, and charges for it.
-func (s *State) NewString(b []byte) Value {
-	s.Charge(stringBytes + len(b))
-	return String(b)
-}
