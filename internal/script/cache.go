@@ -15,7 +15,7 @@ const (
 	maxCacheBytes  = 128 << 20
 	// What a compiled text is taken to cost: a fixed part, and so much for each byte of source.
 	compiledBytes   = 1024
-	compiledPerByte = 8
+	compiledPerByte = 12
 )
 
 // Cache holds compiled scripts. When it is full, the least recently used goes: first of those that came only by EVAL,
