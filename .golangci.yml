@@ -233,12 +233,16 @@ linters:
             - "!$test"
             - "!**/internal/conformance/**"
             - "!**/persisttest/**"
+            - "!**/grouptest/**"
+            - "!**/clustertest/**"
           deny:
             - {pkg: github.com/sorreldb/sorrel/internal/testkit, desc: only for tests}
             - {pkg: github.com/sorreldb/sorrel/internal/conformance, desc: only for tests}
             - {pkg: github.com/sorreldb/sorrel/internal/server/servertest, desc: only for tests}
             - {pkg: github.com/sorreldb/sorrel/internal/value/valuetest, desc: only for tests}
             - {pkg: github.com/sorreldb/sorrel/internal/persist/persisttest, desc: only for tests}
+            - {pkg: github.com/sorreldb/sorrel/internal/group/grouptest, desc: only for tests}
+            - {pkg: github.com/sorreldb/sorrel/internal/cluster/clustertest, desc: only for tests}
 
 formatters:
   enable:

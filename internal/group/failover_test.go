@@ -9,6 +9,7 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/sorreldb/sorrel/internal/group/grouptest"
 	"github.com/sorreldb/sorrel/internal/persist/persisttest"
 	"github.com/sorreldb/sorrel/internal/testkit"
 	"github.com/sorreldb/sorrel/internal/vfs"
@@ -35,7 +36,7 @@ func TestFollowersCopyAndRefuse(t *testing.T) {
 	g.sees(f, "-READONLY You", "EVAL", "return redis.call('set', 'a', 1)", "0")
 	g.sees(f, "-READONLY You", "ACL", "DELUSER", "ann")
 	g.sees(f, "-ERR CONFIG SET failed", "CONFIG", "SET", "requirepass", "x")
-	g.sees(f, `["slave" "127.0.0.1" :`+portOf(g.machines[g.leader()].client)+` "connected"`, "ROLE")
+	g.sees(f, `["slave" "127.0.0.1" :`+grouptest.PortOf(g.machines[g.leader()].Client)+` "connected"`, "ROLE")
 	contains(t, g.do("INFO", "replication").Text, "role:master\r\nconnected_slaves:2")
 
 	// All of it must come back from the snapshot too.
@@ -133,7 +134,7 @@ func TestHandoverUnderLoad(t *testing.T) {
 		})
 	}
 	next := (old + 1) % 3
-	err := g.operator().HandOver(t.Context(), g.machines[next].address, g.machines[old].node.id, g.machines[next].node.id)
+	err := g.operator().HandOver(t.Context(), g.machines[next].Address, g.machines[old].node.id, g.machines[next].node.id)
 	stop()
 	writing.Wait()
 	if must(t, err); g.leader() != next {
@@ -157,7 +158,7 @@ func TestEveryKindOfWriteSurvivesItsLeader(t *testing.T) {
 		node := g.machines[leader].node
 		ctx, stop := context.WithCancel(t.Context())
 		var running sync.WaitGroup
-		running.Go(func() { load.Run(ctx, g.machines[leader].client, math.MaxInt, "BGSAVE") })
+		running.Go(func() { load.Run(ctx, g.machines[leader].Client, math.MaxInt, "BGSAVE") })
 		target := node.log.view().committed + 100
 		testkit.Eventually(t, "the load has run", func() bool { return node.log.view().committed > target })
 		g.kill(leader)
@@ -173,7 +174,7 @@ func TestFullDisk(t *testing.T) {
 	t.Parallel()
 	g := startGroup(t, 3)
 	full := g.leader()
-	disk := g.machines[full].disk
+	disk := g.machines[full].Disk
 	disk.SetCapacity(disk.Used())
 	written := 0
 	for ; g.leader() == full; written += bit(g.ask(full, "SET", "key"+strconv.Itoa(written), strings.Repeat("x", 2000)).Text == "OK") {
@@ -187,7 +188,7 @@ func TestFullDisk(t *testing.T) {
 func TestFailedSyncStopsTheNode(t *testing.T) {
 	t.Parallel()
 	g := startGroup(t, 1)
-	g.machines[0].disk.SetHook(func(op vfs.Op, _ string) error {
+	g.machines[0].Disk.SetHook(func(op vfs.Op, _ string) error {
 		if op == vfs.OpSync {
 			return syscall.EIO
 		}
@@ -197,7 +198,7 @@ func TestFailedSyncStopsTheNode(t *testing.T) {
 		t.Error("the write was acknowledged")
 	}
 	contains(t, g.failure(0), "writing the group's log")
-	<-g.machines[0].server.ShutdownRequested()
+	<-g.machines[0].Server.ShutdownRequested()
 }
 
 func TestRecords(t *testing.T) {

@@ -1,10 +1,7 @@
 package group
 
 import (
-	"bytes"
-	"errors"
 	"flag"
-	"log/slog"
 	"math/rand/v2"
 	"net"
 	"slices"
@@ -15,17 +12,12 @@ import (
 
 	"github.com/sorreldb/sorrel/internal/client"
 	"github.com/sorreldb/sorrel/internal/config"
-	"github.com/sorreldb/sorrel/internal/persist"
+	"github.com/sorreldb/sorrel/internal/group/grouptest"
 	"github.com/sorreldb/sorrel/internal/server"
 	"github.com/sorreldb/sorrel/internal/testkit"
-	"github.com/sorreldb/sorrel/internal/vfs"
 )
 
-const (
-	testSecret = "sixteen characters or more"
-	// testSegmentBytes is also how much of the log a node keeps in memory.
-	testSegmentBytes = 64 << 10
-)
+const testSecret, testSegmentBytes = grouptest.Secret, grouptest.SegmentBytes
 
 // The tests mostly wait for elections, so more of them run at once than there are cores.
 func TestMain(m *testing.M) {
@@ -38,39 +30,18 @@ func TestMain(m *testing.M) {
 // testGroup is nodes in the test's process, on disks that can lose power.
 type testGroup struct {
 	t        *testing.T
-	network  *network
+	network  *grouptest.Network
 	machines []*machine
 	flags    []string
 	faults   faults
-	log      lockedBuffer
+	log      grouptest.Log
 }
 
-// machine outlives the server that runs on it.
 type machine struct {
-	dir                       string
-	disk                      *vfs.Mem
-	client, address, sentinel string
-
-	server *server.Server // nil while it is down
-	node   *Node
-	resume func()
-}
-
-type lockedBuffer struct {
-	sync.Mutex
-	text bytes.Buffer
-}
-
-func (b *lockedBuffer) Write(p []byte) (int, error) {
-	b.Lock()
-	defer b.Unlock()
-	return b.text.Write(p)
-}
-
-func (b *lockedBuffer) String() string {
-	b.Lock()
-	defer b.Unlock()
-	return b.text.String()
+	*grouptest.Machine
+	sentinel string
+	node     *Node
+	resume   func()
 }
 
 func must(t *testing.T, err error) {
@@ -80,11 +51,9 @@ func must(t *testing.T, err error) {
 	}
 }
 
-func freeAddress(t *testing.T) string { return "127.0.0.1:" + testkit.FreePort(t) }
-
 // newGroup returns a group none of whose nodes has been started.
 func newGroup(t *testing.T, size int, flags ...string) *testGroup {
-	g := &testGroup{t: t, network: newNetwork(t), flags: flags}
+	g := &testGroup{t: t, network: grouptest.NewNetwork(t), flags: flags}
 	for range size {
 		g.addMachine()
 	}
@@ -113,46 +82,31 @@ func (g *testGroup) startAll() {
 }
 
 func (g *testGroup) addMachine() int {
-	dir := g.t.TempDir()
-	g.machines = append(g.machines, &machine{dir: dir, disk: vfs.NewMem(dir), client: freeAddress(g.t), address: freeAddress(g.t), sentinel: freeAddress(g.t)})
+	g.machines = append(g.machines, &machine{Machine: grouptest.NewMachine(g.t), sentinel: grouptest.FreeAddress(g.t)})
 	return len(g.machines) - 1
 }
-
-func portOf(address string) string { return address[strings.LastIndex(address, ":")+1:] }
 
 func (g *testGroup) settings(m *machine, flags ...string) *config.Store {
 	var nodes []string
 	for _, other := range g.machines {
-		nodes = append(nodes, other.address)
+		nodes = append(nodes, other.Address)
 	}
-	settings, err := config.Load(slices.Concat([]string{
-		"--dir", m.dir, "--bind", "127.0.0.1", "--port", portOf(m.client), "--io-driver", "net", "--maxmemory", "0",
-		"--group", strings.Join(nodes, " "), "--group-port", portOf(m.address), "--group-sentinel-port", portOf(m.sentinel),
-		"--group-secret", testSecret, "--group-election-timeout", "300",
-	}, g.flags, flags), nil)
-	must(g.t, err)
-	return settings
+	return m.Settings(g.t, nodes, slices.Concat([]string{"--group-sentinel-port", grouptest.PortOf(m.sentinel)}, g.flags, flags)...)
 }
 
-func (g *testGroup) tryStart(i int, flags ...string) (err error) {
+func (g *testGroup) tryStart(i int, flags ...string) error {
 	m := g.machines[i]
-	o := Options{Config: g.settings(m, flags...), Cores: 1, Disk: persist.Disk{Files: m.disk, SegmentBytes: testSegmentBytes}}
-	o.Logger = slog.New(slog.NewTextHandler(&g.log, nil)).With("machine", i)
-	m.server, err = server.New(server.Options{Config: o.Config, Logger: o.Logger, Cores: o.Cores, Disk: o.Disk})
-	must(g.t, err)
-	o.Route = func(to string) string { return g.network.route(m.address, to) }
-	o.Server, m.resume = m.server, func() {}
-	if m.node, err = Attach(o); m.node != nil {
-		m.node.faults = g.faults
-	}
-	if err == nil {
-		err = m.server.Listen()
-	}
-	if err != nil {
-		_ = m.server.Close()
-		m.server = nil
-	}
-	return err
+	m.resume = func() {}
+	return m.Start(g.settings(m, flags...), g.log.Logger("machine", i), func(s server.Options) (err error) {
+		m.node, err = Attach(Options{
+			Server: m.Server, Config: s.Config, Logger: s.Logger, Cores: s.Cores, Disk: s.Disk,
+			Route: func(to string) string { return g.network.Route(m.Address, to) },
+		})
+		if m.node != nil {
+			m.node.faults = g.faults
+		}
+		return err
+	})
 }
 
 func (g *testGroup) start(i int) {
@@ -162,23 +116,16 @@ func (g *testGroup) start(i int) {
 
 // kill cuts a machine's power.
 func (g *testGroup) kill(i int) {
-	if m := g.machines[i]; m.server != nil {
+	if m := g.machines[i]; m.Server != nil {
 		if m.node != nil {
-			m.node.cancel()
+			m.node.Halt()
 		}
-		m.disk.SetHook(func(vfs.Op, string) error { return errors.New("no power") })
 		m.resume()
-		_ = m.server.Close() // its disk is gone
-		m.server, m.disk = nil, m.disk.PowerCut(rand.New(rand.NewPCG(*seed, uint64(i))))
+		m.Kill(rand.New(rand.NewPCG(*seed, uint64(i))))
 	}
 }
 
-func (g *testGroup) stop(i int) {
-	m := g.machines[i]
-	must(g.t, m.server.PrepareClose(nil))
-	must(g.t, m.server.Close())
-	m.server = nil
-}
+func (g *testGroup) stop(i int) { must(g.t, g.machines[i].Stop()) }
 
 // pause stops a node's part in the group. Its server goes on executing, which is worse than a paused process.
 func (g *testGroup) pause(i int) {
@@ -193,15 +140,15 @@ func (g *testGroup) pause(i int) {
 
 func (g *testGroup) resume(i int) { g.machines[i].resume() }
 func (g *testGroup) cut(from, to int) {
-	g.network.cut(g.machines[from].address, g.machines[to].address)
+	g.network.Cut(g.machines[from].Address, g.machines[to].Address)
 }
-func (g *testGroup) heal() { g.network.heal() }
+func (g *testGroup) heal() { g.network.Heal() }
 
 func (g *testGroup) dial(address string) (net.Conn, error) { return net.Dial("tcp", address) }
 
 func (g *testGroup) addresses() (clients, sentinels []string) {
 	for _, m := range g.machines {
-		clients, sentinels = append(clients, m.client), append(sentinels, m.sentinel)
+		clients, sentinels = append(clients, m.Client), append(sentinels, m.sentinel)
 	}
 	return clients, sentinels
 }
@@ -211,7 +158,7 @@ func (g *testGroup) leader(except ...int) (found int) {
 	g.t.Helper()
 	testkit.Eventually(g.t, "a node leads", func() bool {
 		for i, m := range g.machines {
-			if found = i; m.server != nil && !slices.Contains(except, i) && m.node.GroupStatus().State == "leader" {
+			if found = i; m.Server != nil && !slices.Contains(except, i) && m.node.GroupStatus().State == "leader" {
 				return true
 			}
 		}
@@ -222,7 +169,7 @@ func (g *testGroup) leader(except ...int) (found int) {
 
 func (g *testGroup) follower() int { return (g.leader() + 1) % len(g.machines) }
 
-func (g *testGroup) connect(i int) *testkit.Client { return testkit.Dial(g.t, g.machines[i].client) }
+func (g *testGroup) connect(i int) *testkit.Client { return testkit.Dial(g.t, g.machines[i].Client) }
 
 // ask sends one command to a node. An empty reply means that the connection has failed.
 func (g *testGroup) ask(i int, args ...string) client.Reply {
@@ -237,7 +184,7 @@ func (g *testGroup) do(args ...string) (reply client.Reply) {
 	g.t.Helper()
 	testkit.Eventually(g.t, "the leader answers "+args[0], func() bool {
 		reply = g.ask(g.leader(), args...)
-		return reply.Type != 0 && !refused(reply)
+		return reply.Type != 0 && !grouptest.Refused(reply)
 	})
 	if reply.IsError() {
 		g.t.Fatalf("%s: %s", args[0], reply)

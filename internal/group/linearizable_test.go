@@ -11,8 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/anishathalye/porcupine"
-
+	"github.com/sorreldb/sorrel/internal/group/grouptest"
 	"github.com/sorreldb/sorrel/internal/testkit"
 	"github.com/sorreldb/sorrel/internal/vfs"
 )
@@ -101,8 +100,8 @@ type campaign struct {
 	spareFollowers bool
 }
 
-func (c campaign) run(t *testing.T, w world) verdict {
-	h := &history{world: w, began: time.Now(), patience: c.harmFor, byKey: map[string][]porcupine.Operation{}}
+func (c campaign) run(t *testing.T, w world) grouptest.Verdict {
+	h := &history{world: w, History: grouptest.NewHistory(), patience: c.harmFor}
 	var stop atomic.Bool
 	var clients sync.WaitGroup
 	finish := func() {
@@ -122,7 +121,7 @@ func (c campaign) run(t *testing.T, w world) verdict {
 		if random.IntN(5) == 0 && !c.spareFollowers {
 			victim = (victim + 1) % worldSize
 		}
-		t.Logf("round %d at %v: %s, node %d", round, time.Since(h.began).Round(time.Millisecond), f.name, victim)
+		t.Logf("round %d at %v: %s, node %d", round, time.Since(h.Began).Round(time.Millisecond), f.name, victim)
 		undo := f.inflict(w, victim)
 		time.Sleep(c.harmFor + time.Duration(random.Int64N(int64(c.harmFor))))
 		w.heal()
@@ -139,15 +138,15 @@ func (c campaign) run(t *testing.T, w world) verdict {
 
 // awaitProgress waits for more writes to be acknowledged, and returns the leader.
 func (h *history) awaitProgress(t *testing.T) (leader int) {
-	target := h.acked.Load() + writesPerKey
+	target := h.Acknowledged() + writesPerKey
 	testkit.Eventually(t, "writes are acknowledged", func() bool {
-		if h.acked.Load() < target {
+		if h.Acknowledged() < target {
 			return false
 		}
 		s := h.findLeader()
 		if s != nil {
 			clients, _ := h.world.addresses()
-			leader = slices.Index(clients, s.address)
+			leader = slices.Index(clients, s.Address)
 			_ = s.Close()
 		}
 		return s != nil
@@ -162,18 +161,12 @@ func (h *history) awaitAgreement(t *testing.T) {
 		roles := map[string]int{}
 		for _, address := range clients {
 			if s := h.open(address); s != nil {
-				roles[s.role()]++
+				roles[role(s)]++
 				_ = s.Close()
 			}
 		}
 		return roles["master"] == 1 && roles["slave"] == worldSize-1
 	})
-}
-
-func (v verdict) mustBeClean(t *testing.T) {
-	if v.lost+v.notLinearizable+v.undecided > 0 {
-		t.Errorf("with -seed %d: %v", *seed, v)
-	}
 }
 
 // stressedGroup has quick elections, and compacts so often that a node which was away needs a snapshot.
@@ -187,7 +180,7 @@ func TestLinearizable(t *testing.T) {
 	g.startAll()
 	replace := fault{"lose a disk", func(_ world, victim int) func() {
 		g.kill(victim)
-		g.machines[victim].disk = vfs.NewMem(g.machines[victim].dir)
+		g.machines[victim].Disk = vfs.NewMem(g.machines[victim].Dir)
 		return func() {
 			g.start(victim)
 			testkit.Eventually(t, "the new node votes", func() bool {
@@ -195,7 +188,7 @@ func TestLinearizable(t *testing.T) {
 			})
 		}
 	}}
-	campaign{faults: append(allFaults(), replace), rounds: *rounds, harmFor: 350 * time.Millisecond, pause: time.Millisecond}.run(t, g).mustBeClean(t)
+	campaign{faults: append(allFaults(), replace), rounds: *rounds, harmFor: 350 * time.Millisecond, pause: time.Millisecond}.run(t, g).MustBeClean(t, *seed)
 }
 
 func TestCampaignFailsWithoutTheWaitForCommit(t *testing.T) {
@@ -204,7 +197,7 @@ func TestCampaignFailsWithoutTheWaitForCommit(t *testing.T) {
 	g.faults.skipCommit = true
 	g.startAll()
 	v := campaign{faults: allFaults()[:1], rounds: 2, harmFor: 500 * time.Millisecond, pause: time.Millisecond, spareFollowers: true}.run(t, g)
-	if v.lost == 0 || v.notLinearizable == 0 {
+	if v.Lost == 0 || v.NotLinearizable == 0 {
 		t.Errorf("the campaign has missed the fault: %v", v)
 	}
 }

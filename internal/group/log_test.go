@@ -90,22 +90,22 @@ func TestDamageIsNamed(t *testing.T) {
 	m := g.machines[0]
 	log := m.node.dir.current()
 	g.stop(0)
-	settings, sound := g.settings(m).Current(), m.disk
+	settings, sound := g.settings(m).Current(), m.Disk
 	facts, err := Check(sound, settings)
 	must(t, err)
 	contains(t, strings.Join(facts, "\n"), "1 keys")
 
 	for name, near := range map[string]string{manifestName: "node", fmt.Sprintf(snapshotName, log.Snapshot.Number): "saved", "journal-00000001.log": "needle"} {
 		for _, missing := range []bool{false, true} {
-			m.disk = sound.Kill()
-			path := filepath.Join(m.dir, DirName, name)
-			text, err := vfs.ReadFile(m.disk, path, 1<<20)
+			m.Disk = sound.Kill()
+			path := filepath.Join(m.Dir, DirName, name)
+			text, err := vfs.ReadFile(m.Disk, path, 1<<20)
 			must(t, err)
 			text[bytes.Index(text, []byte(near))] ^= 1
-			if must(t, m.disk.Remove(path)); !missing {
-				must(t, vfs.WriteFile(m.disk, path, func(w io.Writer) error { return binary.Write(w, binary.LittleEndian, text) }))
+			if must(t, m.Disk.Remove(path)); !missing {
+				must(t, vfs.WriteFile(m.Disk, path, func(w io.Writer) error { return binary.Write(w, binary.LittleEndian, text) }))
 			}
-			_, err = Check(m.disk, settings)
+			_, err = Check(m.Disk, settings)
 			if damage, ok := errors.AsType[*journal.Damage](err); !ok || damage.File != path {
 				t.Errorf("checking with a bad %s: %v", name, err)
 			}

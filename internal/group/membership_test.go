@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/sorreldb/sorrel/internal/group/grouptest"
 	"github.com/sorreldb/sorrel/internal/testkit"
 	"github.com/sorreldb/sorrel/internal/vfs"
 )
@@ -28,7 +29,7 @@ func TestServerGrowsIntoAGroupAndShrinks(t *testing.T) {
 	g.sees(4, `"before"`, "GET", "from")
 
 	leader := g.leader()
-	gone, through := (leader+1)%5, g.machines[(leader+2)%5].address
+	gone, through := (leader+1)%5, g.machines[(leader+2)%5].Address
 	must(t, g.operator().Remove(t.Context(), through, g.machines[gone].node.id))
 	g.awaitVoters(4)
 	contains(t, g.failure(gone), "has been removed")
@@ -43,7 +44,7 @@ func TestLastNodeRemembersThatItIsAlone(t *testing.T) {
 	t.Parallel()
 	g := startGroup(t, 2, "--group-election-timeout", "1000")
 	leader := g.leader()
-	must(t, g.operator().Remove(t.Context(), g.machines[leader].address, g.machines[1-leader].node.id))
+	must(t, g.operator().Remove(t.Context(), g.machines[leader].Address, g.machines[1-leader].node.id))
 	g.kill(1 - leader)
 	g.stop(leader)
 	g.start(leader)
@@ -57,7 +58,7 @@ func TestRemovalKeepsAMajority(t *testing.T) {
 	dead, alive := g.machines[(leader+1)%3].node.id, g.machines[(leader+2)%3].node.id
 	g.kill((leader + 1) % 3)
 	testkit.Eventually(t, "the leader has noticed", func() bool { return !g.machines[leader].node.transport.reaches(dead) })
-	contains(t, g.operator().Remove(t.Context(), g.machines[leader].address, alive).Error(), "no majority")
+	contains(t, g.operator().Remove(t.Context(), g.machines[leader].Address, alive).Error(), "no majority")
 }
 
 func TestFirstNodeThatLosesItsDiskJoinsAgain(t *testing.T) {
@@ -65,8 +66,8 @@ func TestFirstNodeThatLosesItsDiskJoinsAgain(t *testing.T) {
 	g := startGroup(t, 3)
 	g.do("SET", "key", "kept")
 	g.kill(0)
-	g.machines[0].disk = vfs.NewMem(g.machines[0].dir)
-	must(t, g.tryStart(0, "--group", g.machines[0].address))
+	g.machines[0].Disk = vfs.NewMem(g.machines[0].Dir)
+	must(t, g.tryStart(0, "--group", g.machines[0].Address))
 	contains(t, g.failure(0), "is in a group that lists this address")
 	g.kill(0)
 	g.start(0)
@@ -91,12 +92,12 @@ func TestNodeChangesItsAddresses(t *testing.T) {
 	f := g.follower()
 	g.kill(f)
 	m := g.machines[f]
-	m.address, m.client = freeAddress(t), freeAddress(t)
+	m.Address, m.Client = grouptest.FreeAddress(t), grouptest.FreeAddress(t)
 	g.start(f)
 	g.do("SET", "key", "1")
 	g.sees(f, `"1"`, "GET", "key")
 	testkit.Eventually(t, "the roster has the addresses", func() bool {
-		return strings.Contains(g.do("INFO", "replication").Text, "address="+m.address+",client="+m.client+",voter=1")
+		return strings.Contains(g.do("INFO", "replication").Text, "address="+m.Address+",client="+m.Client+",voter=1")
 	})
 }
 
@@ -137,7 +138,7 @@ func TestALoginFromBeforeJoiningDoesNotCount(t *testing.T) {
 func TestAPasswordThatCannotBeStoredIsRefused(t *testing.T) {
 	t.Parallel()
 	g := startGroup(t, 1)
-	disk := g.machines[0].disk
+	disk := g.machines[0].Disk
 	disk.SetCapacity(disk.Used())
 	testkit.Eventually(t, "the disk is full", func() bool { return g.ask(0, "SET", "key", strings.Repeat("x", 2000)).IsError() })
 	contains(t, g.ask(0, "CONFIG", "SET", "requirepass", "secret").String(), "MISCONF")

@@ -163,7 +163,7 @@ func TestInNamespaces(t *testing.T) {
 				"--group", hostOf(0) + ":16379", hostOf(1) + ":16379", hostOf(2) + ":16379", "--group-secret", testSecret,
 				"--group-sentinel-port", "26379", "--group-follower-reads", "no",
 			}}
-		})).mustBeClean(t)
+		})).MustBeClean(t, *seed)
 	})
 	for name, more := range map[string]string{"redis": "", "guarded-redis": "min-replicas-to-write 1\nmin-replicas-max-lag 1\n"} {
 		t.Run(name, func(t *testing.T) {

@@ -136,7 +136,7 @@ func TestOnlyNodesWithTheSecretAndACertificateAreHeard(t *testing.T) {
 	for _, flags := range [][]string{{"--group-secret", "another of sixteen characters"}, {"--group-tls", "no"}, tlsFlags(t)} {
 		stranger, err := NewClient(g.settings(m, flags...).Current())
 		must(t, err)
-		if _, err := stranger.Status(t.Context(), m.address); err == nil {
+		if _, err := stranger.Status(t.Context(), m.Address); err == nil {
 			t.Errorf("a client with %q was answered", flags)
 		}
 	}

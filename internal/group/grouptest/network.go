@@ -1,4 +1,4 @@
-package group
+package grouptest
 
 import (
 	"net"
@@ -6,20 +6,22 @@ import (
 	"testing"
 )
 
-// network carries the traffic between nodes over real sockets. What is sent across a cut waits, as TCP would have it.
-type network struct {
-	t       *testing.T
+// Network carries the traffic between nodes over real sockets. What is sent across a cut waits, as TCP would have it.
+type Network struct {
 	mu      sync.Mutex
 	changed *sync.Cond
 	cuts    map[[2]string]bool
 	proxies map[[2]string]net.Listener
 }
 
-func newNetwork(t *testing.T) *network {
-	w := &network{t: t, cuts: map[[2]string]bool{}, proxies: map[[2]string]net.Listener{}}
+// NewNetwork returns one that is closed when the test ends.
+func NewNetwork(t testing.TB) *Network {
+	w := &Network{cuts: map[[2]string]bool{}, proxies: map[[2]string]net.Listener{}}
 	w.changed = sync.NewCond(&w.mu)
 	t.Cleanup(func() {
-		w.heal()
+		w.Heal()
+		w.mu.Lock()
+		defer w.mu.Unlock()
 		for _, l := range w.proxies {
 			_ = l.Close()
 		}
@@ -27,8 +29,8 @@ func newNetwork(t *testing.T) *network {
 	return w
 }
 
-// route returns the address of the proxy between two nodes.
-func (w *network) route(from, to string) string {
+// Route returns the address of the proxy between two nodes.
+func (w *Network) Route(from, to string) string {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	pair := [2]string{from, to}
@@ -43,7 +45,7 @@ func (w *network) route(from, to string) string {
 	return w.proxies[pair].Addr().String()
 }
 
-func (w *network) accept(l net.Listener, from, to string) {
+func (w *Network) accept(l net.Listener, from, to string) {
 	for {
 		near, err := l.Accept()
 		if err != nil {
@@ -59,7 +61,7 @@ func (w *network) accept(l net.Listener, from, to string) {
 	}
 }
 
-func (w *network) copy(from, to net.Conn, way [2]string) {
+func (w *Network) copy(from, to net.Conn, way [2]string) {
 	defer to.Close()
 	for buffer := make([]byte, 32<<10); ; {
 		n, err := from.Read(buffer)
@@ -74,13 +76,15 @@ func (w *network) copy(from, to net.Conn, way [2]string) {
 	}
 }
 
-func (w *network) cut(from, to string) {
+// Cut stops what goes one way between two addresses.
+func (w *Network) Cut(from, to string) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.cuts[[2]string{from, to}] = true
 }
 
-func (w *network) heal() {
+// Heal undoes every Cut.
+func (w *Network) Heal() {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	clear(w.cuts)
