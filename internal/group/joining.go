@@ -148,8 +148,8 @@ func (n *Node) reportIn(self Member, unlisted bool) error {
 		if slices.Contains(s.Former, n.id) {
 			n.fail(fmt.Errorf("this node has been removed from its group. To have it join again, move %s away", n.dir.path))
 		}
-		if n.transport.learn(s.Node, s.Address); s.Leader != 0 {
-			through = s.Address
+		if n.transport.learn(s.Node, s.Address); s.Leader != 0 || through == c.self {
+			through = s.Address // a newcomer would never hear from itself who leads
 		}
 	}
 	if !unlisted {
