@@ -10,6 +10,7 @@ import (
 	"runtime"
 	"syscall"
 
+	"github.com/sorreldb/sorrel/internal/cluster"
 	"github.com/sorreldb/sorrel/internal/config"
 	"github.com/sorreldb/sorrel/internal/console"
 	"github.com/sorreldb/sorrel/internal/group"
@@ -75,7 +76,7 @@ func runServer(store *config.Store, log *slog.Logger, parent *parent) error {
 		return err
 	}
 	log.Info("The memory limit is set", "maxmemory", cfg.MaxMemory, "bytes", cfg.MaxMemoryBytes(), "policy", cfg.MaxMemoryPolicy)
-	if _, err := group.Attach(group.Options{Server: srv, Config: store, Logger: log, Cores: cores}); err != nil {
+	if _, err := cluster.Attach(cluster.Options{Options: group.Options{Server: srv, Config: store, Logger: log, Cores: cores}}); err != nil {
 		return errors.Join(err, srv.Close())
 	}
 	if err := srv.Listen(); err != nil {

@@ -115,8 +115,13 @@ func (c *Client) Forget(ctx context.Context, id uint64) error {
 			return fmt.Errorf("%v still answers", g)
 		}
 	}
-	_, err = c.order(ctx, request{Do: doForget, Group: &Group{ID: id}})
-	return err
+	if _, err = c.order(ctx, request{Do: doForget, Group: &Group{ID: id}}); err != nil {
+		return err
+	}
+	if p, busy := m.pieceOf(id); busy {
+		return c.Accept(ctx, p.other(id))
+	}
+	return nil
 }
 
 // Accept has a group that came back from an old backup serve what the map gives it. The slots that it took after the backup

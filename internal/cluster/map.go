@@ -59,6 +59,14 @@ type Piece struct {
 	Move
 }
 
+// other returns the end of a move that is not a certain group.
+func (m Move) other(id uint64) uint64 {
+	if id == m.From {
+		return m.To
+	}
+	return m.From
+}
+
 // PublicID is how clients know a group or a node.
 func PublicID(id uint64) string { return fmt.Sprintf("%040x", id) }
 

@@ -59,11 +59,29 @@ func (m *Map) enter(g Group, slots slot.Set) error {
 	return nil
 }
 
+// joined returns the map after a group's answer, which is m itself if that was to an earlier invitation.
+func (m *Map) joined(invited Group, agreed bool) *Map {
+	if g, _ := m.Group(invited.ID); !g.Joining || g.Changed != invited.Changed {
+		return m
+	}
+	next := m.clone()
+	if next.Version++; agreed {
+		next.group(invited.ID).Joining = false
+	} else {
+		next.drop(invited.ID)
+	}
+	return next
+}
+
 func (m *Map) remove(g Group, lost bool) error {
-	_, busy := m.pieceOf(g.ID)
+	p, busy := m.pieceOf(g.ID)
 	switch {
 	case g.ID == m.Keeper:
 		return refuse("%v keeps the cluster's map, so it cannot be removed. It need have no slots", g)
+	case busy && lost:
+		// The other end keeps the slots, with what keys it has. Only its log knows how far it got, so it must accept that.
+		m.end(outcome{p, p.From == g.ID})
+		m.group(p.other(g.ID)).Changed = m.Version
 	case busy:
 		return refuse("%v is giving or taking slots just now", g)
 	case !lost && !g.Slots.Empty():

@@ -56,6 +56,8 @@ type request struct {
 	Moves   []Move        `json:"moves,omitempty"`
 	Outcome *outcome      `json:"outcome,omitempty"`
 	Piece   *Piece        `json:"piece,omitempty"`
+	// Bytes is about how much memory a piece takes.
+	Bytes int `json:"bytes,omitempty"`
 }
 
 // answer has neither Done nor a Refusal if the request is to be made again, to the leader.
@@ -64,6 +66,8 @@ type answer struct {
 	Done    bool         `json:"done,omitempty"`
 	Refusal refusal      `json:"refusal,omitempty"`
 
+	// Version is that of the map which a watched node knows.
+	Version uint64   `json:"version,omitempty"`
 	Map     *Map     `json:"map,omitempty"`
 	Details *Details `json:"details,omitempty"`
 }
@@ -111,12 +115,6 @@ func splitAddress(address string) (host string, port int) {
 	host, digits, _ := net.SplitHostPort(address) // the settings have been checked
 	port, _ = strconv.Atoi(digits)
 	return host, port
-}
-
-// outcome is what a source's log has decided about a piece.
-type outcome struct {
-	Piece
-	Released bool `json:"released,omitempty"`
 }
 
 // Details is what a group's leader says of it.
