@@ -33,6 +33,8 @@ type ExportSink interface {
 	Paced() bool
 	// AwaitRoom waits until there is room for more from writers, or from the walk, or until ctx ends.
 	AwaitRoom(ctx context.Context, forWriter bool)
+	// Hurry says that the whole server waits for SaveLarge, or no longer does. It is then worth more memory.
+	Hurry(on bool)
 }
 
 // Export copies some slots while they are being written. Unlike a snapshot it is of no one instant: each key is saved as
@@ -196,7 +198,9 @@ func (tx *Tx) exportNow(hash uint64) {
 			continue
 		}
 		for retry := x.saveFirst(tx, hash); retry != nil; retry = x.saveFirst(tx, hash) {
+			x.sink.Hurry(true)
 			retry.Wait()
+			x.sink.Hurry(false)
 		}
 		if x.ctx.Err() != nil {
 			x.interrupt(context.Canceled) // it may still be reading the key

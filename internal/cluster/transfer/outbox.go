@@ -23,6 +23,8 @@ const (
 	shortTailBytes = 256 << 10
 	// maxOutboxBytes is for what cannot wait: expiry, eviction, and scripts that declare no keys.
 	maxOutboxBytes = 256 << 20
+	// hurriedBytes is the walk's window while a script waits for a large key that it has not declared.
+	hurriedBytes = maxOutboxBytes / 2
 	// maxPartWeight is the most that one part counts towards that, so that a single huge write cannot end the transfer.
 	maxPartWeight = maxOutboxBytes / 8
 	// maxCopiedBytes is the size above which a part is kept, and not copied.
@@ -149,10 +151,15 @@ func (o *outbox) commit(offset uint64) error {
 			o.backlog[from] -= bytes
 		}
 	}
+	o.advance()
+	return nil
+}
+
+// advance has those who wait look again.
+func (o *outbox) advance() {
 	o.pace()
 	close(o.advanced)
 	o.advanced = make(chan struct{})
-	return nil
 }
 
 func (o *outbox) offsets() (added, committed int64) {
@@ -161,11 +168,11 @@ func (o *outbox) offsets() (added, committed int64) {
 	return o.added, o.committed
 }
 
-func (o *outbox) narrow(from origin, window int) {
+func (o *outbox) setWindow(from origin, window int) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	o.window[from] = window
-	o.pace()
+	o.advance()
 }
 
 func (o *outbox) awaitRoom(ctx context.Context, from origin) error {

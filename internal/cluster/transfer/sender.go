@@ -74,7 +74,7 @@ func (s *Sender) CatchUp() error {
 	if err := s.export.Walk(s.sink.instance.WithWorker); err != nil {
 		return err
 	}
-	o.narrow(writers, shortTailBytes)
+	o.setWindow(writers, shortTailBytes)
 	for range maxCatchUps {
 		added, _ := o.offsets()
 		if err := o.awaitCommitted(s.ctx, added); err != nil {

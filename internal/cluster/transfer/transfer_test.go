@@ -105,6 +105,16 @@ func TestASlotThatEmptiesAndFillsBehindTheWalk(t *testing.T) {
 	s.expectSame("KEYS *")
 }
 
+func TestAScriptDoesNotWaitForTheTarget(t *testing.T) {
+	s := newStage(t)
+	s.source.run("SETRANGE {m}one 5000000 x", "SETRANGE {m}two 5000000 x")
+	s.beginAndStall()
+	s.source.repeat(1, `r('APPEND', '{m}one', 1) r('RENAME', '{m}two', '{m}three')`)
+	s.flow()
+	s.finish()
+	s.expectSame("KEYS *", "MGET {m}one {m}three")
+}
+
 func TestEvictionsArrive(t *testing.T) {
 	s := newStage(t)
 	s.source.repeat(4000, ballast+` if i % 2 == 0 then r('EXPIRE', '{m}' .. i, 1000) end`)
@@ -197,6 +207,7 @@ func TestWhatEndsATransfer(t *testing.T) {
 		"a deposed source":   {func(s *stage) { depose(s.source) }, engine.ErrJournalChanged.Error()},
 		"a deposed target":   {func(s *stage) { depose(s.target) }, engine.ErrJournalChanged.Error()},
 		"a full target":      {func(s *stage) { s.target.run("CONFIG SET maxmemory 1") }, "OOM"},
+		"nothing to evict":   {func(s *stage) { s.target.run("CONFIG SET maxmemory 1 maxmemory-policy allkeys-lru") }, "OOM"},
 		"a broken link":      {func(s *stage) { _ = s.sender.stream.Close() }, "link"},
 	} {
 		t.Run(name, func(t *testing.T) {
