@@ -11,8 +11,10 @@ require (
 
 require (
 	github.com/klauspost/cpuid/v2 v2.4.0 // indirect
+	github.com/youmark/pkcs8 v0.0.0-20240726163527-a2c0da244d78 // indirect
 	github.com/yuin/gopher-lua v1.1.2 // indirect
 	github.com/zeebo/xxh3 v1.1.0 // indirect
+	golang.org/x/crypto v0.60.0 // indirect
 )
 
 replace github.com/sorreldb/sorrel => ../

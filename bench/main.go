@@ -2,7 +2,8 @@
 //
 //	go run -C bench . [flags] [name regexp]
 //
-// It needs Linux and two cores. docs/performance.md describes the method.
+// It needs Linux and two cores. docs/performance.md describes the method. The measurements are in internal/suite, on
+// top of internal/rig, and internal/results turns their figures into documents.
 package main
 
 import (
@@ -12,45 +13,44 @@ import (
 	"regexp"
 	"slices"
 	"syscall"
+	"time"
 
-	"github.com/sorreldb/sorrel/bench/internal/report"
+	"github.com/sorreldb/sorrel/bench/internal/floor"
+	"github.com/sorreldb/sorrel/bench/internal/results"
+	"github.com/sorreldb/sorrel/bench/internal/rig"
+	"github.com/sorreldb/sorrel/bench/internal/suite/memory"
+	"github.com/sorreldb/sorrel/bench/internal/suite/pauses"
+	"github.com/sorreldb/sorrel/bench/internal/suite/replicas"
+	"github.com/sorreldb/sorrel/bench/internal/suite/soak"
+	"github.com/sorreldb/sorrel/bench/internal/suite/speed"
 )
 
-// A group is a set of measurements that share their result tables.
-type group struct {
-	tables []*report.Table
-	jobs   []job
-}
-
-// A job is one measurement. It adds a row to some of its group's tables.
-type job struct {
-	name string
-	run  func(b *bench) error
-}
-
-func allGroups() []group {
-	return slices.Concat([]group{commandsGroup()}, speedGroups(), memoryGroups(), []group{
-		idleGroup(), reclaimGroup(), stallGroup(), connectionsGroup(), restartGroup(), stallsGroup(), evictionGroup(),
-		snapshotGroup(), majorityGroup(), replicationGroup(), moveGroup(), routingGroup(),
-	}, complexityGroups())
+func allGroups() []rig.Group {
+	return slices.Concat(speed.Groups(), memory.Groups(), pauses.Groups(), replicas.Groups(), []rig.Group{soak.Group()})
 }
 
 func main() {
-	if err := run(parseOptions()); err != nil {
-		progress("bench: %v", err)
+	var err error
+	if len(os.Args) == 3 && os.Args[1] == floor.Command {
+		err = floor.Main(os.Args[2])
+	} else {
+		err = run(parseOptions())
+	}
+	if err != nil {
+		rig.Progress("bench: %v", err)
 		os.Exit(1)
 	}
 }
 
 func run(opts options) error {
-	groups, err := selectGroups(opts.pattern)
+	groups, err := selectGroups(opts)
 	if err != nil {
 		return err
 	}
 	if opts.list {
 		for _, g := range groups {
-			for _, j := range g.jobs {
-				fmt.Println(j.name)
+			for _, j := range g.Jobs {
+				fmt.Println(j.Name)
 			}
 		}
 		return nil
@@ -63,53 +63,62 @@ func run(opts options) error {
 	defer remove(dir)
 	go removeOnSignal(dir)
 
-	b, err := newBench(opts, dir)
+	r, err := rig.New(opts.Options, dir)
 	if err != nil {
 		return err
 	}
-	if err := b.printSetup(); err != nil {
-		return err
-	}
-	if err := b.runGroups(groups); err != nil || opts.writePGO == "" {
+	if err := measure(r, groups, opts.write); err != nil || opts.writePGO == "" {
 		return err
 	}
 	return writePGO(dir, opts.writePGO)
 }
 
-func selectGroups(pattern string) ([]group, error) {
-	wanted, err := regexp.Compile(pattern)
+// selectGroups gives the soak alone if it has a length, and otherwise never.
+func selectGroups(opts options) ([]rig.Group, error) {
+	wanted, err := regexp.Compile(opts.pattern)
 	if err != nil {
 		return nil, err
 	}
-	var groups []group
+	var groups []rig.Group
 	for _, g := range allGroups() {
-		g.jobs = slices.DeleteFunc(g.jobs, func(j job) bool { return !wanted.MatchString(j.name) })
-		if len(g.jobs) > 0 {
+		g.Jobs = slices.DeleteFunc(g.Jobs, func(j rig.Job) bool { return !wanted.MatchString(j.Name) })
+		if len(g.Jobs) > 0 && (g.Name == "soak") == (opts.Soak > 0) {
 			groups = append(groups, g)
 		}
 	}
 	if len(groups) == 0 {
-		return nil, fmt.Errorf("no measurement matches %q; -list shows them all", pattern)
+		return nil, fmt.Errorf("no measurement matches %q; -list shows them all", opts.pattern)
 	}
 	return groups, nil
 }
 
-// runGroups carries on past a failure, so that it does not cost a long run.
-func (b *bench) runGroups(groups []group) error {
+// measure prints, and perhaps writes, each group's tables as soon as it has run.
+func measure(r *rig.Rig, groups []rig.Group, write bool) error {
+	setup, err := r.Describe()
+	if err != nil {
+		return err
+	}
+	fmt.Printf("Measured with %s.\n\n", setup)
+	store := results.Store{Groups: allGroups(), Columns: r.Columns, Records: map[string]results.Record{}}
 	var failed []string
 	for _, g := range groups {
-		for _, j := range g.jobs {
-			progress("%s", j.name)
-			if err := j.run(b); err != nil {
-				progress("%s failed: %v", j.name, err)
-				failed = append(failed, j.name)
-				b.stopServers()
+		began := time.Now()
+		for _, o := range r.Run(g) {
+			if o.Err != nil {
+				failed = append(failed, o.Job)
+			} else {
+				store.Records[o.Job] = results.Record{Job: o.Job, Setup: setup, Rows: o.Rows}
 			}
 		}
-		b.stopServers()
-		for _, table := range g.tables {
-			fmt.Print(table.Markdown(b.columns))
+		rig.Progress("%s took %v", g.Name, time.Since(began).Round(time.Second))
+		if fmt.Print(store.Tables(g)); write {
+			if err := store.Write("..", figures()); err != nil {
+				return err
+			}
 		}
+	}
+	if !r.OnlySorrel {
+		fmt.Print(store.Summary(figures()))
 	}
 	if len(failed) > 0 {
 		return fmt.Errorf("failed, and left out of the tables: %v", failed)
@@ -128,10 +137,6 @@ func removeOnSignal(dir string) {
 
 func remove(dir string) {
 	if err := os.RemoveAll(dir); err != nil {
-		progress("bench: %v", err)
+		rig.Progress("bench: %v", err)
 	}
-}
-
-func progress(format string, args ...any) {
-	fmt.Fprintf(os.Stderr, format+"\n", args...)
 }

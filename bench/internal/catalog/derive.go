@@ -6,7 +6,6 @@ import (
 	"maps"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/sorreldb/sorrel/internal/command"
@@ -18,11 +17,12 @@ const DumpedValue = "{dumped}"
 
 // A Workload is a request that does a command's work and leaves its Data at the same size.
 type Workload struct {
-	Command string // as declared
-	Family  string
-	Size    string // "small" or "large"
-	Data    *Dataset
-	Request string // see package template
+	Command    string // as declared
+	Family     string
+	Complexity string
+	Size       string // "small" or "large"
+	Data       *Dataset
+	Request    string // see package template
 	// Blanks is how many nulls, empty arrays and integers below 1 the replies to one request may hold.
 	Blanks int
 	// Spoils says that Data must be loaded afresh for the next workload.
@@ -73,7 +73,7 @@ func recipeFor(name string) recipe {
 }
 
 func (k *kind) workloads(sizeName string, s size, commands []spec.Spec) ([]Workload, error) {
-	known := words{"elements": strconv.Itoa(s.elements)}
+	known := words{}
 	for _, w := range []words{usualWords, k.words, s.words} {
 		maps.Copy(known, w)
 	}
@@ -89,7 +89,7 @@ func (k *kind) workloads(sizeName string, s size, commands []spec.Spec) ([]Workl
 			return nil, fmt.Errorf("%s has no workload: %w; give it a line in bench/internal/catalog/recipes.go", c.Name, err)
 		}
 		request := known.expand(strings.ReplaceAll(cmp.Or(r.request, "@"), "@", derived))
-		if w := (Workload{c.Name, c.Group.String(), sizeName, data, request, r.blanks, r.spoils}); r.spoils {
+		if w := (Workload{c.Name, c.Group.String(), c.Complexity, sizeName, data, request, r.blanks, r.spoils}); r.spoils {
 			spoiling = append(spoiling, w)
 		} else {
 			harmless = append(harmless, w)

@@ -109,8 +109,8 @@ var recipes = []recipe{
 	{commands: "zremrangebylex", on: lexicons, request: "@; ZADD key:{key} 0 {elem}", with: words{"max": "[{elem}"}},
 	{commands: "zinter zintercard zinterstore zunion zunionstore zdiff zdiffstore", on: zsetPairs},
 
-	{commands: "xadd", request: "@ MAXLEN <elements> * sensor {digits:4} reading {data:10}", with: words{"id-selector": "", "data": ""}, spoils: true},
-	{commands: "xtrim", request: addEntry + "; @", with: words{"threshold": "<elements>"}, blanks: 1, spoils: true},
+	{commands: "xadd", request: "@ MAXLEN {size} * sensor {digits:4} reading {data:10}", with: words{"id-selector": "", "data": ""}, spoils: true},
+	{commands: "xtrim", request: addEntry + "; @", with: words{"threshold": "{size}"}, blanks: 1, spoils: true},
 	{commands: "xdel xdelex", request: addEntry + "; @", with: oldestID, spoils: true},
 	{commands: "xackdel", request: addEntry + deliver + "; @", with: oldestID, spoils: true},
 	{commands: "xreadgroup", request: addEntry + "; @; XACK key:{key} g 1-{visit}; XDEL key:{key} 1-{visit}", with: words{"count": "1", "id": ">"}, spoils: true},

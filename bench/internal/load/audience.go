@@ -3,7 +3,6 @@ package load
 import (
 	"errors"
 	"fmt"
-	"net/netip"
 
 	"golang.org/x/sys/unix"
 
@@ -21,7 +20,7 @@ type audience struct {
 
 // Subscribe adds subscribers of a channel, to which every command of the stream
 // must publish payloadBytes.
-func (g *Generator) Subscribe(addr netip.AddrPort, subscribers int, channel string, payloadBytes int) error {
+func (g *Generator) Subscribe(addr Address, subscribers int, channel string, payloadBytes int) error {
 	name := resp.AppendBulk(nil, []byte(channel))
 	g.audience.messageBytes = len("*3\r\n$7\r\nmessage\r\n") + len(name) + len(resp.AppendBulk(nil, make([]byte, payloadBytes)))
 	for range subscribers {

@@ -2,7 +2,6 @@ package load
 
 import (
 	"fmt"
-	"net/netip"
 
 	"golang.org/x/sys/unix"
 
@@ -25,7 +24,7 @@ type Generator struct {
 }
 
 // Connect opens a pool of conns connections that will send stream in a cycle.
-func Connect(addr netip.AddrPort, conns int, stream []template.Batch) (*Generator, error) {
+func Connect(addr Address, conns int, stream []template.Batch) (*Generator, error) {
 	epoll, err := unix.EpollCreate1(unix.EPOLL_CLOEXEC)
 	if err != nil {
 		return nil, fmt.Errorf("creating an epoll instance: %w", err)
@@ -45,7 +44,7 @@ func Connect(addr netip.AddrPort, conns int, stream []template.Batch) (*Generato
 	return g, nil
 }
 
-func (g *Generator) add(addr netip.AddrPort) error {
+func (g *Generator) add(addr Address) error {
 	fd, err := dial(addr)
 	if err != nil {
 		return err

@@ -34,7 +34,7 @@ func echo(t *testing.T, replies string, commands int) *Generator {
 		}
 	}()
 	stream := []template.Batch{{Bytes: []byte(replies), Commands: commands}}
-	g, err := Connect(netip.MustParseAddrPort(listener.Addr().String()), 3, stream)
+	g, err := Connect(TCP(netip.MustParseAddrPort(listener.Addr().String())), 3, stream)
 	if err != nil {
 		t.Fatal(err)
 	}

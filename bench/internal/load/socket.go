@@ -8,19 +8,34 @@ import (
 	"golang.org/x/sys/unix"
 )
 
+// An Address is where a server listens.
+type Address struct {
+	family int
+	name   string
+	socket unix.Sockaddr
+}
+
+// TCP returns the Address of an IPv4 port.
+func TCP(addr netip.AddrPort) Address {
+	return Address{unix.AF_INET, addr.String(), &unix.SockaddrInet4{Addr: addr.Addr().As4(), Port: int(addr.Port())}}
+}
+
+// Unix returns the Address of a Unix socket.
+func Unix(path string) Address { return Address{unix.AF_UNIX, path, &unix.SockaddrUnix{Name: path}} }
+
 // dial returns a connected socket that is unknown to Go's poller.
-func dial(addr netip.AddrPort) (int, error) {
-	fd, err := unix.Socket(unix.AF_INET, unix.SOCK_STREAM|unix.SOCK_CLOEXEC, 0)
+func dial(addr Address) (int, error) {
+	fd, err := unix.Socket(addr.family, unix.SOCK_STREAM|unix.SOCK_CLOEXEC, 0)
 	if err != nil {
 		return 0, fmt.Errorf("opening a socket: %w", err)
 	}
-	err = unix.Connect(fd, &unix.SockaddrInet4{Addr: addr.Addr().As4(), Port: int(addr.Port())})
-	if err == nil {
+	err = unix.Connect(fd, addr.socket)
+	if err == nil && addr.family == unix.AF_INET {
 		err = unix.SetsockoptInt(fd, unix.IPPROTO_TCP, unix.TCP_NODELAY, 1)
 	}
 	if err != nil {
 		_ = unix.Close(fd)
-		return 0, fmt.Errorf("connecting to %s: %w", addr, err)
+		return 0, fmt.Errorf("connecting to %s: %w", addr.name, err)
 	}
 	return fd, nil
 }

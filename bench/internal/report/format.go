@@ -30,6 +30,9 @@ func Time(ns float64) string {
 // Megabytes formats bytes as millions.
 func Megabytes(bytes float64) string { return Number(bytes/1e6) + " MB" }
 
+// Times formats a factor.
+func Times(factor float64) string { return Number(factor) + "x" }
+
 // Percent formats a fraction.
 func Percent(fraction float64) string { return Number(100*fraction) + "%" }
 

@@ -15,7 +15,8 @@ func Median[T any](samples []T, measure func(T) float64) float64 {
 	return (values[(len(values)-1)/2] + values[len(values)/2]) / 2
 }
 
-func mean(values []float64) float64 {
+// Mean returns the arithmetic mean.
+func Mean(values []float64) float64 {
 	var sum float64
 	for _, v := range values {
 		sum += v
@@ -23,7 +24,8 @@ func mean(values []float64) float64 {
 	return sum / float64(len(values))
 }
 
-func geometricMean(values []float64) float64 {
+// GeometricMean returns the mean that suits ratios.
+func GeometricMean(values []float64) float64 {
 	var sum float64
 	for _, v := range values {
 		sum += math.Log(v)

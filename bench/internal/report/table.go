@@ -28,52 +28,62 @@ const (
 
 // A Cell is one server's figure, with a remark to show in parentheses.
 type Cell struct {
-	Value float64
-	Note  string
+	Value float64 `json:"value"`
+	Note  string  `json:"note,omitempty"`
+	// Absent says that the server gave no figure.
+	Absent bool `json:"absent,omitempty"`
 }
 
 // A Table compares servers on one measure.
 type Table struct {
 	Title  string
-	Format func(float64) string
+	Format func(float64) string // nil to show only the notes
 	Goal   Goal
-	// Sorted puts the lowest ratio first.
+	// Sorted puts the lowest ratio first or, with no ratios, the highest figure.
 	Sorted bool
-	rows   []row
+	// Columns, if not nil, gives the table other columns than the run's.
+	Columns func(Columns) Columns
+	Rows    []Row
 }
 
-type row struct {
-	name  string
-	cells []Cell
+// SubjectsOnly is the Columns of a table that leaves out the peers.
+func SubjectsOnly(c Columns) Columns { return Columns{Subjects: c.Subjects} }
+
+// A Row is a line of the table with a certain title.
+type Row struct {
+	Table string `json:"table"`
+	Name  string `json:"name"`
+	Cells []Cell `json:"cells"`
 }
 
 // Add appends a row.
 func (t *Table) Add(name string, cells []Cell) {
-	t.rows = append(t.rows, row{name, cells})
+	t.Rows = append(t.Rows, Row{t.Title, name, cells})
 }
 
 // Markdown renders the table, or nothing if it has no rows.
 func (t *Table) Markdown(columns Columns) string {
-	if len(t.rows) == 0 {
+	if len(t.Rows) == 0 {
 		return ""
 	}
-	if t.Sorted && len(columns.Peers) > 0 {
-		ratio := func(r row) float64 { return r.cells[0].Value / t.best(r.cells[len(columns.Subjects):]) }
-		slices.SortStableFunc(t.rows, func(a, b row) int { return cmp.Compare(ratio(a), ratio(b)) })
+	if t.Sorted {
+		rank := func(r Row) float64 {
+			if ratio, ok := t.Ratio(r, columns); ok {
+				return ratio
+			}
+			return -r.Cells[0].Value
+		}
+		slices.SortStableFunc(t.Rows, func(a, b Row) int { return cmp.Compare(rank(a), rank(b)) })
+	}
+	if t.Columns != nil {
+		columns = t.Columns(columns)
 	}
 	header := slices.Concat([]string{""}, columns.Subjects, columns.Peers)
 	lines := [][]string{header}
-	for _, r := range t.rows {
-		line := []string{r.name}
-		for _, cell := range r.cells {
-			text := t.Format(cell.Value)
-			if math.IsNaN(cell.Value) {
-				text = "-"
-			}
-			if cell.Note != "" {
-				text += " (" + cell.Note + ")"
-			}
-			line = append(line, text)
+	for _, r := range t.Rows {
+		line := []string{r.Name}
+		for _, cell := range r.Cells {
+			line = append(line, t.text(cell))
 		}
 		lines = append(lines, line)
 	}
@@ -83,6 +93,31 @@ func (t *Table) Markdown(columns Columns) string {
 	return fmt.Sprintf("### %s\n\n%s\n", t.Title, align(lines))
 }
 
+func (t *Table) text(cell Cell) string {
+	if t.Format == nil {
+		return cell.Note
+	}
+	text := "-"
+	if !cell.Absent {
+		text = t.Format(cell.Value)
+	}
+	if cell.Note != "" {
+		text += " (" + cell.Note + ")"
+	}
+	return text
+}
+
+// Ratio returns the first subject's figure over the better peer's, if the table has ratios.
+func (t *Table) Ratio(r Row, columns Columns) (float64, bool) {
+	if t.Columns != nil {
+		columns = t.Columns(columns)
+	}
+	if t.Goal == Unranked || len(columns.Peers) == 0 {
+		return 0, false
+	}
+	return r.Cells[0].Value / t.best(r.Cells[len(columns.Subjects):]), true
+}
+
 type summary struct {
 	name string
 	of   func([]float64) float64
@@ -90,12 +125,12 @@ type summary struct {
 
 func (t *Table) summaries() []summary {
 	switch {
-	case len(t.rows) == 1:
+	case len(t.Rows) == 1:
 		return nil
 	case t.Goal == Higher:
-		return []summary{{"geometric mean", geometricMean}, {"minimum", slices.Min[[]float64]}}
+		return []summary{{"geometric mean", GeometricMean}, {"minimum", slices.Min[[]float64]}}
 	}
-	return []summary{{"geometric mean", geometricMean}, {"mean", mean}, {"maximum", slices.Max[[]float64]}}
+	return []summary{{"geometric mean", GeometricMean}, {"mean", Mean}, {"maximum", slices.Max[[]float64]}}
 }
 
 // withRatios adds a column for each subject, and the summaries at the foot.
@@ -108,8 +143,8 @@ func (t *Table) withRatios(lines [][]string, subjects []string) [][]string {
 	for i, subject := range subjects {
 		var ratios []float64
 		column := []string{subject + " ratio"}
-		for _, r := range t.rows {
-			ratio := r.cells[i].Value / t.best(r.cells[len(subjects):])
+		for _, r := range t.Rows {
+			ratio := r.Cells[i].Value / t.best(r.Cells[len(subjects):])
 			ratios, column = append(ratios, ratio), append(column, Number(ratio)+"x")
 		}
 		for _, s := range t.summaries() {
@@ -127,9 +162,11 @@ func (t *Table) best(peers []Cell) float64 {
 	if t.Goal == Higher {
 		pick = math.Max
 	}
-	best := peers[0].Value
-	for _, peer := range peers[1:] {
-		if !math.IsNaN(peer.Value) {
+	best := math.NaN()
+	for _, peer := range peers {
+		if math.IsNaN(best) && !peer.Absent {
+			best = peer.Value
+		} else if !peer.Absent {
 			best = pick(best, peer.Value)
 		}
 	}

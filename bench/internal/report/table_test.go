@@ -7,7 +7,7 @@ import (
 
 func render(goal Goal) string {
 	table := Table{Title: "Speed", Format: Count, Goal: goal}
-	table.Add("get", []Cell{{8e6, "busy"}, {Value: 1e6}, {Value: 5e5}})
+	table.Add("get", []Cell{{Value: 8e6, Note: "busy"}, {Value: 1e6}, {Value: 5e5}})
 	table.Add("set", []Cell{{Value: 400}, {Value: 100}, {Value: 200}})
 	return table.Markdown(Columns{Subjects: []string{"new"}, Peers: []string{"a", "b"}})
 }
@@ -34,6 +34,16 @@ func TestLowerIsBetter(t *testing.T) {
 		if !strings.Contains(got, want) {
 			t.Errorf("no %q in\n%s", want, got)
 		}
+	}
+}
+
+func TestSortedTableSkipsAnAbsentPeer(t *testing.T) {
+	table := Table{Title: "Speed", Format: Count, Goal: Higher, Sorted: true}
+	table.Add("fast", []Cell{{Value: 900}, {Value: 100}, {Value: 300}})
+	table.Add("slow", []Cell{{Value: 400}, {Absent: true}, {Value: 200}})
+	got := strings.Join(strings.Fields(table.Markdown(Columns{Subjects: []string{"new"}, Peers: []string{"a", "b"}})), " ")
+	if want := "| slow | 400 | - | 200 | 2.00x | | fast | 900 | 100 | 300 | 3.00x |"; !strings.Contains(got, want) {
+		t.Errorf("got %s", got)
 	}
 }
 

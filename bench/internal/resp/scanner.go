@@ -79,19 +79,23 @@ func (s *Scanner) scanLines(p []byte) error {
 		s.owed = max(s.owed-1, 0)
 
 		switch kind {
-		case '+':
+		case '+', ',', '#', '(':
+		case '_':
+			s.Nulls++
 		case ':':
 			if string(body) == "0" || len(body) > 0 && body[0] == '-' {
 				s.Zeros++
 			}
-		case '$', '*':
+		case '$', '=', '*', '~', '%':
 			n, ok := parseLength(body)
 			switch {
 			case !ok:
 				return malformed(body)
-			case n < 0, n == 0 && kind == '*':
+			case n < 0, n == 0 && kind != '$':
 				s.Nulls++
-			case kind == '*':
+			case kind == '%':
+				s.owed += 2 * n
+			case kind == '*', kind == '~':
 				s.owed += n
 			default:
 				if i += n + len("\r\n"); i > len(p) {

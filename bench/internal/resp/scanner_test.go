@@ -19,6 +19,7 @@ var streams = []struct {
 	{"misses", "$-1\r\n*-1\r\n*0\r\n", Counts{Replies: 3, Nulls: 3}},
 	{"array with a miss", "*2\r\n$-1\r\n$1\r\na\r\n+OK\r\n", Counts{Replies: 2, Nulls: 1}},
 	{"nested arrays", "*2\r\n*2\r\n:1\r\n*0\r\n*1\r\n$1\r\na\r\n", Counts{Replies: 1, Nulls: 1}},
+	{"RESP3", "%2\r\n+a\r\n,1.5\r\n+b\r\n~2\r\n#t\r\n_\r\n=5\r\ntxt:x\r\n%0\r\n", Counts{Replies: 3, Nulls: 2}},
 	{"unfinished array", "+OK\r\n*2\r\n$1\r\na\r\n", Counts{Replies: 1}},
 	{"unfinished bulk", "$1\r\na\r", Counts{}},
 	{"unfinished line", "+OK\r", Counts{}},

@@ -1,6 +1,7 @@
 package server
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"os"
@@ -45,17 +46,37 @@ func ClaimCores() (serverCore int, err error) {
 	return cores[1], nil
 }
 
-// startPinned forks from a pinned thread, so that the child sees one core from
-// its first instruction and sizes its runtime and allocator for that.
+// RunOnBothCores runs a program on this process's core and on the servers', and returns what it prints.
+func RunOnBothCores(cmd *exec.Cmd, serverCore int) (string, error) {
+	var output bytes.Buffer
+	cmd.Stdout, cmd.Stderr = &output, &output
+	err := startOn(cmd, func(cores *unix.CPUSet) { cores.Set(serverCore) })
+	if err == nil {
+		err = cmd.Wait()
+	}
+	return output.String(), err
+}
+
 func startPinned(cmd *exec.Cmd, core int) error {
+	return startOn(cmd, func(cores *unix.CPUSet) {
+		cores.Zero()
+		cores.Set(core)
+	})
+}
+
+// startOn forks from a pinned thread, so that the child sees its cores from
+// its first instruction and sizes its runtime and allocator for them.
+func startOn(cmd *exec.Cmd, change func(*unix.CPUSet)) error {
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
 	var own unix.CPUSet
 	if err := unix.SchedGetaffinity(0, &own); err != nil {
 		return fmt.Errorf("reading the CPU affinity: %w", err)
 	}
-	if err := pin(0, core); err != nil {
-		return err
+	cores := own
+	change(&cores)
+	if err := unix.SchedSetaffinity(0, &cores); err != nil {
+		return fmt.Errorf("choosing a child's cores: %w", err)
 	}
 	return errors.Join(cmd.Start(), unix.SchedSetaffinity(0, &own))
 }

@@ -29,6 +29,8 @@ type Spec struct {
 	Args, Env []string
 	Core      int
 	TempDir   string // the parent of each process's working directory
+	// KeepDefaults leaves persistence as the server has it by default.
+	KeepDefaults bool
 }
 
 // A Server is a running process, with a connection for work that is not timed.
@@ -41,12 +43,57 @@ type Server struct {
 	exited chan struct{}
 }
 
-// Start starts an empty server without persistence on a free loopback port.
+// AnyPort stands for a free port among a server's arguments.
+const AnyPort = "{port}"
+
+// Start starts an empty server on a free loopback port. It has no persistence, unless the arguments or KeepDefaults say so.
 func (spec Spec) Start(extraArgs ...string) (*Server, error) {
 	addr, err := FreeAddr()
 	if err != nil {
 		return nil, err
 	}
+	args := []string{"--bind", addr.Addr().String(), "--port", strconv.Itoa(int(addr.Port())), "--dir", "."}
+	if !spec.KeepDefaults {
+		args = append(args, "--save", "", "--appendonly", "no")
+	}
+	for _, arg := range slices.Concat(extraArgs, spec.Args) {
+		if arg == AnyPort {
+			free, err := FreeAddr()
+			if err != nil {
+				return nil, err
+			}
+			arg = strconv.Itoa(int(free.Port()))
+		}
+		args = append(args, arg)
+	}
+	s, err := spec.launch(addr, args)
+	if err != nil {
+		return nil, err
+	}
+	if err := s.connect(); err != nil {
+		defer s.Stop()
+		return nil, s.Explain(fmt.Errorf("starting: %w", err))
+	}
+	return s, nil
+}
+
+// StartOnListener starts a program that knows no commands, and finds its listening socket as descriptor 3.
+// The Server has no Client.
+func (spec Spec) StartOnListener() (*Server, error) {
+	listener, err := net.ListenTCP("tcp4", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)})
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = listener.Close() }() // the child has its own descriptor
+	file, err := listener.File()
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = file.Close() }()
+	return spec.launch(netip.MustParseAddrPort(listener.Addr().String()), spec.Args, file)
+}
+
+func (spec Spec) launch(addr netip.AddrPort, args []string, files ...*os.File) (*Server, error) {
 	dir, err := os.MkdirTemp(spec.TempDir, "server-")
 	if err != nil {
 		return nil, err
@@ -57,26 +104,18 @@ func (spec Spec) Start(extraArgs ...string) (*Server, error) {
 	}
 	defer func() { _ = log.Close() }() // the child has its own descriptor
 
-	cmd := exec.Command(spec.Path, slices.Concat([]string{
-		"--bind", addr.Addr().String(), "--port", strconv.Itoa(int(addr.Port())),
-		"--dir", dir, "--save", "", "--appendonly", "no",
-	}, extraArgs, spec.Args)...)
+	cmd := exec.Command(spec.Path, args...)
 	cmd.Dir, cmd.Env = dir, append(os.Environ(), spec.Env...)
-	cmd.Stdout, cmd.Stderr = log, log
+	cmd.Stdout, cmd.Stderr, cmd.ExtraFiles = log, log, files
 	cmd.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
 	if err := startPinned(cmd, spec.Core); err != nil {
 		return nil, fmt.Errorf("starting %s: %w", spec.Name, err)
 	}
-
 	s := &Server{Name: spec.Name, Addr: addr, cmd: cmd, exited: make(chan struct{})}
 	go func() {
 		_ = cmd.Wait() // Explain reports the status
 		close(s.exited)
 	}()
-	if err := s.connect(); err != nil {
-		defer s.Stop()
-		return nil, s.Explain(fmt.Errorf("starting: %w", err))
-	}
 	return s, nil
 }
 
@@ -96,7 +135,7 @@ func (s *Server) connect() (err error) {
 		if s.Client, err = resp.Dial(s.Addr); err == nil {
 			break
 		}
-		if s.exitsWithin(10*time.Millisecond) || time.Now().After(deadline) {
+		if s.exitsWithin(2*time.Millisecond) || time.Now().After(deadline) {
 			return err
 		}
 	}

@@ -64,3 +64,20 @@ func readSize(pid int, file, name string) (float64, error) {
 	}
 	return kibibytes * 1024, nil
 }
+
+// OpenFiles returns the number of the process's descriptors.
+func (s *Server) OpenFiles() (int, error) {
+	entries, err := os.ReadDir(fmt.Sprintf("/proc/%d/fd", s.PID()))
+	return len(entries), err
+}
+
+// DiskUse returns the size of the files under the process's directory, in bytes.
+func (s *Server) DiskUse() (total float64) {
+	_ = filepath.Walk(s.Dir(), func(_ string, info os.FileInfo, err error) error {
+		if err == nil { // a file may have just been removed
+			total += float64(info.Size())
+		}
+		return nil
+	})
+	return total
+}

@@ -3,6 +3,7 @@ package template
 import (
 	"encoding/binary"
 	"encoding/hex"
+	"math"
 	"math/rand/v2"
 	"strconv"
 	"strings"
@@ -44,6 +45,12 @@ func placeholder(name string) part {
 		return named(func(r *request) int { return r.key })
 	case "rand":
 		return named(func(r *request) int { return r.rng.IntN(r.space.Keys) })
+	case "zipf":
+		return named(func(r *request) int { return Zipf(r.rng, r.space.Keys) - 1 })
+	case "tag":
+		return literal("{tag}")
+	case "size":
+		return number(func(r *request) int { return r.space.Elements })
 	case "elem":
 		return named((*request).index)
 	case "other":
@@ -83,6 +90,12 @@ func placeholder(name string) part {
 		return literal(strings.Repeat("x", n))
 	}
 	return nil
+}
+
+// Zipf returns a rank from 1 to n, with a chance that falls nearly as its inverse.
+func Zipf(rng *rand.Rand, n int) int {
+	const exponent = 0.99
+	return max(int(math.Pow(1+rng.Float64()*(math.Pow(float64(n), 1-exponent)-1), 1/(1-exponent))), 1)
 }
 
 func number(of func(*request) int) part {

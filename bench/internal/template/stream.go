@@ -8,7 +8,9 @@ import (
 const (
 	// With several visits a write still changes its element when the stream repeats.
 	visitsPerElement = 3
-	maxStreamBytes   = 256 << 20
+	maxStreamBytes   = 128 << 20
+	// A sweep of large values sends fewer at once.
+	maxSweepBatchBytes = 1 << 20
 )
 
 // A Space is the data that requests are about.
@@ -39,7 +41,7 @@ func (t *Template) Sweep(space Space, pipeline int) iter.Seq[Batch] {
 		for _, r.key = range r.rng.Perm(space.Keys) {
 			for _, r.elem = range elems {
 				b.Bytes = t.render(b.Bytes, r)
-				if b.Commands += len(t.commands); b.Commands < pipeline {
+				if b.Commands += len(t.commands); b.Commands < pipeline && len(b.Bytes) < maxSweepBatchBytes {
 					continue
 				}
 				if !yield(b) {
