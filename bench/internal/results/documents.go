@@ -91,5 +91,5 @@ func readmeText(headlines []reading) string {
 	for _, r := range headlines {
 		figures = append(figures, r.Label+": "+r.format(r.value))
 	}
-	return fmt.Sprintf("![%s](%s)\n", strings.Join(figures, ". "), chartPath)
+	return fmt.Sprintf("\n![%s](%s)\n\n", strings.Join(figures, ". "), chartPath)
 }

@@ -45,6 +45,6 @@ func TestSeparateRunsMergeIntoTheDocuments(t *testing.T) {
 	measure("get", 2)
 	holds(pagePath, "| Reads & writes | **4.00x, short** | at least 5.00x |")
 	holds(pagePath, " 8.00x ")
-	holds(readmePath, "before\n"+readmeBegin+"![Reads & writes: 4.00x](docs/results.svg)\n"+readmeEnd+"after\n")
+	holds(readmePath, "before\n"+readmeBegin+"\n![Reads & writes: 4.00x](docs/results.svg)\n\n"+readmeEnd+"after\n")
 	holds(chartPath, ">Reads &amp; writes<")
 }
