@@ -20,7 +20,10 @@ const (
 type prefetcher struct {
 	// The probes before aimed have been through the first stage, and those before narrowed through both.
 	count, aimed, narrowed int
-	spilled, strings       bool
+	// With a table for each slot, two stages come before: load the table's root, and then its directory.
+	rooted, located  int
+	bySlot           bool
+	spilled, strings bool
 
 	probes  [maxPrefetched]table.Probe
 	shards  [maxPrefetched]mem.Ref // the offsets of their locks
@@ -53,7 +56,7 @@ func (w *Worker) Start() {
 	if p.count == 0 {
 		return
 	}
-	if p.aimed < p.count {
+	for p.aimed < p.count {
 		p.advance(heap)
 	}
 	mem.PrefetchToWrite(w.engine.shards[:], p.shards[:p.count])
@@ -67,6 +70,7 @@ func (w *Worker) Start() {
 	if len(p.elements) > 0 {
 		w.prefetchElements()
 	}
+	p.rooted, p.located = 0, 0
 	p.count, p.aimed, p.narrowed, p.spilled, p.strings = 0, 0, 0, false, false
 }
 
@@ -80,16 +84,34 @@ func (tx *Tx) Warm(db int, names [][]byte) {
 			p.advance(heap)
 		}
 	}
-	p.advance(heap)
-	p.advance(heap)
+	for p.narrowed < p.count {
+		p.advance(heap)
+	}
+	p.rooted, p.located = 0, 0
 	p.count, p.aimed, p.narrowed, p.spilled = 0, 0, 0, false
 }
 
 // advance moves each probe on by one stage.
 func (p *prefetcher) advance(heap *mem.Heap) {
-	table.Aim(heap, p.probes[p.aimed:p.count], p.buckets[:])
-	heap.Prefetch(p.buckets[:p.count-p.aimed])
+	ready := p.count
+	if p.bySlot {
+		ready = p.approach(heap)
+	}
+	table.Aim(heap, p.probes[p.aimed:ready], p.buckets[:])
+	heap.Prefetch(p.buckets[:ready-p.aimed])
 	p.spilled = table.Narrow(heap, p.probes[p.narrowed:p.aimed], recordReach, p.entries[:]) || p.spilled
 	heap.PrefetchPairs(p.entries[:p.aimed-p.narrowed])
-	p.narrowed, p.aimed = p.aimed, p.count
+	p.narrowed, p.aimed = p.aimed, ready
+}
+
+// approach moves probes through the stages before aiming, and returns how many are past those.
+func (p *prefetcher) approach(heap *mem.Heap) (ready int) {
+	table.Locate(heap, p.probes[p.located:p.rooted], p.buckets[:])
+	lines := p.buckets[:p.rooted-p.located]
+	for i := p.rooted; i < p.count; i++ {
+		lines = append(lines, p.probes[i].Table)
+	}
+	heap.Prefetch(lines)
+	ready, p.located, p.rooted = p.located, p.rooted, p.count
+	return ready
 }

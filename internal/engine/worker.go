@@ -39,6 +39,7 @@ type Worker struct {
 
 func newWorker(e *Engine, index int) *Worker {
 	w := &Worker{engine: e, env: e.space.NewEnv(), index: index}
+	w.prefetcher.bySlot = e.space.BySlot()
 	w.tx = Tx{worker: w, engine: e, env: w.env}
 	return w
 }

@@ -1,6 +1,11 @@
 package slot
 
-import "testing"
+import (
+	"bytes"
+	"testing"
+
+	"github.com/sorreldb/sorrel/internal/glob"
+)
 
 // The slots are what Redis answers to CLUSTER KEYSLOT.
 func TestOf(t *testing.T) {
@@ -25,8 +30,45 @@ func FuzzSet(f *testing.F) {
 		if err := again.UnmarshalText([]byte(s.String())); err != nil || again != s || SetOf(s.Ranges()...) != s {
 			t.Fatalf("%q was read as %v, and that as %v, %v", text, s, again, err)
 		}
+		if s.RangeCount() != len(s.Ranges()) {
+			t.Fatalf("%v is said to have %d ranges", s, s.RangeCount())
+		}
 		if rest := Every().Minus(s); rest.Len()+s.Len() != Count || !rest.Intersect(s).Empty() || rest.Union(s) != Every() {
 			t.Fatalf("%v is not the complement of %v", rest, s)
+		}
+	})
+}
+
+// plainSlot follows the specification word for word.
+func plainSlot(key []byte) Slot {
+	if _, rest, opens := bytes.Cut(key, []byte("{")); opens {
+		if tag, _, closes := bytes.Cut(rest, []byte("}")); closes && len(tag) > 0 {
+			key = tag
+		}
+	}
+	var crc uint16
+	for _, b := range key {
+		crc ^= uint16(b) << 8
+		for range 8 {
+			crc = crc<<1 ^ crc>>15*0x1021
+		}
+	}
+	return Slot(crc % Count)
+}
+
+func FuzzOf(f *testing.F) {
+	for _, text := range []string{"0123456789abcdefghijklmnop{tag}qrs{t}", "\x00\xfb|z{}{a}}{{b}0123456{89abcdefghi}"} {
+		for i := range text {
+			f.Add([]byte(text[:i]), []byte(text[:i]+"*"))
+			f.Add([]byte(text[i:]), []byte("?"+text[i+1:]))
+		}
+	}
+	f.Fuzz(func(t *testing.T, key, pattern []byte) {
+		if got, want := Of(key), plainSlot(key); got != want {
+			t.Fatalf("%q is in slot %d, want %d", key, got, want)
+		}
+		if n, ok := OfPattern(pattern); ok && glob.Match(pattern, key) && n != Of(key) {
+			t.Fatalf("%q is said to keep to slot %d, but matches %q", pattern, n, key)
 		}
 	})
 }

@@ -21,6 +21,18 @@ type Probe struct {
 	strayed bool
 }
 
+// Locate puts the directory's node for each probe in lines, for a caller with too many tables to have those cached.
+//
+//go:noinline
+func Locate(h *mem.Heap, probes []Probe, lines []mem.Ref) {
+	lines = lines[:len(probes)]
+	for i := range probes {
+		t := mem.At[Table](h, probes[i].Table)
+		node, _ := locate(t.n, probes[i].Hash*t.salt)
+		lines[i] = t.directory + mem.Ref(node)*segmentBytes
+	}
+}
+
 // Aim finds each probe's bucket, and puts that in lines for the caller to prefetch.
 //
 //go:noinline
