@@ -51,14 +51,18 @@ func getKeysInSlot(c *Call) error {
 	if !isSlot(n) || limit < 0 {
 		return replyError("ERR Invalid slot or number of keys")
 	}
-	start, count := c.Reply.Mark(), 0
-	err := c.Tx.ScanSlot(slot.Slot(n), int(min(limit, math.MaxInt)), func(name []byte, _ keyspace.Kind) error {
-		if int64(count) < limit {
+	start, count, wanted := c.Reply.Mark(), 0, int(min(limit, math.MaxInt))
+	list := func(name []byte, _ keyspace.Kind) error {
+		if count < wanted {
 			c.Reply.Bulk(name)
 			count++
 		}
 		return nil
-	})
+	}
+	cursor, err := c.Tx.ScanSlot(slot.Slot(n), 0, wanted, list)
+	for cursor != 0 && count < wanted { // some had expired
+		cursor, err = c.Tx.ScanSlot(slot.Slot(n), cursor, wanted-count, list)
+	}
 	c.Reply.InsertAt(start, func() { c.Reply.Array(count) })
 	return err
 }

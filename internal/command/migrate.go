@@ -192,7 +192,11 @@ func (m *migration) send(c *Call, link *migrate.Link, e *engine.Entry) {
 	} else {
 		link.Start(4)
 	}
-	link.Arg([]byte("RESTORE"))
+	if c.isRouted() { // a node of Redis's may be importing the slot
+		link.Arg([]byte("RESTORE-ASKING"))
+	} else {
+		link.Arg([]byte("RESTORE"))
+	}
 	link.Arg(e.Name())
 	link.Arg(number.AppendInt(nil, ttl))
 	if c.withPayload(e, link.LongArg); m.replace {

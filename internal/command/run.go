@@ -81,7 +81,7 @@ func (x *Executor) run(i int) error {
 		if c.Tx, retry = x.worker.Begin(mode, c.Client.DB, c.Keys); retry != nil {
 			return retry
 		}
-		if uint32(state)|uint32(mode)|x.instance.special.Load() != 0 || command.Flags&mayWrite != 0 && c.Tx.Journalled() || x.routes && !c.isOpenHere() {
+		if uint32(state)|uint32(mode)|x.instance.special.Load() != 0 || command.Flags&mayWrite != 0 && c.Tx.Journalled() || x.routes && !x.worker.IsOneOpen(c.Keys) && !c.isOpenHere() {
 			if err := x.admit(c, state); err != nil {
 				return unlessAnswered(err)
 			}

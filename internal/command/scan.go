@@ -9,6 +9,7 @@ import (
 	"github.com/sorreldb/sorrel/internal/glob"
 	"github.com/sorreldb/sorrel/internal/keyspace"
 	"github.com/sorreldb/sorrel/internal/resp"
+	"github.com/sorreldb/sorrel/internal/slot"
 )
 
 func scanCommands() []Command {
@@ -144,7 +145,7 @@ func scan(c *Call) error {
 
 // writeKeys writes the names that one step of a scan finds.
 func writeKeys(c *Call, cursor uint64, o *scanOptions) (next uint64, found int, err error) {
-	next, err = c.Tx.Scan(cursor, o.count, func(name []byte, kind keyspace.Kind) error {
+	visit := func(name []byte, kind keyspace.Kind) error {
 		if o.hasType && !is(o.typeName, kind.String()) {
 			return nil
 		}
@@ -154,6 +155,11 @@ func writeKeys(c *Call, cursor uint64, o *scanOptions) (next uint64, found int, 
 			found++
 		}
 		return err
-	})
+	}
+	if n, ok := slot.OfPattern(o.pattern.text); ok && o.pattern.filters && c.isRouted() {
+		next, err = c.Tx.ScanSlot(n, cursor, o.count, visit)
+	} else {
+		next, err = c.Tx.Scan(cursor, o.count, visit)
+	}
 	return next, found, err
 }

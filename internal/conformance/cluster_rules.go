@@ -1,6 +1,6 @@
 package conformance
 
-// Both servers refuse all of these, since neither is in a cluster.
+// A single server refuses all of these. In a cluster, only those that describe no node are generated.
 func clusterRules() map[string]rule {
 	refused := rule{rarity: 100}
 	return map[string]rule{

@@ -38,10 +38,15 @@ func TestCompatibilitySuite(t *testing.T) {
 	if err := decoder.Decode(&cases); err != nil {
 		t.Fatalf("%s: %v", path, err)
 	}
-	subject := startSubject(t, "auto")
+	t.Run("standalone", func(t *testing.T) { runSuite(t, cases, "standalone", startSubject(t, "auto")) })
+	t.Run("cluster", func(t *testing.T) { runSuite(t, cases, "cluster", startLoneNode(t, "auto")) })
+}
+
+// runSuite runs the cases that are for one mode, or for any.
+func runSuite(t *testing.T, cases []suiteCase, mode, subject string) {
 	tally := tally{declared: declarationsOf(t, subject)}
 	for _, c := range cases {
-		if c.Skipped || c.Tags == "cluster" {
+		if c.Skipped || c.Tags != "" && c.Tags != mode {
 			continue
 		}
 		commands := c.commands()

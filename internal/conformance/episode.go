@@ -58,6 +58,7 @@ type difference struct{ signature, report string }
 func (e *episode) run(commands int) error {
 	e.protocol = protocols[e.seed%2]
 	g := newGenerator(e.seed, e.protocol, e.declarations)
+	g.inCluster = e.inspector.redis.Info("cluster_enabled") == "1"
 	if err := e.setUp(g); err != nil {
 		return err
 	}

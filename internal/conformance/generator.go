@@ -11,6 +11,7 @@ import (
 type generator struct {
 	*rand.Rand
 	protocol  protocol
+	inCluster bool
 	deck      []*declaration // each command, as often as it should be drawn
 	onKeys    []*declaration // those that COMMAND may be asked about
 	groups    []string       // of typeGroups, those that have commands

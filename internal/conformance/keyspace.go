@@ -32,11 +32,12 @@ func (p *pair) readKeyspaces() ([]exchange, error) {
 		}
 		all, steps = append(all, exchanges...), nil
 		var selection []step // held back until a database has more to ask
+		absent := false      // as all but the first are in a cluster
 		for i := range exchanges {
 			x := &exchanges[i]
 			if x.command.name() == "select" {
-				selection = []step{x.step}
-			} else if more := furtherReads(x); len(more) > 0 {
+				selection, absent = []step{x.step}, x.want.IsError()
+			} else if more := furtherReads(x); len(more) > 0 && !absent {
 				steps, selection = append(append(steps, selection...), more...), nil
 			}
 		}

@@ -134,7 +134,17 @@ func (g *generator) mostly(percent int, usual, other func() string) string {
 }
 
 // key is usually one of the command's own type, or too few would succeed.
+// commonTag puts keys in one slot. A cluster gets it on most, or it would refuse nearly every command with several.
+const commonTag = "{t}"
+
 func (b *builder) key(a argument) string {
+	if b.inCluster && b.chance(85) {
+		return b.plainKey(a) + commonTag
+	}
+	return b.plainKey(a)
+}
+
+func (b *builder) plainKey(a argument) string {
 	group := b.declaration.group
 	if b.chance(2) || len(b.groups) == 0 {
 		return pick(b.generator, oddKeys)

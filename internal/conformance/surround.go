@@ -9,7 +9,7 @@ import (
 // may rightly differ. None needs a reply first, so the pipeline never drains.
 
 // scratchKey is in no pool, so only these functions write it.
-const scratchKey = "scratch"
+const scratchKey = "scratch" + commonTag
 
 // undoPop puts back the set from which each server popped its own choice.
 func undoPop(s step, _ protocol) []step {

@@ -8,19 +8,23 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/sorreldb/sorrel/internal/server/servertest"
 )
 
 var record = flag.Bool("record", false, "rewrite the transcripts' replies from a real Redis")
 
-func TestTranscripts(t *testing.T) {
-	eachScript(t, "testdata", func(t *testing.T, path string, s *script) {
+func TestTranscripts(t *testing.T) { checkTranscripts(t, "testdata", startRedis, startSubject) }
+
+func checkTranscripts(t *testing.T, dir string, startRedis func(*testing.T) string, startSubject func(*testing.T, string) string) {
+	eachScript(t, dir, func(t *testing.T, path string, s *script) {
 		if *record {
-			recordTranscript(t, path, s)
+			recordTranscript(t, path, s, startRedis)
 			return
 		}
-		eachDriver(t, func(t *testing.T, driver, addr string) {
+		servertest.EachDriver(t, func(t *testing.T, driver string) {
 			start := func(t *testing.T) string { return startSubject(t, driver) }
-			playTranscript(t, s, addr, start, func(t *testing.T, line *scriptLine, p protocol, x *exchange) {
+			playTranscript(t, s, start(t), start, func(t *testing.T, line *scriptLine, p protocol, x *exchange) {
 				if x.want.Type == 0 {
 					t.Errorf("%s:%d: no reply is recorded; run with -record", path, line.number)
 				} else if !x.agrees() {
@@ -31,7 +35,7 @@ func TestTranscripts(t *testing.T) {
 	})
 }
 
-func recordTranscript(t *testing.T, path string, s *script) {
+func recordTranscript(t *testing.T, path string, s *script, startRedis func(*testing.T) string) {
 	playTranscript(t, s, startRedis(t), startRedis, func(_ *testing.T, line *scriptLine, p protocol, x *exchange) {
 		// A reply that its rule still accepts stays, so that recording again
 		// changes nothing by chance.

@@ -23,12 +23,14 @@ type fixture struct {
 	millis atomic.Int64
 }
 
-func newFixture(t *testing.T) *fixture {
+func newFixture(t *testing.T) *fixture { return startFixture(t, false) }
+
+func startFixture(t *testing.T, bySlot bool) *fixture {
 	f := &fixture{T: t}
 	f.millis.Store(startMillis)
 	var err error
 	f.Engine, err = New(Options{
-		Databases: 2, Cores: 1, Workers: 4, MaxLong: 3,
+		Databases: 2, Cores: 1, Workers: 4, MaxLong: 3, BySlot: bySlot,
 		Hz: func() int { return 500 }, Now: func() time.Time { return time.UnixMilli(f.millis.Load()) },
 	})
 	if err != nil {

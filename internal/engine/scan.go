@@ -54,16 +54,18 @@ func (tx *Tx) Scan(cursor uint64, count int, visit func(name []byte, kind keyspa
 	return joinCursor(id, position), nil
 }
 
-// ScanSlot is a Scan of one slot, from its start until it has given at least count keys.
-func (tx *Tx) ScanSlot(n slot.Slot, count int, visit func(name []byte, kind keyspace.Kind) error) (err error) {
-	for position := uint64(0); count > 0; {
-		unused := count
-		if position, err = tx.scanPart(keyspace.PartID(n), position, &unused, visit); err != nil || position == 0 {
-			return err
-		}
-		count -= len(tx.names.ends)
+// ScanSlot is a Scan of one slot.
+func (tx *Tx) ScanSlot(n slot.Slot, cursor uint64, count int, visit func(name []byte, kind keyspace.Kind) error) (_ uint64, err error) {
+	id, position := splitCursor(cursor)
+	if id != keyspace.PartID(n) {
+		id, position = keyspace.PartID(n), 0
 	}
-	return nil
+	for count > 0 {
+		if position, err = tx.scanPart(id, position, &count, visit); err != nil || position == 0 {
+			return 0, err
+		}
+	}
+	return joinCursor(id, position), nil
 }
 
 // scanPart takes one step in a part, takes the keys that it passes from count, and returns the next position or 0.

@@ -40,6 +40,11 @@ func (k *Key) Slot() slot.Slot { return keyspace.SlotOf(k.Hash) }
 // Slots returns nil unless the engine is BySlot.
 func (e *Engine) Slots() *Slots { return e.slots.Load() }
 
+// IsOneOpen reports whether there is just one key, and its slot is open. It is the whole of most commands' routing.
+func (w *Worker) IsOneOpen(keys []Key) bool {
+	return len(keys) == 1 && w.engine.slots.Load().Open.Has(keys[0].Slot())
+}
+
 // Await returns nil unless a slot is held, and then a *Retry, or ErrHeld once the hold has lasted too long.
 func (s *Slots) Await(n slot.Slot) error {
 	return s.await(func(h *hold) bool { return h.slots.Has(n) })
