@@ -63,7 +63,11 @@ func (h *scriptHost) route(command *Command, args [][]byte) error {
 	if h.program.Flags&(script.Undeclared|script.AllowCrossSlotKeys) != 0 {
 		return nil
 	}
-	if !h.reach.some {
+	switch {
+	case h.reach.some:
+	case c.Nested(): // it shares the slot of its transaction
+		h.reach = c.Client.transaction.reach
+	default:
 		h.reach = c.reach()
 	}
 	if h.reach.add(r.slot); h.reach.slot != r.slot {

@@ -222,7 +222,7 @@ func TestHiddenSlotsAreFrozen(t *testing.T) {
 	var log recorder
 	n.Engine().Alone(func(tx *engine.Tx) { tx.SetJournal(&log) })
 	n.expectAll("FLUSHALL => +OK\nDBSIZE => :0")
-	if _, got := log.take(); len(got) != 1 || strings.Join(got[0], " ") != "TRIMSLOTS RANGES 2 0 3299 3301 8191" {
+	if _, got := log.take(); fmt.Sprint(got) != "[SELECT 0 TRIMSLOTS RANGES 2 0 3299 3301 8191]" {
 		t.Errorf("the flush was journalled as %v", got)
 	}
 	if count := n.Engine().SlotCounts()[3300]; count != 2 {

@@ -13,5 +13,7 @@
 // Every change is reported to Entry.Changed, which tells all who need to hear of it. A janitor goroutine
 // expires keys, frees large values and compacts memory, in small steps under the same rules.
 //
+// A cluster's node serves only some slots, and can fence any off without closing the gate: see Slots.
+//
 // Under a memory limit, a writer evicts keys in a transaction of its own before it begins: see MakeRoom.
 package engine
