@@ -82,7 +82,7 @@ func (t *transaction) add(c *Call) {
 	}
 	t.last, t.count, t.bytes = q, t.count+1, t.bytes+queuedBytes
 	t.flags |= c.command.Flags
-	if c.executor.routes {
+	if c.executor.routes && !c.Client.watch.Tripped() { // as in Redis, what will never run is not routed again
 		t.reach.include(c.command, c.Args, c.Keys)
 		t.flushes = t.flushes || c.command.Name == "flushall" || c.command.Name == "flushdb"
 	}

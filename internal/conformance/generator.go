@@ -81,10 +81,17 @@ func (g *generator) single() []step {
 		if r.admit != nil && !r.admit(w) || !g.lifetimes.admit(w) {
 			continue
 		}
-		if r.surround != nil {
-			return r.surround(stepOf(w...), g.protocol)
+		if g.inCluster && !plainKeyCount(append(words{"COMMAND", "GETKEYS"}, w...)) {
+			continue // routing asks for the keys too
 		}
-		return []step{stepOf(w...)}
+		if r.surround == nil {
+			return []step{stepOf(w...)}
+		}
+		steps := r.surround(stepOf(w...), g.protocol)
+		usesScratch := slices.ContainsFunc(steps, func(s step) bool { return slices.Contains(s.command, scratchKey) })
+		if !g.inCluster || !usesScratch || strings.HasSuffix(w.at(1), commonTag) {
+			return steps
+		}
 	}
 }
 

@@ -1,7 +1,6 @@
 package keyspace
 
 import (
-	"hash/maphash"
 	"iter"
 
 	"github.com/sorreldb/sorrel/internal/slot"
@@ -44,11 +43,6 @@ func (s *Space) PartAfter(id PartID) PartID {
 		return id + MaxShards
 	}
 	return PartID((int(id.Shard()) + 1) % s.shards)
-}
-
-// hashWithSlot leaves all the other bits to the whole key, so keys with one hash tag spread over their table as any do.
-func (s *Space) hashWithSlot(key []byte) uint64 {
-	return maphash.Bytes(s.seed, key)&^((maxParts-1)<<shardShift) | uint64(slot.Of(key))<<shardShift
 }
 
 // MoveTo hands all the records to an empty part. No probe may be under way.

@@ -6,6 +6,7 @@ import (
 	"sync/atomic"
 
 	"github.com/sorreldb/sorrel/internal/mem"
+	"github.com/sorreldb/sorrel/internal/slot"
 	"github.com/sorreldb/sorrel/internal/table"
 	"github.com/sorreldb/sorrel/internal/value"
 )
@@ -32,7 +33,7 @@ type Space struct {
 	parts     int
 	bySlot    bool
 	epoch     uint32          // the epochBit of records that no snapshot is waiting for
-	hashMask  uint64          // clears the bits that would pick a part past the last
+	hashMask  uint64          // clears the bits that would pick a part past the last, or all that the slot decides
 	databases []atomic.Uint64 // a Database each, or 0 until it is first written
 }
 
@@ -41,15 +42,15 @@ type Database mem.Ref
 
 // New returns a space of empty databases, for a number of cores to share. With bySlot, each slot is a part.
 func New(heap *mem.Heap, databases, cores int, bySlot bool) *Space {
-	parts := MaxShards
+	parts, hashedParts := MaxShards, MaxShards
 	if bySlot {
-		parts = maxParts
+		parts, hashedParts = maxParts, 1
 	} else if cores == 1 {
-		parts = oneCoreShards
+		parts, hashedParts = oneCoreShards, oneCoreShards
 	}
 	return &Space{
 		heap: heap, seed: maphash.MakeSeed(), databases: make([]atomic.Uint64, databases),
-		shards: min(parts, MaxShards), parts: parts, bySlot: bySlot, hashMask: ^(uint64(maxParts-parts) << shardShift),
+		shards: min(parts, MaxShards), parts: parts, bySlot: bySlot, hashMask: ^(uint64(maxParts-hashedParts) << shardShift),
 	}
 }
 
@@ -61,10 +62,12 @@ func (s *Space) NewEnv() *value.Env { return &value.Env{Cache: s.heap.NewCache()
 
 // Hash returns a key's hash, which picks its part and its shard.
 func (s *Space) Hash(key []byte) uint64 {
+	hash := maphash.Bytes(s.seed, key) & s.hashMask
 	if s.bySlot {
-		return s.hashWithSlot(key)
+		// The other bits are still of the whole key, so those with one hash tag spread over their table as any do.
+		hash |= uint64(slot.Of(key)) << shardShift
 	}
-	return maphash.Bytes(s.seed, key) & s.hashMask
+	return hash
 }
 
 // HashOf returns the hash of a record that is in a table.
