@@ -125,11 +125,19 @@ func (in *Instance) ServedSlots() slot.Set { return in.engine.Slots().Served }
 
 // HoldSlots is Engine.HoldSlots. Commands on the slots wait until release, or get TRYAGAIN if that takes too long.
 func (in *Instance) HoldSlots(ctx context.Context, slots slot.Set) (release func(), err error) {
-	return in.engine.HoldSlots(ctx, slots)
+	releaseEngine, err := in.engine.HoldSlots(ctx, slots)
+	if err != nil {
+		in.sendOn(slots)
+		return nil, err
+	}
+	return func() {
+		releaseEngine()
+		in.sendOn(slots)
+	}, nil
 }
 
-// ServeSlots says which slots the node serves. Clients that wait on the others, or listen to them, are sent on. Either
-// every slot that is lost must be held, or the caller must run alone. It must hold no shard.
+// ServeSlots says which slots the node serves. Clients that wait on the others, or listen to them, are sent on once
+// those are not held. Either every slot that is lost must be held, or the caller must run alone. It must hold no shard.
 func (in *Instance) ServeSlots(slots slot.Set) {
 	in.cluster.serving.Lock()
 	defer in.cluster.serving.Unlock()
@@ -144,6 +152,17 @@ func (in *Instance) serveOwned() {
 		slots = in.cluster.owned
 	}
 	lost := in.engine.ServeSlots(slots)
+	// No news of those keys will come from here, even of those that do not exist yet.
+	if !lost.Empty() && in.audience.tracked.Load() {
+		in.tracking.InvalidateAll(&push.Trip{Budget: maxTripWork})
+	}
+	in.sendOn(lost)
+}
+
+// sendOn redirects the clients that wait in, or listen to, those of some slots that are neither served nor held.
+func (in *Instance) sendOn(slots slot.Set) {
+	now := in.engine.Slots()
+	lost := slots.Minus(now.Served).Minus(now.Held)
 	if lost.Empty() {
 		return
 	}
@@ -155,17 +174,13 @@ func (in *Instance) serveOwned() {
 			client.leaveUnservedChannels(client.subscriber.Names(pubsub.Shard))
 		}
 	}
-	// No news of those keys will come from here, even of those that do not exist yet.
-	if in.audience.tracked.Load() {
-		in.tracking.InvalidateAll(&push.Trip{Budget: maxTripWork})
-	}
 }
 
 // leaveUnservedChannels ends the subscriptions to those of some shard channels that have moved. Any goroutine may call it.
 func (c *Client) leaveUnservedChannels(names []string) {
-	served := &c.instance.engine.Slots().Served
+	slots := c.instance.engine.Slots()
 	for _, name := range names {
-		if served.Has(slot.Of([]byte(name))) || !c.subscriber.Unsubscribe(pubsub.Shard, name) {
+		if n := slot.Of([]byte(name)); slots.Served.Has(n) || slots.Held.Has(n) || !c.subscriber.Unsubscribe(pubsub.Shard, name) {
 			continue
 		}
 		notice := resp.Writer{RESP3: true}

@@ -133,6 +133,9 @@ func (c *Call) redirect(r reach, flags spec.Flags, slots *engine.Slots) error {
 	if slots.Served.Has(r.slot) && (state&following == 0 || !writes && (c.Client.readsCopies || !r.beyondChannels)) {
 		return nil
 	}
+	if slots.Held.Has(r.slot) {
+		return nil // it is to wait: the slot's next owner would send it back
+	}
 	return in.movedError(c.Client, r.slot)
 }
 

@@ -175,11 +175,15 @@ func TestClientsOfALostSlotAreSentOn(t *testing.T) {
 	pipeline(queuer, []words{{"MULTI"}, {"SET", "b", "1"}})
 
 	release := n.hold(slotOfB)
+	n.SetLayout(layoutOf("n1", lowSlots.Minus(slotOfB)))
+	n.ServeSlots(lowSlots.Minus(slotOfB))
+	// No one is sent on yet, since the next owner may not be ready.
 	held := testkit.Dial(t, n.addr)
 	held.Send("SET", "b", "1")
 	held.Flush()
-	n.SetLayout(layoutOf("n1", lowSlots.Minus(slotOfB)))
-	n.ServeSlots(lowSlots.Minus(slotOfB))
+	expectReply(t, queuer, "GET b", "+QUEUED")
+	n.expect("PUBSUB SHARDNUMSUB b", `["b" :1]`)
+	n.awaitBlocked(2)
 	release()
 
 	const moved = "-MOVED 3300 192.0.2.4:4"
@@ -246,6 +250,9 @@ func TestALongHoldIsNotWaitedOut(t *testing.T) {
 		EVAL return(redis.pcall('get','b')) 1 c => ` + refusal + `
 		GET b => ` + refusal + `
 		FLUSHALL => ` + refusal)
+	n.ServeSlots(lowSlots.Minus(slotOfB))
+	n.expect("GET b", refusal)
+	n.ServeSlots(lowSlots)
 	release()
 	n.expect("GET b", "$nil")
 }

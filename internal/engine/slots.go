@@ -22,8 +22,8 @@ var ErrHeld = errors.New("TRYAGAIN The slot is being handed to another group")
 // the engine removes nothing from it of its own accord. Keeping commands out is for their callers, who must ask for
 // the Slots after their transaction has begun. HoldSlots waits for those that asked before it.
 type Slots struct {
-	// Open is the slots that are served and not held.
-	Served, Open slot.Set
+	// Open is the slots that are served and not held. A hold can outlast a slot's being served.
+	Served, Held, Open slot.Set
 
 	holds    []*hold // oldest first
 	replaced chan struct{}
@@ -78,10 +78,10 @@ func (e *Engine) changeSlots(change func(next *Slots)) (old *Slots) {
 	old = e.slots.Load()
 	next := &Slots{Served: old.Served, holds: slices.Clone(old.holds), replaced: make(chan struct{})}
 	change(next)
-	next.Open = next.Served
 	for _, h := range next.holds {
-		next.Open = next.Open.Minus(h.slots)
+		next.Held = next.Held.Union(h.slots)
 	}
+	next.Open = next.Served.Minus(next.Held)
 	e.slots.Store(next)
 	close(old.replaced)
 	return old
