@@ -3,6 +3,7 @@ package cluster_test
 import (
 	"context"
 	"errors"
+	"fmt"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -175,11 +176,20 @@ func TestGrowingAndShrinkingIsLinearizable(t *testing.T) {
 		g.Leader()
 		ids = append(ids, g.ID())
 	}
-	faults, pause := 3, 2*time.Millisecond
+	faults, pause, ballast := 3, 2*time.Millisecond, 10
 	if *cycles > 0 {
-		faults, pause = len(c.faults), 200*time.Microsecond
+		faults, pause, ballast = len(c.faults), 200*time.Microsecond, 300
 	}
 	first, second := slots(4096, 8191), slots(12288, 16383)
+	var idle []string
+	for _, tag := range keysIn(first.Union(second), 32) {
+		command := []string{"MSET"}
+		for i := range ballast {
+			key := fmt.Sprint("idle", tag, i)
+			idle, command = append(idle, key), append(command, key, key)
+		}
+		c.Groups[0].Do(command...)
+	}
 	c.load = startLoad(t, c.Cluster, slices.Concat(keysIn(first, 8), keysIn(second, 8), keysIn(slots(0, 4095), 2)), pause)
 	joining := []string{c.Groups[2].Nodes[0].Address, c.Groups[3].Nodes[0].Address}
 	for range max(1, *cycles) {
@@ -195,7 +205,7 @@ func TestGrowingAndShrinkingIsLinearizable(t *testing.T) {
 	c.load.awaitWrites(t, 50)
 	v := c.load.judge(t)
 	v.MustBeClean(t, *seed)
-	audit(t, c.Cluster, v.Existing)
+	audit(t, c.Cluster, slices.Concat(v.Existing, idle))
 	if m := settle(t, c.Cluster); len(m.Groups) != 2 || c.struck == 0 {
 		t.Errorf("%d groups are left, after %d faults", len(m.Groups), c.struck)
 	}

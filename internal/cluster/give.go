@@ -1,14 +1,10 @@
 package cluster
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"slices"
 	"time"
-
-	"github.com/sorreldb/sorrel/internal/cluster/transfer"
-	"github.com/sorreldb/sorrel/internal/slot"
 )
 
 const (
@@ -16,33 +12,9 @@ const (
 	maxPieceSlots = 1024
 	pieceKeys     = 128 << 10
 	pieceBytes    = 256 << 20
-	// holdTimeouts is how many election timeouts a source holds slots for a target that does not answer.
-	holdTimeouts = 2
 	// maxBackoffTimeouts bounds the pause after failures in a row.
 	maxBackoffTimeouts = 8
-	// transferPatience is how long either end of a piece's data waits to hear from the other.
-	transferPatience = 2 * time.Second
 )
-
-// Step names a point in a piece's life, as its source sees it.
-type Step string
-
-// The steps, in order.
-const (
-	Begun    Step = "begun"
-	Taken    Step = "taken"
-	Copied   Step = "copied"
-	Drained  Step = "drained"
-	Released Step = "released"
-	Owned    Step = "owned"
-	Ended    Step = "ended"
-)
-
-func (l *leader) step(s Step) {
-	if l.faults.AtStep != nil {
-		l.faults.AtStep(l.ctx, s)
-	}
-}
 
 const errImporting refusal = "the group is importing a Redis Cluster"
 
@@ -63,6 +35,9 @@ func (l *leader) give() {
 		case l.ctx.Err() == nil:
 			if old := l.problem.Swap(new(err.Error())); old == nil || *old != err.Error() {
 				l.logger.Warn("Cannot move slots just now", "error", err)
+			}
+			if now, h, _ := l.state(); !now.hasEnded(h.Out.Number) {
+				backoff = min(backoff, 4*askInterval) // clients, or other moves, wait for its end
 			}
 			l.restUnlessOrdered(m.Order, backoff)
 			// Another target gets its turn.
@@ -164,133 +139,4 @@ func (l *leader) attempt(m *Map, h holding, whole Move) error {
 		err = errors.Join(err, l.abandon(p))
 	}
 	return err
-}
-
-// handOver copies a piece and releases it. It returns nil only if the piece has ended.
-func (l *leader) handOver(p Piece, m *Map) error {
-	ctx, cancel := context.WithCancelCause(l.ctx)
-	defer cancel(nil)
-	l.running.Go(func() { l.cancelIfUnwanted(ctx, cancel, p) })
-	s, _, _, err := l.caller().tryOnce(ctx, p.To, l.addresses(p.To), request{Do: doTake, Cluster: m.Cluster, Piece: &p, Map: m})
-	if err != nil {
-		return causeOr(ctx, err)
-	}
-	l.step(Taken)
-	s.SetPatience(max(transferPatience, silentTimeouts*l.timeout))
-	sender := transfer.Start(ctx, l.instance, p.Slots, s)
-	defer sender.Close()
-	if err := sender.CatchUp(); err != nil {
-		return causeOr(ctx, err)
-	}
-	l.step(Copied)
-	if err := l.switchOwner(ctx, cancel, p, sender); err != nil {
-		return causeOr(ctx, err)
-	}
-	l.logger.Info("Moved slots", "slots", p.Slots.String(), "to", fmt.Sprintf("%012x", p.To), "keys", sender.Progress().Keys)
-	return l.end(l.ctx, outcome{p, true})
-}
-
-func causeOr(ctx context.Context, err error) error {
-	if ctx.Err() != nil {
-		return context.Cause(ctx)
-	}
-	return err
-}
-
-func (l *leader) cancelIfUnwanted(ctx context.Context, cancel context.CancelCauseFunc, p Piece) {
-	for ctx.Err() == nil {
-		m, _, changed := l.state()
-		if !m.wants(p.Move) {
-			cancel(errNotNow)
-		}
-		select {
-		case <-ctx.Done():
-		case <-changed:
-		}
-	}
-}
-
-var errSlow = errors.New("it has not confirmed the last writes in time")
-
-// switchOwner is all that happens while a piece's slots are held.
-func (l *leader) switchOwner(ctx context.Context, cancel context.CancelCauseFunc, p Piece, sender *transfer.Sender) error {
-	impatience := time.AfterFunc(holdTimeouts*l.timeout, func() { cancel(errSlow) })
-	defer impatience.Stop()
-	began, held := time.Now(), p.Slots
-	if l.faults.SkipHold {
-		held = slot.Set{}
-	}
-	release, err := l.instance.HoldSlots(ctx, held)
-	if err != nil {
-		return err
-	}
-	defer func() {
-		release()
-		l.longestPause.Store(max(l.longestPause.Load(), time.Since(began).Microseconds()))
-	}()
-	if err := sender.Drain(); err != nil {
-		return err
-	}
-	l.step(Drained)
-	err = l.decide(func(h *holding, _ *Map) error {
-		switch {
-		case h.Fenced || p.Number <= max(h.Changed, h.Out.Number) || !p.Slots.Minus(h.Served).Empty():
-			return errFenced
-		case l.instance.Importing():
-			return errImporting
-		}
-		h.Served, h.Changed, h.Out = h.Served.Minus(p.Slots), p.Number, outcome{p, true}
-		return nil
-	})
-	if err != nil {
-		return err
-	}
-	l.step(Released)
-	return l.haveOwned(ctx, p)
-}
-
-// abandon decides against a piece that has not been decided. Only after that may the keeper hear so.
-func (l *leader) abandon(p Piece) error {
-	err := l.decide(func(h *holding, _ *Map) error {
-		if p.Number <= h.Out.Number {
-			return refuse("the map has piece %d under way, but this group has already decided piece %d", p.Number, h.Out.Number)
-		}
-		h.Out = outcome{Piece: p}
-		return nil
-	})
-	if err != nil {
-		return err
-	}
-	return l.end(l.ctx, outcome{Piece: p})
-}
-
-// conclude tells those concerned of an outcome. It may be repeated, by any leader, at any time.
-func (l *leader) conclude(ctx context.Context, o outcome) error {
-	if o.Released {
-		if err := l.haveOwned(ctx, o.Piece); err != nil {
-			return fmt.Errorf("the slots %v are served by no one until their target takes them: %w", o.Slots, err)
-		}
-	}
-	return l.end(ctx, o)
-}
-
-func (l *leader) haveOwned(ctx context.Context, p Piece) error {
-	_, err := l.ask(ctx, p.To, request{Do: doOwn, Piece: &p})
-	if err == nil {
-		l.step(Owned)
-	}
-	return err
-}
-
-func (l *leader) end(ctx context.Context, o outcome) error {
-	m, _, _ := l.state()
-	a, err := l.ask(ctx, m.Keeper, request{Do: doEnd, Outcome: &o})
-	if err == nil && !a.Map.hasEnded(o.Number) {
-		err = errors.New("it has lost part of its log")
-	}
-	if err != nil {
-		return fmt.Errorf("telling the map's keeper: %w", err)
-	}
-	l.step(Ended)
-	return nil
 }

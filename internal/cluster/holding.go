@@ -6,7 +6,7 @@ import "github.com/sorreldb/sorrel/internal/slot"
 type holding struct {
 	Cluster string   `json:"cluster"`
 	Served  slot.Set `json:"served"`
-	// Changed is as in Group, which it is never behind unless the group has lost part of its log.
+	// Changed is as in Group. The two agree once that piece has ended, unless some log has lost entries.
 	Changed uint64 `json:"changed"`
 	// Out is the last piece that the group has decided as a source, and In the last that it has begun to take.
 	Out outcome `json:"out,omitzero"`
@@ -26,14 +26,14 @@ type intake struct {
 	Owned bool `json:"owned,omitempty"`
 }
 
-// fence gives up what a map shows not to be the group's. It changes nothing unless the group has come back from an
-// old backup, or it or the other end of a piece has been given up for lost.
+// fence gives up what a map shows not to be the group's. It changes nothing unless the group, or the other end of a
+// piece, has come back from an old backup or been given up for lost.
 func (h *holding) fence(m *Map, self uint64) {
-	if m == nil || m.Cluster != h.Cluster || m.Version < h.Changed {
+	if m == nil || m.Cluster != h.Cluster || !m.hasEnded(h.Changed) {
 		return
 	}
 	g, listed := m.Group(self)
-	if h.Fenced || listed && !g.Joining && g.Changed > h.Changed || !listed && !h.Served.Empty() {
+	if h.Fenced || listed && !g.Joining && g.Changed != h.Changed || !listed && !h.Served.Empty() {
 		h.Fenced, h.Served = true, h.Served.Intersect(g.Slots)
 	}
 }

@@ -5,26 +5,28 @@ import (
 	"sync"
 
 	"github.com/sorreldb/sorrel/internal/engine"
+	"github.com/sorreldb/sorrel/internal/slot"
 )
 
 // vet refuses a group that could not join a cluster, unless it is in that one already.
 func (l *leader) vet(cluster string) error {
-	m, h, _ := l.state()
-	listed, keys := m.group(l.self) != nil, 0
 	for _, member := range l.group.GroupStatus().Members {
-		if member.Announced == "" {
+		if member.Announced == "" || !l.enabled {
 			return refuse("its node %s has not been started with --cluster-enabled yes", member.Address)
 		}
 	}
-	switch {
-	case !l.enabled:
-		return refusal("its leader has not been started with --cluster-enabled yes")
-	case listed && m.Cluster != cluster:
+	switch m, _, _ := l.state(); {
+	case m.group(l.self) == nil:
+		return l.mustBeEmpty()
+	case m.Cluster != cluster:
 		keeper, _ := m.Group(m.Keeper)
 		return refuse("it is in a cluster already, with %v", keeper)
-	case listed && h.Cluster == cluster && !h.Fenced:
-		return nil
 	}
+	return nil
+}
+
+func (l *leader) mustBeEmpty() error {
+	keys := 0
 	for _, count := range l.engine.SlotCounts() {
 		keys += count
 	}
@@ -35,7 +37,7 @@ func (l *leader) vet(cluster string) error {
 			}
 		}
 	})
-	if keys > 0 || !h.Served.Empty() {
+	if keys > 0 {
 		return refuse("it has %d keys, and only an empty group can join a cluster", keys)
 	}
 	return nil
@@ -67,22 +69,35 @@ func (l *leader) join(do verb, given *Map) error {
 	return l.confirm(l.decideLocked(func(h *holding, m *Map) error {
 		g, listed := m.Group(l.self)
 		_, busy := m.pieceOf(l.self)
-		switch same := h.Cluster == m.Cluster; {
+		same := h.Cluster == m.Cluster
+		switch {
 		case !listed:
 			return refusal("it has been removed from the cluster")
 		case same && h.Changed >= g.Changed && !h.Fenced, do == doJoin && !g.Joining:
 			return nil
 		case busy:
 			return refusal("the map has it giving or taking slots: cancel the moves first")
-		case !same || do == doJoin:
-			if err := l.vet(m.Cluster); err != nil {
-				return err
-			}
 		}
 		l.stopReceiving()
-		*h = holding{Cluster: m.Cluster, Served: g.Slots, Changed: g.Changed}
-		l.logger.Info("This group has taken its place in the cluster", "slots", g.Slots.Len())
-		return nil
+		var err error
+		switch {
+		case same && !g.Joining:
+			// What it has released is whole, though perhaps old. What it was still taking is not.
+			whole := h.Served
+			if h.Out.Released {
+				whole = whole.Union(h.Out.Slots)
+			}
+			err = l.drop(g.Slots.Minus(whole))
+		case same && h.Served.Empty() && !h.Fenced:
+			err = l.drop(slot.Every())
+		default:
+			err = l.mustBeEmpty()
+		}
+		if err == nil {
+			*h = holding{Cluster: m.Cluster, Served: g.Slots, Changed: g.Changed}
+			l.logger.Info("This group takes its place in the cluster", "slots", g.Slots.Len())
+		}
+		return err
 	}))
 }
 

@@ -20,9 +20,10 @@ type leader struct {
 	self    uint64 // the group
 	running sync.WaitGroup
 
-	// deciding is held while the holding changes, or hidden keys are dropped. It guards receiver too.
+	// deciding is held while the holding changes, or hidden keys are dropped. It guards the two after it.
 	deciding sync.Mutex
 	receiver *receiver
+	swept    slot.Set // known to be empty
 	// mapping is held while the map's record changes. It comes after deciding.
 	mapping sync.Mutex
 
@@ -126,14 +127,14 @@ func (l *leader) decideLocked(change func(h *holding, m *Map) error) error {
 		return err
 	}
 	if next.Fenced && !old.Fenced {
-		l.logger.Error("The cluster's map contradicts this group's log", "consequence", errFenced)
+		l.logger.Error("This group is fenced", "reason", errFenced)
 	}
 	l.adopt(next, next.Out.Released && next.Out != old.Out)
 	return nil
 }
 
-const errFenced refusal = `the group has missed changes to its slots, as one restored from a backup has. ` +
-	`It serves only those that it had and still has, and deletes nothing, until "sorrel cluster accept"`
+const errFenced refusal = `the map contradicts the group's log, as it does when a group is restored from a backup. ` +
+	`It serves only the slots that both give it, and deletes nothing, until "sorrel cluster accept"`
 
 // tend brings the group into line with the map. What fails is tried again.
 func (l *leader) tend() {
@@ -145,7 +146,9 @@ func (l *leader) tend() {
 	if l.receiver != nil && m.hasEnded(h.In.Number) {
 		l.stopReceiving()
 	}
-	_ = l.drop(h.garbage(m, l.self))
+	if garbage := h.garbage(m, l.self); garbage != l.swept && l.drop(garbage) == nil {
+		l.swept = garbage
+	}
 }
 
 // drop deletes the keys of slots that are not served, and that nothing is writing to.

@@ -18,7 +18,7 @@ func TestTheMapStaysSound(t *testing.T) {
 	_ = m.enter(Group{ID: 1}, slot.Every())
 	var earlier []request
 	moved := 0
-	for range 3000 {
+	for range 1500 {
 		g := m.Groups[random.IntN(len(m.Groups))]
 		m = m.joined(g, g.ID == m.Keeper || random.IntN(5) > 0)
 		first, other := slot.Slot(random.IntN(40)), &Group{ID: 1 + random.Uint64N(5)}

@@ -174,22 +174,22 @@ func (n *node) Adopt(record []byte) error {
 }
 
 // adopt makes a committed holding the node's. held says that any slots that it loses are held, which saves closing the gate.
+// The layout never sends a client here for a slot that is not served yet, or no longer.
 func (n *node) adopt(h holding, held bool) {
 	_, old, _ := n.state()
-	serve := func() { n.engine.Alone(func(*engine.Tx) { n.instance.ServeSlots(h.Served) }) }
-	loses := !old.Served.Minus(h.Served).Empty()
-	// The layout never sends a client here for a slot that is not served yet, or no longer.
-	if !loses && h.Served != old.Served {
-		serve()
+	if !h.Served.Minus(old.Served).Empty() {
+		n.instance.ServeSlots(old.Served.Union(h.Served))
 	}
 	n.mu.Lock()
 	n.holding = h
 	n.noteChange()
 	n.mu.Unlock()
-	if loses && held {
+	switch {
+	case old.Served.Minus(h.Served).Empty():
+	case held:
 		n.instance.ServeSlots(h.Served)
-	} else if loses {
-		serve()
+	default:
+		n.engine.Alone(func(*engine.Tx) { n.instance.ServeSlots(h.Served) })
 	}
 }
 

@@ -9,7 +9,6 @@ import (
 	"github.com/sorreldb/sorrel/internal/cluster/clustertest"
 	"github.com/sorreldb/sorrel/internal/slot"
 	"github.com/sorreldb/sorrel/internal/testkit"
-	"github.com/sorreldb/sorrel/internal/vfs"
 )
 
 func awaitProblem(t *testing.T, c *clustertest.Cluster, g *clustertest.Group, part string) {
@@ -149,65 +148,4 @@ func TestAMoveThatCannotFinishIsExplainedAndCancelled(t *testing.T) {
 		t.Errorf("the source is left with %v", slotsOf(m, from))
 	}
 	audit(t, c, keys)
-}
-
-func TestARestoredGroupServesOnlyWhatIsStillItsOwn(t *testing.T) {
-	t.Parallel()
-	c := clustertest.Start(t, 2, 1, stressed()...)
-	keeper, restored := c.Groups[0], c.Groups[1]
-	given, taken := slots(9000, 9099), slots(0, 99)
-	gone, kept, lost := keysIn(given, 1)[0], keysIn(slots(10000, 16383), 1)[0], keysIn(taken, 1)[0]
-	for _, key := range []string{gone, kept, lost} {
-		keeper.Do("SET", key, "old")
-	}
-	node := restored.Nodes[0]
-	node.Kill()
-	backup := node.Disk.Kill()
-	node.Disk = backup.Kill()
-	node.Start()
-	want(t, c, restored, keeper, given)
-	settle(t, c)
-	want(t, c, keeper, restored, taken)
-	settle(t, c)
-	keeper.Do("SET", gone, "new")
-
-	node.Kill()
-	node.Disk = backup.Kill()
-	node.Start()
-	awaitProblem(t, c, restored, "restored from a backup")
-	if got, other := restored.Do("GET", gone).Text, restored.Do("GET", kept).Text; got != "new" || other != "old" {
-		t.Errorf("got %q and %q", got, other)
-	}
-	if node.Server.Engine().SlotCounts()[slot.Of([]byte(gone))] != 1 {
-		t.Error("it has deleted a key that may be the only copy")
-	}
-	must(t, c.Client().Accept(c.Context(), restored.ID()))
-	audit(t, c, []string{gone, kept})
-}
-
-func TestALostGroupIsReplaced(t *testing.T) {
-	t.Parallel()
-	c := clustertest.New(t, stressed()...)
-	wire := newTripwire(c, cluster.Faults{})
-	keeper, lost := c.StartGroup(1), c.StartGroup(1)
-	c.Create(keeper, lost)
-	key, id, node := keysIn(slots(0, 99), 1)[0], lost.ID(), lost.Nodes[0]
-	keeper.Do("SET", key, "value")
-	wire.arm(cluster.Released)
-	want(t, c, keeper, lost, slots(0, 99))
-	trip := wire.await(t)
-
-	// A new group at the same address is not taken for the old one.
-	node.Kill()
-	node.Disk = vfs.NewMem(node.Dir)
-	node.Start()
-	close(trip.resume)
-	awaitProblem(t, c, keeper, "another group answers")
-	operator := c.ClientOf(keeper)
-	must(t, operator.Forget(c.Context(), id))
-	heir, err := operator.Add(c.Context(), node.Address)
-	if must(t, err); heir.Slots != slots(8192, 16383) {
-		t.Errorf("the new group has %v", heir.Slots)
-	}
-	audit(t, c, []string{key})
 }

@@ -94,7 +94,7 @@ func expectMessages(t *testing.T, conns []*testkit.Client, messages ...string) {
 	}
 }
 
-// calm is for tests that an election would spoil. A group's first node leads from the start, without one.
+// calm is for tests that an election would spoil.
 func calm() []string { return []string{"--group-election-timeout", "5000"} }
 
 func TestPublishReachesEveryNode(t *testing.T) {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/sorreldb/sorrel/internal/cluster/transfer"
 	"github.com/sorreldb/sorrel/internal/group"
+	"github.com/sorreldb/sorrel/internal/slot"
 )
 
 // receiver is a goroutine that reads a stream.
@@ -96,7 +97,7 @@ func (l *leader) prepare(p Piece, r *receiver) error {
 		return err
 	}
 	l.stopReceiving()
-	l.receiver = r
+	l.receiver, l.swept = r, slot.Set{}
 	return l.drop(p.Slots)
 }
 

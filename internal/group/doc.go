@@ -18,5 +18,7 @@
 //	snapshot  snapshot.go                            writes one, and compacts the log
 //	links     transport.go, link.go, transfer.go     carry messages, snapshots and requests
 //
+// An [Extension] shares the port, works during each reign, and is given one record in step with the data.
+//
 // The log's records are the frames of a journal.Journal, so each write reaches a disk once. docs/formats.md has the bytes.
 package group

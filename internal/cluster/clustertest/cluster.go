@@ -146,4 +146,3 @@ func (c *Cluster) Part(some, others []*Node) {
 		}
 	}
 }
-

@@ -148,4 +148,3 @@ func (n *Node) Knows(leader *Node) bool {
 		return len(g.Nodes) > 0 && g.Nodes[0].ID == id && g.Nodes[0].Leads
 	})
 }
-
