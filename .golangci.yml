@@ -194,6 +194,8 @@ linters:
             - "**/internal/cluster/**"
             - "**/internal/group/**"
             - "**/internal/sentinel/**"
+          allow:
+            - github.com/sorreldb/sorrel/internal/client
           deny:
             - {pkg: github.com/sorreldb/sorrel$, desc: imports point down only}
             - {pkg: github.com/sorreldb/sorrel/internal/cli, desc: imports point down only}

@@ -68,7 +68,7 @@ func (l *leader) giveNext(m *Map, h holding, turn int) error {
 		return errIdle
 	}
 	if !m.hasEnded(h.Out.Number) {
-		return l.conclude(l.ctx, h.Out)
+		return l.conclude(h.Out)
 	}
 	if p, busy := m.pieceOf(l.self); busy && p.From == l.self {
 		return l.abandon(p)

@@ -27,6 +27,9 @@ type leader struct {
 	// mapping is held while the map's record changes. It comes after deciding.
 	mapping sync.Mutex
 
+	// announced is the last released piece that give has held for its target, and owned the last that a target has taken.
+	announced, owned uint64
+
 	problem      atomic.Pointer[string]
 	longestPause atomic.Int64
 }
@@ -218,7 +221,7 @@ func (l *leader) changeMap(change func(*Map) (*Map, error)) (*Map, error) {
 func (l *leader) details() *Details {
 	_, h, _ := l.state()
 	d := &Details{Served: h.Served, SlotKeys: l.engine.SlotCounts(), LongestPause: l.longestPause.Load()}
-	d.UsedMemory, d.MaxMemory = int64(l.engine.Memory().Used), int64(l.config.Current().MaxMemoryBytes())
+	d.UsedMemory, d.MaxMemory = int64(l.engine.Memory().Used), l.config.Current().MaxMemoryBytes()
 	for n, keys := range d.SlotKeys {
 		if h.Served.Has(slot.Slot(n)) {
 			d.Keys += keys

@@ -13,6 +13,8 @@ import (
 const (
 	// holdTimeouts is how many election timeouts a source holds slots for a target that does not answer.
 	holdTimeouts = 2
+	// ownerTimeouts is the same once they are released. It leaves time for the target to elect a leader.
+	ownerTimeouts = 4
 	// transferPatience is how long either end of a piece's data waits to hear from the other.
 	transferPatience = 2 * time.Second
 )
@@ -54,11 +56,13 @@ func (l *leader) handOver(p Piece, m *Map) error {
 		return causeOr(ctx, err)
 	}
 	l.step(Copied)
-	if err := l.switchOwner(ctx, cancel, p, sender); err != nil {
+	if err := l.switchOwner(ctx, cancel, p, sender); err != nil && l.announced == p.Number {
+		return err
+	} else if err != nil {
 		return causeOr(ctx, err)
 	}
 	l.logger.Info("Moved slots", "slots", p.Slots.String(), "to", fmt.Sprintf("%012x", p.To), "keys", sender.Progress().Keys)
-	return l.end(l.ctx, outcome{p, true})
+	return l.end(outcome{p, true})
 }
 
 func causeOr(ctx context.Context, err error) error {
@@ -117,7 +121,18 @@ func (l *leader) switchOwner(ctx context.Context, cancel context.CancelCauseFunc
 		return err
 	}
 	l.step(Released)
-	return l.haveOwned(ctx, p)
+	return l.awaitOwner(p)
+}
+
+// awaitOwner is for a caller that holds a released piece's slots. Until the target owns them, it would send clients back.
+func (l *leader) awaitOwner(p Piece) (err error) {
+	ctx, cancel := context.WithTimeout(l.ctx, ownerTimeouts*l.timeout)
+	defer cancel()
+	for l.announced = p.Number; ; {
+		if err = l.haveOwned(ctx, p); err == nil || isRefusal(err) || !pause(ctx, askInterval) {
+			return err
+		}
+	}
 }
 
 // abandon decides against a piece that has not been decided. Only after that may the keeper hear so.
@@ -132,30 +147,40 @@ func (l *leader) abandon(p Piece) error {
 	if err != nil {
 		return err
 	}
-	return l.end(l.ctx, outcome{Piece: p})
+	return l.end(outcome{Piece: p})
 }
 
 // conclude tells those concerned of an outcome. It may be repeated, by any leader, at any time.
-func (l *leader) conclude(ctx context.Context, o outcome) error {
-	if o.Released {
-		if err := l.haveOwned(ctx, o.Piece); err != nil {
-			return fmt.Errorf("the slots %v are served by no one until their target takes them: %w", o.Slots, err)
+func (l *leader) conclude(o outcome) (err error) {
+	switch {
+	case !o.Released || l.owned == o.Number:
+	case l.announced == o.Number:
+		err = l.haveOwned(l.ctx, o.Piece)
+	default:
+		var release func()
+		if release, err = l.instance.HoldSlots(l.ctx, o.Slots); err == nil {
+			err = l.awaitOwner(o.Piece)
+			release()
 		}
 	}
-	return l.end(ctx, o)
+	if err != nil {
+		return fmt.Errorf("the slots %v are served by no one until their target takes them: %w", o.Slots, err)
+	}
+	return l.end(o)
 }
 
 func (l *leader) haveOwned(ctx context.Context, p Piece) error {
 	_, err := l.ask(ctx, p.To, request{Do: doOwn, Piece: &p})
 	if err == nil {
+		l.owned = p.Number
 		l.step(Owned)
 	}
 	return err
 }
 
-func (l *leader) end(ctx context.Context, o outcome) error {
+func (l *leader) end(o outcome) error {
 	m, _, _ := l.state()
-	a, err := l.ask(ctx, m.Keeper, request{Do: doEnd, Outcome: &o})
+	a, err := l.ask(l.ctx, m.Keeper, request{Do: doEnd, Outcome: &o})
 	if err == nil && !a.Map.hasEnded(o.Number) {
 		err = errors.New("it has lost part of its log")
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/sorreldb/sorrel/internal/cluster"
 	"github.com/sorreldb/sorrel/internal/cluster/clustertest"
 	"github.com/sorreldb/sorrel/internal/group/grouptest"
 	"github.com/sorreldb/sorrel/internal/slot"
@@ -71,6 +72,32 @@ func TestAMoveRedirectsThoseWhoWait(t *testing.T) {
 	if got := subscribed.Receive().String(); !strings.Contains(got, "sunsubscribe") {
 		t.Errorf("the subscriber got %s", got)
 	}
+}
+
+// Otherwise the two groups would send the client back and forth.
+func TestANewLeaderHoldsReleasedSlotsUntilTheyAreOwned(t *testing.T) {
+	t.Parallel()
+	c := clustertest.New(t, calm()...)
+	wire := newTripwire(c, cluster.Faults{})
+	to, from := c.StartGroup(1), c.StartGroup(1)
+	c.Create(to, from)
+	wire.arm(cluster.Released)
+	want(t, c, from, to, slots(9000, 9099))
+	wire.await(t)
+	from.Kill()
+	c.Part(from.Nodes, to.Nodes)
+	from.Start()
+	key := keysIn(slots(9000, 9099), 1)[0]
+	engine := from.Leader().Server.Engine()
+	testkit.Eventually(t, "the slot is held", func() bool { return engine.Slots().Await(slot.Of([]byte(key))) != nil })
+	conn := from.Leader().Connect()
+	conn.Send("GET", key)
+	conn.Flush()
+	c.Network.Heal()
+	if strings.HasPrefix(conn.Receive().Text, "MOVED") && to.Leader().Ask("GET", key).IsError() {
+		t.Error("the client has been sent to a group that does not serve the slot yet")
+	}
+	audit(t, c, nil)
 }
 
 // subscribeAll returns a subscriber on each of some nodes.
