@@ -184,7 +184,7 @@ func bestNode(group *slot.Group) *slot.Node {
 
 // routePattern refuses a pattern of SORT that could lead out of the slot.
 func (c *Call) routePattern(option string, pattern []byte) error {
-	if !c.isRouted() {
+	if c.executor == nil || !c.isRouted() { // without one, the call is only being checked against an ACL
 		return nil
 	}
 	if n, ok := slot.OfPattern(pattern); ok && n == c.Keys[0].Slot() {

@@ -16,21 +16,25 @@ type Slot uint16
 
 // Of returns a key's slot. If the first { is followed by something and then a }, only that hash tag counts.
 func Of(key []byte) Slot {
-	crc, braced := checksum(key, true)
-	if braced {
-		crc, _ = checksum(hashed(key), false)
+	if canMultiply && len(key) >= minMultiplied && key[0] != '{' {
+		if crc, braces := multiply(&key[0], len(key)); braces == 0 {
+			return Slot(crc % Count)
+		}
 	}
-	return Slot(crc % Count)
+	if open := bytes.IndexByte(key, '{'); open >= 0 {
+		if length := bytes.IndexByte(key[open+1:], '}'); length > 0 {
+			key = key[open+1:][:length]
+		}
+	}
+	if canMultiply && len(key) >= minMultiplied {
+		crc, _ := multiply(&key[0], len(key))
+		return Slot(crc % Count)
+	}
+	return Slot(checksum(key) % Count)
 }
 
-// hashed returns the hash tag of a key that has a {, or else the whole key.
-func hashed(key []byte) []byte {
-	rest := key[bytes.IndexByte(key, '{')+1:]
-	if length := bytes.IndexByte(rest, '}'); length > 0 {
-		return rest[:length]
-	}
-	return key
-}
+// minMultiplied is the least that multiply can read.
+const minMultiplied = 8
 
 // remainders[n][b] is the CRC of byte b followed by n zeros.
 var remainders = func() (t [8][256]uint16) {
@@ -47,29 +51,16 @@ var remainders = func() (t [8][256]uint16) {
 	return t
 }()
 
-// checksum is CRC-16/XMODEM, eight bytes at a step. It looks for a { as it goes, and gives up at one if untilBrace is set.
-// Zeros in front do not change that CRC, so the odd bytes come first, as one more step.
-func checksum(p []byte, untilBrace bool) (crc uint16, braced bool) {
-	const ones, tops = 0x0101010101010101, 0x8080808080808080
-	var w uint64
-	if len(p) >= 8 {
-		odd := (len(p)-1)%8 + 1
-		w, p = binary.BigEndian.Uint64(p)>>(uint(8-odd)*8%64), p[odd:]
-	} else {
-		for _, b := range p {
-			w = w<<8 | uint64(b)
-		}
-		p = nil
+// checksum is CRC-16/XMODEM, eight bytes at a step.
+func checksum(p []byte) (crc uint16) {
+	t := &remainders
+	for ; len(p) >= 8; p = p[8:] {
+		w := binary.BigEndian.Uint64(p) ^ uint64(crc)<<48
+		crc = t[7][w>>56] ^ t[6][byte(w>>48)] ^ t[5][byte(w>>40)] ^ t[4][byte(w>>32)] ^
+			t[3][byte(w>>24)] ^ t[2][byte(w>>16)] ^ t[1][byte(w>>8)] ^ t[0][byte(w)]
 	}
-	for t := &remainders; ; w, p = binary.BigEndian.Uint64(p), p[8:] {
-		if x := w ^ '{'*ones; (x-ones)&^x&tops != 0 && untilBrace {
-			return 0, true
-		}
-		high, low := uint32(w>>32)^uint32(crc)<<16, uint32(w)
-		crc = t[0][byte(low)] ^ t[1][byte(low>>8)] ^ t[2][byte(low>>16)] ^ t[3][low>>24] ^
-			t[4][byte(high)] ^ t[5][byte(high>>8)] ^ t[6][byte(high>>16)] ^ t[7][high>>24]
-		if len(p) < 8 {
-			return crc, false
-		}
+	for _, b := range p {
+		crc = crc<<8 ^ t[0][byte(crc>>8)^b]
 	}
+	return crc
 }

@@ -57,7 +57,7 @@ func plainSlot(key []byte) Slot {
 }
 
 func FuzzOf(f *testing.F) {
-	for _, text := range []string{"0123456789abcdefghijklmnop{tag}qrs{t}", "\x00\xfb|z{}{a}}{{b}0123456{89abcdefghi}"} {
+	for _, text := range []string{"0123456789abcdefghijklmnopqrstuvwxyz0123456789ABCD{a longer hash tag}qrs{t}", "\x00\xfb|z{}{a}}{{b}0123456{89abcdefghi}"} {
 		for i := range text {
 			f.Add([]byte(text[:i]), []byte(text[:i]+"*"))
 			f.Add([]byte(text[i:]), []byte("?"+text[i+1:]))
@@ -66,6 +66,9 @@ func FuzzOf(f *testing.F) {
 	f.Fuzz(func(t *testing.T, key, pattern []byte) {
 		if got, want := Of(key), plainSlot(key); got != want {
 			t.Fatalf("%q is in slot %d, want %d", key, got, want)
+		}
+		if !bytes.Contains(key, []byte("{")) && Slot(checksum(key)%Count) != Of(key) {
+			t.Fatalf("the portable checksum of %q differs", key)
 		}
 		if n, ok := OfPattern(pattern); ok && glob.Match(pattern, key) && n != Of(key) {
 			t.Fatalf("%q is said to keep to slot %d, but matches %q", pattern, n, key)
