@@ -11,9 +11,12 @@ import (
 )
 
 const (
-	// MaxLoopRequestBytes is the size of the largest request that a loop may parse. Pass others to RunOffLoop.
+	// MaxLoopRequestBytes is the size up to which a loop may parse any request. See Takes.
 	MaxLoopRequestBytes = engine.ShortBytes
-	maxLoopArgs         = engine.ShortElements / 2
+	// A write that is a few long values may be larger, since they are only copied.
+	maxCopiedRequestBytes = engine.ShortCopyBytes + 4<<10
+	maxCopiedArgs         = 8
+	maxLoopArgs           = engine.ShortElements / 2
 
 	// A batch ends at this many requests or keys. It is what shares the cost of the clock and the gate.
 	batchSize = 64
@@ -95,6 +98,19 @@ func (x *Executor) QueueArrays(client *Client, input []byte) (size int) {
 		size += n
 	}
 	return size
+}
+
+// Takes reports whether a request that a resp.Framer has measured may be queued. Pass others to RunOffLoop.
+func (x *Executor) Takes(request []byte) bool {
+	if len(request) <= MaxLoopRequestBytes {
+		return true
+	}
+	if len(request) > maxCopiedRequestBytes || resp.CountOf(request) > maxCopiedArgs {
+		return false
+	}
+	args, _ := resp.Split(request, x.args)
+	command := x.instance.table.find(args[len(x.args):])
+	return command != nil && command.Flags&spec.DenyOOM != 0 && (command.Group == spec.String || command.onCollection)
 }
 
 // Queue queues a request that a resp.Framer has measured.

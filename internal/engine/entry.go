@@ -64,13 +64,26 @@ func (e *Entry) Set(kind keyspace.Kind, body []byte, expireAt int64) {
 
 // Update is Set where the new value follows from the old one, as a counter's does, so that it overwrites nothing.
 func (e *Entry) Update(kind keyspace.Kind, body []byte, expireAt int64) {
-	if old := e.record; old.Exists() && e.tx.mode != Long && old.Overwrite(kind, body, expireAt != keyspace.NoExpiry) {
+	if e.Exists() && e.overwriteString(kind, body, expireAt != keyspace.NoExpiry) {
 		if expireAt != keyspace.NoExpiry {
 			e.SetExpireAt(expireAt)
 		}
 		return
 	}
 	e.setAnew(kind, body, expireAt)
+}
+
+// overwriteString reuses the old value's memory if it can.
+func (e *Entry) overwriteString(kind keyspace.Kind, text []byte, expires bool) bool {
+	var guard *shard
+	if e.tx.mode == Long {
+		guard = e.tx.guard(e.key.Hash)
+	}
+	fits := e.record.Refit(kind, len(text), expires)
+	if unguard(guard); fits {
+		piecewise.Copy(e.record.Body(), text)
+	}
+	return fits
 }
 
 func (e *Entry) setAnew(kind keyspace.Kind, body []byte, expireAt int64) {

@@ -19,8 +19,11 @@ const (
 const (
 	ShortElements = 4096
 	ShortBytes    = ShortElements * bytesPerElement
+	// ShortCopyBytes is for bytes that are copied in one piece, which is the fastest work there is.
+	ShortCopyBytes = ShortBytes * copySpeedup
 
 	bytesPerElement = 64
+	copySpeedup     = 4
 )
 
 // Retry is the error of an attempt that was abandoned before it changed anything.
@@ -254,6 +257,9 @@ func (tx *Tx) AffordBytes(n int) error {
 	}
 	return nil
 }
+
+// AffordCopy is AffordBytes for one run of bytes that is only copied.
+func (tx *Tx) AffordCopy(n int) error { return tx.AffordBytes(n / copySpeedup) }
 
 // RunAlone returns a *Retry, which the handler must return, unless the transaction may touch any key.
 func (tx *Tx) RunAlone() error {

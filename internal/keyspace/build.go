@@ -83,16 +83,15 @@ func (r Record) ResizeInPlace(n int) bool {
 	return true
 }
 
-// Overwrite replaces a string with another if the record's layout allows, and reports whether it did.
-func (r Record) Overwrite(kind Kind, text []byte, expires bool) bool {
+// Refit readies a string to be overwritten by one of n bytes if the record's layout allows, and reports whether it did.
+func (r Record) Refit(kind Kind, n int, expires bool) bool {
 	if !r.Kind().IsString() || !kind.IsString() || r.expires() != expires {
 		return false
 	}
-	if (len(text) != int(*r.bodyByte()) || len(text) == outside) && !r.ResizeInPlace(len(text)) {
+	if (n != int(*r.bodyByte()) || n == outside) && !r.ResizeInPlace(n) {
 		return false
 	}
 	r.SetKind(kind)
-	copy(r.Body(), text)
 	return true
 }
 

@@ -10,6 +10,7 @@ import (
 // The zero value is empty.
 type Scratch struct {
 	mapping []byte
+	uses    int // for ScratchPool
 }
 
 // Grow makes the buffer at least n bytes long and returns it, contents kept. Slices from earlier calls

@@ -8,7 +8,7 @@ import (
 
 const (
 	maxIdleScratchBytes = 64 << 20
-	idleScratchLife     = 100 * time.Millisecond
+	idleScratchLife     = 250 * time.Millisecond
 )
 
 // ScratchPool keeps buffers for a moment after their use, because faulting a page in costs more than filling it.
@@ -41,14 +41,16 @@ func (p *ScratchPool) Put(s *Scratch, headroom int) {
 		go s.Close() // fails only for what is not mapped
 		return
 	}
-	time.AfterFunc(idleScratchLife, func() { p.expire(s) })
+	s.uses++
+	uses := s.uses
+	time.AfterFunc(idleScratchLife, func() { p.expire(s, uses) })
 	p.idle, p.bytes = append(p.idle, s), p.bytes+len(s.mapping)
 }
 
-// expire closes a buffer, unless it is in use again.
-func (p *ScratchPool) expire(s *Scratch) {
+// expire closes a buffer, unless it has been used again.
+func (p *ScratchPool) expire(s *Scratch, uses int) {
 	p.mu.Lock()
-	i := slices.Index(p.idle, s)
+	i := slices.IndexFunc(p.idle, func(idle *Scratch) bool { return idle == s && s.uses == uses })
 	if i >= 0 {
 		p.idle, p.bytes = slices.Delete(p.idle, i, i+1), p.bytes-len(s.mapping)
 	}

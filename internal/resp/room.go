@@ -50,7 +50,7 @@ func (w *Writer) grow(n int) bool {
 			return false
 		}
 	}
-	grown := w.Spares.get(size)[:used]
+	grown := w.Spares.Get(size)[:used]
 	piecewise.Copy(grown, w.Buf)
 	w.Buf = grown
 	return true

@@ -5,9 +5,13 @@ import (
 	"weak"
 )
 
-const maxSpares = 16
+const (
+	// MinSpareBytes is the size of the smallest buffer that Spares takes.
+	MinSpareBytes = 256 << 10
+	maxSpares     = 64
+)
 
-// Spares finds the memory of long replies again, unless the collector has had it first. Fresh memory costs more than
+// Spares finds the memory of long requests and replies again, unless the collector has had it first. Fresh memory costs more than
 // the copy into it. Spares is safe for concurrent use.
 type Spares struct {
 	mu      sync.Mutex
@@ -17,14 +21,20 @@ type Spares struct {
 
 // Put gives up a buffer, to which nothing else may refer.
 func (s *Spares) Put(b []byte) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.buffers[s.next], s.next = weak.Make(&b), (s.next+1)%maxSpares
+	if cap(b) >= MinSpareBytes {
+		s.put(weak.Make(new(b)))
+	}
 }
 
-// get returns an empty buffer with room for a size, and for at most a quarter more.
-func (s *Spares) get(size int) []byte {
-	if s != nil && size > freeBytes {
+func (s *Spares) put(b weak.Pointer[[]byte]) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.buffers[s.next], s.next = b, (s.next+1)%maxSpares
+}
+
+// Get returns an empty buffer with room for a size, and for at most a quarter more.
+func (s *Spares) Get(size int) []byte {
+	if s != nil && size >= MinSpareBytes {
 		if b := s.take(size); b != nil {
 			return b
 		}

@@ -2,6 +2,7 @@ package server
 
 import (
 	"errors"
+	"math/bits"
 	"sync"
 
 	"github.com/sorreldb/sorrel/internal/engine"
@@ -11,8 +12,8 @@ import (
 
 const (
 	newBufferBytes = 16 << 10
-	// A buffer that has grown beyond this is reused only for a long reply, and input beyond it gets a mapping of its own.
-	maxPooledBytes = 1 << 20
+	// Input beyond this gets a mapping of its own.
+	maxBufferedInputBytes = 1 << 20
 )
 
 // buffer is pooled bytes, and a link in a queue.
@@ -27,9 +28,9 @@ type buffer struct {
 type bufferPool struct {
 	pool      sync.Pool
 	scratches mem.ScratchPool
-	// long has the memory of replies that are too large for pool.
+	// long has the memory that is too large for pool.
 	long resp.Spares
-	// account is told of input that is too large for pool.
+	// account is told of input that is in a scratch.
 	account *engine.Engine
 }
 
@@ -45,7 +46,7 @@ func (p *bufferPool) get() *buffer {
 func (p *bufferPool) put(b *buffer) {
 	switch size := cap(b.bytes); {
 	case b.shared:
-	case size > maxPooledBytes:
+	case size >= resp.MinSpareBytes:
 		p.long.Put(b.bytes)
 	case size >= newBufferBytes:
 		b.bytes, b.next = b.bytes[:0], nil
@@ -116,7 +117,7 @@ func (h *heldInput) add(pool *bufferPool, data []byte) error {
 		return err
 	}
 	if end := len(h.space) - cap(h.bytes) + len(h.bytes) + len(data); h.scratch != nil && end > h.counted {
-		more := end - h.counted + maxPooledBytes
+		more := end - h.counted + maxBufferedInputBytes
 		if h.counted += more; !pool.account.HoldInput(more) {
 			return errInputTooLarge
 		}
@@ -151,10 +152,12 @@ func (h *heldInput) makeRoom(pool *bufferPool, need int) error {
 	switch {
 	case need <= len(h.space):
 		return nil
-	case need <= maxPooledBytes:
-		h.space = make([]byte, min(max(need, 2*len(h.space)), maxPooledBytes))
-		h.buffer.bytes = h.space
+	case need <= maxBufferedInputBytes:
+		old := h.buffer
+		h.buffer = &buffer{bytes: pool.long.Get(1 << bits.Len(uint(need-1)))}
+		h.space = h.buffer.bytes[:cap(h.buffer.bytes)]
 		copy(h.space, h.bytes)
+		pool.put(old)
 	case h.scratch == nil:
 		scratch := pool.scratches.Get()
 		space, err := scratch.Grow(need)

@@ -72,6 +72,7 @@ type socket struct {
 	reading, writing bool // the kernel has been asked to report on it
 	cancelled        bool // it has been asked to stop reading
 	bulky            bool // it sends much at a time
+	long             bool // its last request did not fit a read
 	watched          bool // reading means only to say when there is input
 }
 
@@ -116,7 +117,7 @@ func (c *conn) release() {
 func (c *conn) openReply() {
 	if c.replyBuffer == nil {
 		c.replyBuffer = c.server.buffers.get()
-		c.reply.Buf = c.replyBuffer.bytes
+		c.reply.Buf, c.reply.Spares = c.replyBuffer.bytes, &c.server.buffers.long
 	}
 }
 
@@ -125,6 +126,10 @@ func (c *conn) sealReply() {
 	b, pool := c.replyBuffer, &c.server.buffers
 	if b == nil {
 		return
+	}
+	if cap(c.reply.Buf) >= resp.MinSpareBytes { // the reply has moved out of the buffer, which is still of use
+		pool.put(b)
+		b = new(buffer)
 	}
 	b.bytes, c.replyBuffer, c.reply.Buf = c.reply.Buf, nil, nil
 	if len(b.bytes) == 0 || c.sending.len > 0 && len(b.bytes) < cap(b.bytes)/2 {

@@ -98,6 +98,32 @@ func TestRepliesKeepTheirOrderHoweverRequestsAreCut(t *testing.T) {
 	})
 }
 
+// Each reply is awaited, so a long one may leave straight from the keyspace. Clients that send at once use up the ring's buffers.
+func TestLongValuesComeBackWhole(t *testing.T) {
+	eachDriver(t, func(t *testing.T, addr string) {
+		random := rand.New(rand.NewPCG(1, 0))
+		clients, texts := make([]*testkit.Client, 6), make([]string, 6)
+		for i := range clients {
+			clients[i] = testkit.Dial(t, addr)
+		}
+		for _, size := range []int{20 << 10, 100 << 10, 300 << 10, 1 << 20, 3 << 20, 3 << 20, 10} {
+			for i, c := range clients {
+				texts[i] = randomText(random, size+random.IntN(size/10))
+				c.Write(request("SET", strconv.Itoa(i), texts[i]))
+			}
+			for i, c := range clients {
+				c.Receive()
+				c.Write(request("GET", strconv.Itoa(i)))
+			}
+			for i, c := range clients {
+				if got := c.Receive().Text; got != texts[i] {
+					t.Fatalf("got %d bytes, want %d other ones", len(got), len(texts[i]))
+				}
+			}
+		}
+	}, "--appendonly", "no")
+}
+
 func TestAClientMayWriteAWholePipelineBeforeItReads(t *testing.T) {
 	const commands = 200000
 	eachDriver(t, func(t *testing.T, addr string) {

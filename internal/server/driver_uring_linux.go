@@ -93,7 +93,7 @@ func (p *uringPoller) received(c *conn, done uring.Completion) {
 // read is for a socket that has no receive under way.
 func (p *uringPoller) read(c *conn) {
 	if p.loop.turn.touch(c); c.wantsInput() {
-		c.socket.bulky = p.loop.read(c) >= bulkBytes || len(c.held.bytes) >= bulkBytes
+		c.socket.bulky = p.loop.read(c) >= bulkBytes || len(c.held.bytes) >= bulkBytes || c.socket.long
 	}
 }
 

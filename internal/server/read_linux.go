@@ -21,29 +21,51 @@ type readBuffer struct {
 
 // read passes what has arrived on a socket to the turn, and returns its size.
 func (l *loop) read(c *conn) int {
-	t, b := &l.turn, l.reads
-	room := t.roomForRest(c)
-	shared := room == nil
-	if shared {
-		if b.used > readBufferBytes-minReadBytes {
-			t.runBatch()
-		}
-		if len(t.batch) == 0 {
-			b.used = 0
-		}
-		room = b.bytes[b.used:]
+	t := &l.turn
+	if room := t.roomForRest(c); room != nil {
+		return l.readInto(c, room)
 	}
+	b := l.reads
+	if b.used > readBufferBytes-minReadBytes {
+		t.runBatch()
+	}
+	if len(t.batch) == 0 {
+		b.used = 0
+	}
+	room := b.bytes[b.used:]
+	if c.socket.long {
+		room = room[:newBufferBytes] // enough to learn the length, and little to copy
+	}
+	n := l.readInto(c, room)
+	b.used += n
+	if c.socket.long = c.framer.Expects() > readBufferBytes; n == len(room) {
+		if room = t.roomForRest(c); room != nil {
+			n += l.readInto(c, room)
+		}
+	}
+	return n
+}
+
+// roomForRest returns where to read the rest of a long argument so that received need not copy it, or nil. What is only
+// declared gets room once a buffer's worth of it has come, and then a step at a time.
+func (t *turn) roomForRest(c *conn) []byte {
+	have := len(c.held.bytes)
+	missing := min(c.framer.Expects()-have, maxBufferedInputBytes)
+	if have < newBufferBytes || missing < newBufferBytes || c.tls != nil || c.paused() || c.hasInput() {
+		return nil
+	}
+	return c.held.room(&t.server.buffers, missing)
+}
+
+func (l *loop) readInto(c *conn, room []byte) int {
 	switch n, errno := nowait.Receive(c.socket.fd, room); {
 	case errno == unix.EAGAIN:
 	case errno != 0:
-		t.failed(c)
+		l.turn.failed(c)
 	case n == 0:
-		t.endOfInput(c)
+		l.turn.endOfInput(c)
 	default:
-		if shared {
-			b.used += n
-		}
-		t.received(c, room[:n])
+		l.turn.received(c, room[:n])
 		return n
 	}
 	return 0

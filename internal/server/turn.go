@@ -207,7 +207,7 @@ func (t *turn) consume(c *conn, data []byte) {
 // queued one.
 func (t *turn) queueUnusual(c *conn, data []byte) int {
 	size, err := t.measure(c, data)
-	if err == nil && size <= command.MaxLoopRequestBytes {
+	if err == nil && t.executor.Takes(data[:size]) {
 		if size == 0 {
 			return 0
 		}
@@ -239,20 +239,6 @@ func (t *turn) hold(c *conn, data []byte) bool {
 		c.abort()
 	}
 	return err == nil
-}
-
-// roomForRest returns where to read the rest of a long argument so that received need not copy it, or nil.
-func (t *turn) roomForRest(c *conn) []byte {
-	have := len(c.held.bytes)
-	if have < newBufferBytes || c.tls != nil || c.paused() || c.hasInput() {
-		return nil
-	}
-	// What is only declared gets room in proportion to what has come.
-	missing := min(c.framer.Expects()-have, 4*have, maxPooledBytes)
-	if missing < newBufferBytes {
-		return nil
-	}
-	return c.held.room(&t.server.buffers, missing)
 }
 
 // holdRest makes rest the held input. It is the end of what is held, or else of the driver's buffer.

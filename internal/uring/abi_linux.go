@@ -10,6 +10,9 @@ const (
 	offsetRings   = 0
 	offsetEntries = 0x10000000
 
+	featureNoIOWait = 1 << 17
+
+	enterNoIOWait         = 1 << 7
 	enterGetEvents        = 1 << 0
 	registerBufferRing    = 22
 	bufferRingIncremental = 2
@@ -30,7 +33,9 @@ const (
 
 type params struct {
 	sqEntries, cqEntries, flags uint32
-	_                           [7]uint32
+	_                           [2]uint32
+	features                    uint32
+	_                           [4]uint32
 	sq                          struct {
 		head, tail, _, _, _, _, array uint32
 		_                             [3]uint32

@@ -12,8 +12,9 @@ import (
 
 // Ring is a submission queue, a completion queue, and buffers for the kernel to receive into.
 type Ring struct {
-	fd       int
-	mappings [][]byte
+	fd        int
+	mappings  [][]byte
+	waitFlags uintptr
 
 	submissions    []submission
 	sqHead, sqTail *atomic.Uint32
@@ -38,7 +39,10 @@ func open(entries int, layouts ...layout) (*Ring, error) {
 	if errno != 0 {
 		return nil, fmt.Errorf("io_uring_setup: %w", errno)
 	}
-	r := &Ring{fd: int(fd)}
+	r := &Ring{fd: int(fd), waitFlags: enterGetEvents}
+	if p.features&featureNoIOWait != 0 { // or top shows an idle loop as a core that waits for a disk
+		r.waitFlags |= enterNoIOWait
+	}
 	err := r.mapQueues(&p)
 	if err == nil {
 		r.counter, err = r.mmap(-1, 0, 8)
@@ -149,7 +153,7 @@ func (r *Ring) Enter(wait bool) {
 	count := uintptr(r.queued - r.sqHead.Load())
 	var errno unix.Errno
 	if wait {
-		_, _, errno = unix.Syscall6(unix.SYS_IO_URING_ENTER, uintptr(r.fd), count, 1, enterGetEvents, 0, 0)
+		_, _, errno = unix.Syscall6(unix.SYS_IO_URING_ENTER, uintptr(r.fd), count, 1, r.waitFlags, 0, 0)
 	} else {
 		_, _, errno = unix.RawSyscall6(unix.SYS_IO_URING_ENTER, uintptr(r.fd), count, 0, enterGetEvents, 0, 0)
 	}
