@@ -148,7 +148,7 @@ func TestGroupAheadOfANewPrimaryIsCopiedAgain(t *testing.T) {
 
 func TestOneSourceAndLoneNodes(t *testing.T) {
 	source := startSource(t, testkit.Redis, 1, 0)[0]
-	begin := func(t *testing.T, flags ...string) (target string, r *run) {
+	follow := func(t *testing.T, flags ...string) (target string, r *run) {
 		source.must("FLUSHALL")
 		source.must("SET", "first", "1")
 		target = startLoneNode(t, flags...)
@@ -159,7 +159,7 @@ func TestOneSourceAndLoneNodes(t *testing.T) {
 	source.must("CONFIG", "SET", "repl-diskless-sync", "no")
 
 	t.Run("a writer that goes on is noticed, and expiry is not", func(t *testing.T) {
-		target, r := begin(t)
+		target, r := follow(t)
 		meanwhile := func(writes ...string) {
 			r.mu.Lock()
 			defer r.mu.Unlock()
@@ -183,7 +183,7 @@ func TestOneSourceAndLoneNodes(t *testing.T) {
 	})
 
 	t.Run("a lost key is noticed", func(t *testing.T) {
-		target, r := begin(t)
+		target, r := follow(t)
 		source.must("EVAL", "redis.set_repl(redis.REPL_NONE) redis.call('SET', KEYS[1], 1)", "1", "unsent")
 		wantError(t, r.confirm(), fmt.Sprintf("slot %d has 1 keys on %s and 0", slot.Of([]byte("unsent")), source.addr))
 		r.cutOver()
@@ -191,7 +191,7 @@ func TestOneSourceAndLoneNodes(t *testing.T) {
 	})
 
 	t.Run("what Sorrel lacks stops it, and it can be abandoned", func(t *testing.T) {
-		target, r := begin(t)
+		target, r := follow(t)
 		source.must("ARSET", "array", "0", "v")
 		r.fails(`"ARSET"`)
 		start(t, options(source.addr, target)).fails(`"array"`, "cannot hold an array")
@@ -206,13 +206,13 @@ func TestOneSourceAndLoneNodes(t *testing.T) {
 	})
 
 	t.Run("limits stop it", func(t *testing.T) {
-		_, r := begin(t, "--proto-max-bulk-len", "1mb")
+		_, r := follow(t, "--proto-max-bulk-len", "1mb")
 		source.must("SET", "huge", strings.Repeat("v", 1<<20))
 		r.fails("huge", "proto-max-bulk-len")
 	})
 
 	t.Run("a second run takes over", func(t *testing.T) {
-		target, r := begin(t)
+		target, r := follow(t)
 		second := start(t, options(source.addr, target))
 		second.awaitFollowing()
 		source.must("INCR", "first")
