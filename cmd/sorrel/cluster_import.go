@@ -26,16 +26,17 @@ you stop its writers and confirm. Only then does Sorrel serve. If it is stopped,
 run it again, and it goes on.
 
 SOURCE and TARGET are each where clients reach any one node: host:port, or
-redis://[user@]host:port, or rediss://... for TLS. Passwords come from
-SORREL_SOURCE_PASSWORD and SORREL_TARGET_PASSWORD, or from the URL.
+redis://[[user:]password@]host:port, or rediss://... for TLS. To keep passwords
+off the command line, set SORREL_SOURCE_PASSWORD and SORREL_TARGET_PASSWORD.
 
   --dry-run              read all of the source, say what would go where, and stop
   --cut-over-file PATH   confirm by creating this file, instead of at a prompt
   --cut-over             confirm now: the writers have stopped already
   --abandon              remove what an unfinished import has brought, and serve
 
-  --source-cacert FILE, --source-cacertdir DIR, --source-cert FILE, --source-key FILE,
-  --source-sni NAME, --source-insecure      as for sorrel cli; the same with --target-
+  --source-user NAME, --source-cacert FILE, --source-cacertdir DIR, --source-cert FILE,
+  --source-key FILE, --source-sni NAME, --source-insecure
+                         as for sorrel cli; and the same with --target-
 
 docs/migrating.md has the details.
 `
@@ -53,9 +54,7 @@ func parseImportOptions(args []string) (o importOptions, err error) {
 	flags.BoolVar(&o.cutOver, "cut-over", false, "")
 	flags.BoolVar(&o.abandon, "abandon", false, "")
 	flags.StringVar(&o.cutOverFile, "cut-over-file", "", "")
-	var sourceTLS, targetTLS cli.TLSOptions
-	sourceTLS.Declare(flags, "source-")
-	targetTLS.Declare(flags, "target-")
+	source, target := declareImportSide(flags, "source"), declareImportSide(flags, "target")
 	var clusters []string
 	for err = flags.Parse(args); err == nil && flags.NArg() > 0; err = flags.Parse(flags.Args()[1:]) {
 		clusters = append(clusters, flags.Arg(0))
@@ -65,34 +64,48 @@ func parseImportOptions(args []string) (o importOptions, err error) {
 	case o.abandon && (confirms || o.dryRun) || o.cutOver && o.cutOverFile != "":
 		err = errors.New("give only one of --abandon, --cut-over and --cut-over-file, and no --dry-run with --abandon")
 	case o.abandon && len(clusters) == 1:
-		o.target, err = importLogin(clusters[0], "target", &targetTLS)
+		o.target, err = target.login(clusters[0])
 	case o.abandon || len(clusters) != 2:
 		err = errors.New("which clusters?\n" + strings.TrimSpace(importUsage))
 	default:
-		if o.source, err = importLogin(clusters[0], "source", &sourceTLS); err == nil {
-			o.target, err = importLogin(clusters[1], "target", &targetTLS)
+		if o.source, err = source.login(clusters[0]); err == nil {
+			o.target, err = target.login(clusters[1])
 		}
 	}
 	return o, err
 }
 
-func importLogin(url, side string, certificates *cli.TLSOptions) (client.Options, error) {
+// importSide is the flags of one of the two clusters.
+type importSide struct {
+	name, user   string
+	certificates cli.TLSOptions
+}
+
+func declareImportSide(flags *flag.FlagSet, name string) *importSide {
+	side := &importSide{name: name}
+	flags.StringVar(&side.user, name+"-user", "", "")
+	side.certificates.Declare(flags, name+"-")
+	return side
+}
+
+func (side *importSide) login(url string) (client.Options, error) {
 	if !strings.Contains(url, "://") {
 		url = "redis://" + url
 	}
 	login, err := client.ParseURL(url)
-	login.Password = cmp.Or(login.Password, os.Getenv("SORREL_"+strings.ToUpper(side)+"_PASSWORD"))
+	login.User = cmp.Or(side.user, login.User)
+	login.Password = cmp.Or(login.Password, os.Getenv("SORREL_"+strings.ToUpper(side.name)+"_PASSWORD"))
 	switch {
 	case err != nil:
 	case login.Unix || login.DB != 0:
 		err = errors.New("a cluster is reached over TCP, and has only database 0")
 	case login.TLS != nil:
-		login.TLS, err = certificates.Config()
-	case certificates.NeedTLS():
+		login.TLS, err = side.certificates.Config()
+	case side.certificates.NeedTLS():
 		err = errors.New("certificates need rediss://, without which nothing would be encrypted")
 	}
 	if err != nil {
-		return login, fmt.Errorf("the %s: %w", side, err)
+		return login, fmt.Errorf("the %s: %w", side.name, err)
 	}
 	return login, nil
 }

@@ -28,7 +28,7 @@ func importCommands(since string) []Command {
 		{Run: steerImport, WholeKeyspace: true, Spec: spec.Spec{Name: "sorrel|import", Arity: -3, Flags: flags, Group: spec.Server, Since: since, System: true,
 			Syntax:  "step=(STATUS | BEGIN begun<run> | MARK marked=(run slots) | COUNT counted=(run slots) | FINISH finished<run> | ABANDON)",
 			Summary: "Take one step of sorrel cluster import.", Complexity: "O(N) in the slots"}},
-		{Run: importBatch, WholeKeyspace: true, Spec: spec.Spec{Name: "sorrel|importbatch", Arity: 7, Flags: flags | spec.DenyOOM, Group: spec.Server, Since: since, System: true,
+		{Run: importBatch, WholeKeyspace: true, Spec: spec.Spec{Name: "sorrel|importbatch", Arity: 7, Flags: flags | spec.DenyOOM | spec.SkipSlowlog, Group: spec.Server, Since: since, System: true,
 			Syntax:  "run slots mark next-mark commands",
 			Summary: "Write to hidden slots, for sorrel cluster import.", Complexity: "That of the commands"}},
 	}
@@ -136,7 +136,9 @@ func importBatch(c *Call) error {
 		return err
 	}
 	state, from, next := c.Instance().importState(), string(c.Args[4]), string(c.Args[5])
-	if mark := state.markOf(slots); mark != from && mark != next {
+	if mark := state.markOf(slots); from == next && len(c.Args[6]) > 0 {
+		return errSyntax // it could not be told from its own repetition
+	} else if mark != from && mark != next {
 		return errImportConflict
 	} else if mark != next {
 		if err = c.runImported(c.Args[6], &slots); err != nil {

@@ -92,6 +92,10 @@ func (im *importer) prepare(ctx context.Context) (shards []shard, libraries []st
 		if _, err := im.source.ask(ctx, s.addr, []string{"SORREL", "HELP"}); err == nil {
 			return nil, nil, fmt.Errorf("the source, %s, is Sorrel: name the Redis Cluster first", s.addr)
 		}
+		// A right that is missing should not first show at the cut-over.
+		if _, err := im.source.ask(ctx, s.addr, []string{"MULTI"}, []string{"CLUSTER", "COUNTKEYSINSLOT", "0"}, []string{"EXEC"}); err != nil {
+			return nil, nil, err
+		}
 	}
 	libraries, err = im.libraries(ctx, shards)
 	return shards, libraries, err

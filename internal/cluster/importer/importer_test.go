@@ -184,9 +184,11 @@ func TestOneSourceAndLoneNodes(t *testing.T) {
 
 	t.Run("a lost key is noticed", func(t *testing.T) {
 		target, r := follow(t)
+		r.kill()
 		source.must("EVAL", "redis.set_repl(redis.REPL_NONE) redis.call('SET', KEYS[1], 1)", "1", "unsent")
-		wantError(t, r.confirm(), fmt.Sprintf("slot %d has 1 keys on %s and 0", slot.Of([]byte("unsent")), source.addr))
-		r.cutOver()
+		_, err := Run(t.Context(), options(source.addr, target))
+		wantError(t, err, fmt.Sprintf("slot %d has 1 keys on %s and 0", slot.Of([]byte("unsent")), source.addr))
+		start(t, options(source.addr, target)).cutOver()
 		wantSame(t, source.addr, target)
 	})
 
@@ -209,6 +211,10 @@ func TestOneSourceAndLoneNodes(t *testing.T) {
 		_, r := follow(t, "--proto-max-bulk-len", "1mb")
 		source.must("SET", "huge", strings.Repeat("v", 1<<20))
 		r.fails("huge", "proto-max-bulk-len")
+		target, r := follow(t)
+		testkit.Dial(t, target).Do("CONFIG", "SET", "maxmemory", "1", "maxmemory-policy", "allkeys-lru")
+		source.must("INCR", "first")
+		r.fails("OOM")
 	})
 
 	t.Run("a second run takes over", func(t *testing.T) {

@@ -2,6 +2,7 @@ package importer
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strconv"
 	"strings"
@@ -137,13 +138,20 @@ func (o *outbox) wait() (err error) {
 	return err
 }
 
-// forget takes the marks away, so that the part is copied again.
-func (o *outbox) forget(ctx context.Context) error {
+// spoiled is an error after which the stream must not be resumed, since it would only come to the same end.
+type spoiled struct{ error }
+
+func (s spoiled) Unwrap() error { return s.error }
+
+// forgetIfSpoiled takes the marks away, so that the part is copied again. If that fails, the next link tries again.
+func (o *outbox) forgetIfSpoiled(ctx context.Context, err error) {
+	if _, is := errors.AsType[spoiled](err); !is {
+		return
+	}
 	for _, l := range o.lanes {
 		l.frame = engine.Frame{}
 	}
-	if err := o.send(ctx, func(*lane) string { return "" }, nil); err != nil {
-		return err
+	if o.send(ctx, func(*lane) string { return "" }, nil) == nil {
+		_ = o.wait()
 	}
-	return o.wait()
 }

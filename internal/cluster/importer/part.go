@@ -47,11 +47,6 @@ type part struct {
 	committed atomic.Int64
 }
 
-// spoiled is an error after which the stream cannot be resumed, since it would only come to the same place.
-type spoiled struct{ error }
-
-func (s spoiled) Unwrap() error { return s.error }
-
 func (im *importer) startPart(ctx context.Context, s shard) *part {
 	p := &part{importer: im, shard: s, inquiries: make(chan inquiry)}
 	ctx, p.cancel = context.WithCancel(ctx)
@@ -107,9 +102,7 @@ func (p *part) connect(ctx context.Context) (copied bool, err error) {
 	if err == nil {
 		err = p.follow(ctx, up, newStream(p.writes, out, from))
 	}
-	if _, is := errors.AsType[spoiled](err); is {
-		_ = out.forget(ctx) // if this fails, the next link meets the same error, and tries again
-	}
+	out.forgetIfSpoiled(ctx, err)
 	if last := out.wait(); isHopeless(last) {
 		err = last
 	}

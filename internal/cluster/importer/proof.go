@@ -49,6 +49,7 @@ func (f *follower) answer(ctx context.Context, q inquiry) (failure error) {
 		}
 		p.changes, p.removals, p.lapsed = f.changes, f.removals, s.lapsed
 	}
+	f.out.forgetIfSpoiled(ctx, failure) // before the answer, which may end the import
 	p.err = cmp.Or(err, failure)
 	if q.answer <- p; p.err == nil {
 		select {

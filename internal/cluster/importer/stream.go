@@ -44,6 +44,8 @@ func newStream(writes command.KeyWrites, out *outbox, from place) *stream {
 func (s *stream) markOf(l *lane) string {
 	if l.ahead >= s.offset {
 		return l.mark
+	} else if s.db != 0 {
+		return s.String() + " in another database" // which is no place to resume from
 	}
 	return s.String()
 }
