@@ -126,7 +126,8 @@ func (c *Call) storeImport(state importState) {
 	c.Tx.Effect("SORREL").Word("IMPORT").Word("STATE").Word(state.String())
 }
 
-// importBatch runs a journal frame's commands, and moves their slots from one mark to the next.
+// importBatch runs a journal frame's commands, and moves their slots from one mark to the next. Slots that have the
+// next already hold what the batch would give them, so it may be repeated.
 func importBatch(c *Call) error {
 	if err := c.Tx.RunAlone(); err != nil {
 		return err
@@ -136,9 +137,7 @@ func importBatch(c *Call) error {
 		return err
 	}
 	state, from, next := c.Instance().importState(), string(c.Args[4]), string(c.Args[5])
-	if mark := state.markOf(slots); from == next && len(c.Args[6]) > 0 {
-		return errSyntax // it could not be told from its own repetition
-	} else if mark != from && mark != next {
+	if mark := state.markOf(slots); mark != from && mark != next {
 		return errImportConflict
 	} else if mark != next {
 		if err = c.runImported(c.Args[6], &slots); err != nil {

@@ -2,10 +2,10 @@ package importer
 
 import (
 	"context"
+	"flag"
 	"fmt"
 	"maps"
 	"net"
-	"net/netip"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,12 +15,19 @@ import (
 	"time"
 
 	"github.com/sorreldb/sorrel/internal/client"
-	"github.com/sorreldb/sorrel/internal/engine"
+	"github.com/sorreldb/sorrel/internal/cluster/clustertest"
 	"github.com/sorreldb/sorrel/internal/server"
 	"github.com/sorreldb/sorrel/internal/server/servertest"
 	"github.com/sorreldb/sorrel/internal/slot"
 	"github.com/sorreldb/sorrel/internal/testkit"
 )
+
+// The tests mostly wait for Redis's timers, so they all run at once, however few the cores.
+func TestMain(m *testing.M) {
+	testing.Init()
+	_ = flag.Set("test.parallel", "8") // it exists
+	m.Run()
+}
 
 // redisNode is one server of a real Redis Cluster.
 type redisNode struct {
@@ -36,6 +43,12 @@ func (n *redisNode) must(words ...string) testkit.Reply {
 		n.t.Fatalf("%q on %s: %s", words, n.addr, reply)
 	}
 	return reply
+}
+
+// insist repeats a command that needs the nodes to have caught up with each other.
+func (n *redisNode) insist(words ...string) {
+	n.t.Helper()
+	testkit.Eventually(n.t, fmt.Sprint(words, " succeeds"), func() bool { return !n.Do(words...).IsError() })
 }
 
 func (n *redisNode) sees(text string) func() bool {
@@ -74,25 +87,9 @@ func startLoneNode(t *testing.T, flags ...string) string {
 	return servertest.Start(t, "net", server.Options{}, append(flags, "--cluster-enabled", "yes")...)
 }
 
-// startGroups starts a cluster whose groups are one server each, with equal shares of the slots.
+// startGroups starts a cluster whose groups are one node each.
 func startGroups(t *testing.T, count int) (addr string) {
-	var groups []slot.Group
-	var servers []*server.Server
-	for i := range count {
-		// Nothing runs the group that is named. It only keeps the server from being a lone node.
-		servers = append(servers, servertest.New(t, "net", server.Options{}, "--cluster-enabled", "yes", "--group", "127.0.0.1:"+testkit.FreePort(t)))
-		addr = servertest.Serve(t, servers[i])
-		at, id := netip.MustParseAddrPort(addr), fmt.Sprintf("%040d", i)
-		groups = append(groups, slot.Group{
-			ID: id, Nodes: []slot.Node{{ID: id, Host: at.Addr().String(), Port: int(at.Port()), Leads: true}},
-			Slots: slot.SetOf(slot.Range{First: slot.Slot(i * slot.Count / count), Last: slot.Slot((i+1)*slot.Count/count - 1)}),
-		})
-	}
-	for i, s := range servers {
-		s.Instance().SetLayout(&slot.Layout{Self: groups[i].ID, Groups: groups})
-		s.Engine().Alone(func(*engine.Tx) { s.Instance().ServeSlots(groups[i].Slots) })
-	}
-	return addr
+	return clustertest.Start(t, count, 1).Addresses()[0]
 }
 
 // keyIn returns a key that is in a range of slots.
@@ -253,25 +250,32 @@ func primariesOf(t *testing.T, addr string) (addrs []string) {
 	return addrs
 }
 
-// contents describes every key of a cluster.
-func contents(t *testing.T, addr string) map[string]string {
-	all := map[string]string{}
-	for _, addr := range primariesOf(t, addr) {
-		c := testkit.Dial(t, addr)
-		keys := c.Do("KEYS", "*").Strings()
-		for _, key := range keys {
-			c.Send("EVAL", describeKey, "1", key)
-		}
-		c.Flush()
-		for _, key := range keys {
-			reply := c.Receive()
-			if _, twice := all[key]; twice || reply.IsError() {
-				t.Fatalf("%q on %s: twice is %v, and it is %s", key, addr, twice, reply)
-			}
-			all[key] = reply.String()
-		}
-	}
+// contents describes every key of a cluster. An election makes it start again.
+func contents(t *testing.T, addr string) (all map[string]string) {
+	testkit.Eventually(t, "every key is read", func() bool {
+		all = map[string]string{}
+		return !slices.ContainsFunc(primariesOf(t, addr), func(addr string) bool { return !readKeys(t, addr, all) })
+	})
 	return all
+}
+
+func readKeys(t *testing.T, addr string, into map[string]string) bool {
+	c := testkit.Dial(t, addr)
+	defer c.Close()
+	keys := c.Do("KEYS", "*")
+	for _, key := range keys.Strings() {
+		c.Send("EVAL", describeKey, "1", key)
+	}
+	_ = c.TryFlush() // the replies fail too
+	for _, key := range keys.Strings() {
+		reply, err := c.TryReceive()
+		if err != nil || reply.IsError() {
+			t.Logf("%q on %s: %s, %v", key, addr, reply, err)
+			return false
+		}
+		into[key] += reply.String() // so one that is there twice differs
+	}
+	return !keys.IsError()
 }
 
 const describeKey = `local k, call = KEYS[1], redis.call

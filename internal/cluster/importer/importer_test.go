@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/sorreldb/sorrel/internal/cluster/clustertest"
 	"github.com/sorreldb/sorrel/internal/slot"
 	"github.com/sorreldb/sorrel/internal/testkit"
 )
@@ -16,7 +17,9 @@ const library = "#!lua name=greetings\nredis.register_function('hello', function
 
 func TestEverythingArrivesUnderLoad(t *testing.T) {
 	source := startSource(t, testkit.Redis, 3, 0)
-	target := startGroups(t, 2)
+	sorrel := clustertest.New(t)
+	sorrel.Create(sorrel.StartGroup(1), sorrel.StartGroup(3))
+	target := sorrel.Addresses()[0]
 	source[1].must("FUNCTION", "LOAD", library)
 	source[2].must("CONFIG", "SET", "repl-diskless-sync", "no", "maxmemory-policy", "allkeys-lru")
 	source[0].must("EVAL", "for i = 1, 30000 do redis.call('HSET', KEYS[1], i, ('v'):rep(40)) end", "1", keyIn(0, 99, "large"))
@@ -39,7 +42,9 @@ func TestEverythingArrivesUnderLoad(t *testing.T) {
 	source[1].must("FLUSHALL") // both groups have some of its slots, and others
 	source[2].must("CLIENT", "KILL", "TYPE", "replica")
 	r.await("it resumes", func() bool { return r.said("Resumed") > 0 })
+	sorrel.Groups[1].Leader().Kill()
 	writers.await(500)
+	sorrel.AwaitLayouts(sorrel.Groups...)
 	r.kill()
 
 	writers.await(200)
@@ -52,8 +57,8 @@ func TestEverythingArrivesUnderLoad(t *testing.T) {
 		t.Errorf("it took %d full copies", copies)
 	}
 	wantSame(t, source[0].addr, target)
-	for _, addr := range primariesOf(t, target) {
-		if reply := testkit.Dial(t, addr).Do("FCALL", "hello", "0"); reply.Text != "hi" {
+	for _, g := range sorrel.Groups {
+		if reply := g.Do("FCALL", "hello", "0"); reply.Text != "hi" {
 			t.Errorf("the function gives %s", reply)
 		}
 	}
@@ -65,7 +70,7 @@ func TestFailoverAndResharding(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			source := startSource(t, peer, 2, 1)
 			old, other, heir := source[0], source[1], source[2]
-			heir.must("CLUSTER", "REPLICATE", old.id)
+			heir.insist("CLUSTER", "REPLICATE", old.id)
 			target := startGroups(t, 3)
 			writers := startLoad(t, other.addr)
 			r := start(t, options(other.addr, target))
@@ -88,22 +93,22 @@ func TestFailoverAndResharding(t *testing.T) {
 // migrate moves a slot a key at a time.
 func migrate(from, to *redisNode, n slot.Slot) {
 	number := strconv.Itoa(int(n))
-	testkit.Eventually(to.t, "the slot can be imported", func() bool { return !to.Do("CLUSTER", "SETSLOT", number, "IMPORTING", from.id).IsError() })
-	from.must("CLUSTER", "SETSLOT", number, "MIGRATING", to.id)
+	to.insist("CLUSTER", "SETSLOT", number, "IMPORTING", from.id)
+	from.insist("CLUSTER", "SETSLOT", number, "MIGRATING", to.id)
 	host, port, _ := net.SplitHostPort(to.addr)
 	for _, key := range from.must("CLUSTER", "GETKEYSINSLOT", number, "1000").Strings() {
 		from.must("MIGRATE", host, port, key, "0", "30000")
 	}
-	to.must("CLUSTER", "SETSLOT", number, "NODE", to.id)
-	from.must("CLUSTER", "SETSLOT", number, "NODE", to.id)
+	to.insist("CLUSTER", "SETSLOT", number, "NODE", to.id)
+	from.insist("CLUSTER", "SETSLOT", number, "NODE", to.id)
 }
 
 // moveWhole has the servers move a slot themselves.
 func moveWhole(peer testkit.Peer, from, to *redisNode, n slot.Slot) {
 	if number := strconv.Itoa(int(n)); peer == testkit.Valkey {
-		from.must("CLUSTER", "MIGRATESLOTS", "SLOTSRANGE", number, number, "NODE", to.id)
+		from.insist("CLUSTER", "MIGRATESLOTS", "SLOTSRANGE", number, number, "NODE", to.id)
 	} else {
-		to.must("CLUSTER", "MIGRATION", "IMPORT", number, number)
+		to.insist("CLUSTER", "MIGRATION", "IMPORT", number, number)
 	}
 	testkit.Eventually(to.t, "the slot has moved", func() bool {
 		shards, _, _ := parseShards(from.must("CLUSTER", "SLOTS"), from.addr)
@@ -115,7 +120,7 @@ func moveWhole(peer testkit.Peer, from, to *redisNode, n slot.Slot) {
 func TestGroupAheadOfANewPrimaryIsCopiedAgain(t *testing.T) {
 	source := startSource(t, testkit.Redis, 1, 1)
 	old, heir := source[0], source[1]
-	heir.must("CLUSTER", "REPLICATE", old.id)
+	heir.insist("CLUSTER", "REPLICATE", old.id)
 	target := startGroups(t, 2)
 	low, high := keyIn(0, 99, "n"), keyIn(16000, 16383, "n")
 	old.must("SET", low, "1")

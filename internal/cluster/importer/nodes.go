@@ -1,7 +1,6 @@
 package importer
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -143,25 +142,4 @@ func infoField(info, name string) string {
 	_, rest, _ := strings.Cut("\n"+info, "\n"+name+":")
 	value, _, _ := strings.Cut(rest, "\r")
 	return value
-}
-
-// pause reports false if the context has ended first.
-func pause(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(d):
-		return true
-	}
-}
-
-// together runs work for each item at once, and returns the first item's error that there is.
-func together[T any](items []T, work func(i int, item T) error) error {
-	failures := make([]error, len(items))
-	var running sync.WaitGroup
-	for i, item := range items {
-		running.Go(func() { failures[i] = work(i, item) })
-	}
-	running.Wait()
-	return cmp.Or(failures...)
 }

@@ -6,13 +6,18 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/sorreldb/sorrel/internal/engine"
 	"github.com/sorreldb/sorrel/internal/slot"
 )
 
-// batchBytes is about how much a part gathers while its last batches are on their way.
-const batchBytes = 512 << 10
+const (
+	// batchBytes is about how much a part gathers while its last batches are on their way.
+	batchBytes = 512 << 10
+	// roundGrace is how long a part that is stopped waits for those. One that lands later sets its successor back.
+	roundGrace = 2 * time.Second
+)
 
 // place is an offset in a primary's stream. Its text is the mark of slots that have come so far.
 type place struct {
@@ -116,6 +121,8 @@ func (o *outbox) send(ctx context.Context, markOf func(*lane) string, arrived fu
 	}
 	o.sending = outcome
 	go func() {
+		ctx, done := outlast(ctx, roundGrace)
+		defer done()
 		err := together(batches, func(_ int, b batch) error {
 			_, err := o.target.call(ctx, b.group, "SORREL", "IMPORTBATCH", o.target.run, b.text, b.mark, b.next, string(b.frame.Bytes()))
 			return err

@@ -82,7 +82,6 @@ func TestBatchesCountOnceAndStayInTheirSlots(t *testing.T) {
 		{"0-9999", "", "one", "INCR b", "+OK", "one"},
 		{"0-9999", "", "one", "INCR b", "+OK", "one"},
 		{"0-9999", "two", "three", "INCR b", "-CONFLICT", "one"},
-		{"0-9999", "one", "one", "INCR b", "syntax", "one"},
 		{"3300", "one", "two", "INCR b", "+OK", "two"},
 		{"0-9999", "one", "two", "INCR b", "-CONFLICT", ""},
 		{"0-99", "one", "two", "INCR b", "reaches other slots", ""},
