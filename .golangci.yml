@@ -198,7 +198,7 @@ linters:
             - github.com/sorreldb/sorrel/internal/client
           deny:
             - {pkg: github.com/sorreldb/sorrel$, desc: imports point down only}
-            - {pkg: github.com/sorreldb/sorrel/internal/cli, desc: imports point down only}
+            - {pkg: github.com/sorreldb/sorrel/internal/cli$, desc: imports point down only}
             - {pkg: github.com/sorreldb/sorrel/internal/console, desc: imports point down only}
         # The terminal client and the web page.
         tools:

@@ -82,7 +82,7 @@ func (f *follower) sample(ctx context.Context, expected []shard) (*sample, error
 		return nil, fmt.Errorf("%s says that its cluster is down", f.addr)
 	case !slices.EqualFunc(seen, expected, func(a, b shard) bool { return a.id == b.id && a.slots == b.slots }):
 		return nil, fmt.Errorf("%s does not agree on who has which slots", f.addr)
-	case infoField(replication, "role") != "master" || s.place.id != f.place.id:
+	case infoField(replication, "role") != "master" || s.id != f.place.id:
 		return nil, fmt.Errorf("%s has changed roles", f.addr)
 	}
 	for n := range f.slots.All() {

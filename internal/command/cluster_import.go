@@ -53,7 +53,7 @@ func steerImport(c *Call) error {
 		c.replyField("phase", state.Phase)
 		c.replyField("run", state.Run)
 		c.replyIntField("keys", c.ownedKeys())
-		c.replyIntField("max-batch-bytes", min(int64(c.Config().ProtoMaxBulkLen), int64(c.Config().ClientQueryBufferLimit)-maxImportHeadBytes))
+		c.replyIntField("max-batch-bytes", min(c.Config().ProtoMaxBulkLen, int64(c.Config().ClientQueryBufferLimit)-maxImportHeadBytes))
 		return nil
 	case is(step, "begin") && len(args) == 1:
 		if layout := in.Layout(); layout != nil && len(layout.Moves) > 0 {
@@ -82,7 +82,8 @@ func steerImport(c *Call) error {
 	case is(step, "abandon") && len(args) == 0:
 		if state.Phase == ImportFinished {
 			return errOtherImport
-		} else if state.Phase == ImportRunning {
+		}
+		if state.Phase == ImportRunning {
 			in.DropSlots(c.Tx, in.ownedSlots())
 		}
 		state = importState{}
