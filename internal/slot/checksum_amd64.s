@@ -77,7 +77,8 @@ reduce: // to 80 bits, and then by Barrett's method
 	VPXOR      X2, X3, X3
 	VPCLMULQDQ $0x10, factors<>+32(SB), X3, X3
 	VPXOR      X3, X0, X0
-	VMOVD      X0, crc+16(FP)
+	VMOVD      X0, AX
+	MOVL       AX, crc+16(FP)
 	VPMOVMSKB  X1, AX
 	MOVL       AX, braces+20(FP)
 	RET
