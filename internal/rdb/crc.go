@@ -10,19 +10,22 @@ const jones = 0x95ac9329ac4bc9b5
 
 var jonesTable = sync.OnceValue(func() *crc64.Table { return crc64.MakeTable(jones) })
 
-// Checksum returns the CRC-64 of what sum covers followed by data. That of nothing is 0.
-func Checksum(sum uint64, data []byte) uint64 { return ^crc64.Update(^sum, jonesTable(), data) }
+func checksumPortable(sum uint64, data []byte) uint64 { return ^crc64.Update(^sum, jonesTable(), data) }
 
 // JoinChecksums returns the Checksum of two runs of bytes, from that of each and the length of the second.
 func JoinChecksums(first, second uint64, secondBytes int64) uint64 {
-	// Each byte that follows multiplies the first sum by x^8.
-	for power := uint64(1) << (63 - 8); secondBytes > 0; secondBytes >>= 1 {
-		if secondBytes&1 != 0 {
-			first = multiply(first, power)
+	return multiply(first, powerOfX(8*secondBytes)) ^ second
+}
+
+// powerOfX returns x to the n, modulo jones.
+func powerOfX(n int64) uint64 {
+	result := uint64(1) << 63
+	for square := result >> 1; n > 0; n, square = n>>1, multiply(square, square) {
+		if n&1 != 0 {
+			result = multiply(result, square)
 		}
-		power = multiply(power, power)
 	}
-	return first ^ second
+	return result
 }
 
 // multiply multiplies two polynomials, modulo jones.
