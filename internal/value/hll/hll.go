@@ -104,11 +104,8 @@ func (s *Sketch) writeDense(r *Registers) {
 // Assign gives the sketch registers into which it has been merged. Unless toDense is set, a sparse one stays so
 // for as long as it would under Add.
 func (s *Sketch) Assign(r *Registers, toDense bool, maxSparseBytes int) {
-	var from place
-	for index := 0; index < len(r) && !toDense && !s.IsDense(); index++ {
-		if r[index] != 0 {
-			_, _ = s.raiseSparse(&from, index, r[index], maxSparseBytes) // merging has shown it to be whole
-		}
+	if !toDense && !s.IsDense() && !s.spellAfresh(r, maxSparseBytes) {
+		s.raiseAll(r, maxSparseBytes)
 	}
 	if toDense || s.IsDense() {
 		s.writeDense(r)
