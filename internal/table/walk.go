@@ -3,6 +3,7 @@ package table
 import (
 	"iter"
 	"math/rand/v2"
+	"slices"
 
 	"github.com/sorreldb/sorrel/internal/mem"
 )
@@ -34,29 +35,35 @@ func (t *Table) Scan(h *mem.Heap, owner Owner, cursor uint64, want int, dst []me
 	node, rest := locate(t.n, from)
 	s := t.node(h, node)
 	start, first := len(dst), s.home(rest)
-	end := first
-	for ; end < s.width && len(dst)-start < want; end++ {
-		dst = s.bucket(h, end).appendRefs(dst)
+	if s.width == 0 {
+		return dst, positionOf(node, s, 0) >> cursorShift
 	}
-	to := positionOf(node, s, end)
-	if s.width == 0 || rest == 0 && end == s.width {
-		h.Prefetch(dst[start:])
+	// A bucket is mixed if it can hold entries from before the cursor. Only those, and those after the last, are hashed.
+	mixed := from != positionOf(node, s, first) || s.bucket(h, (first+s.width-1)%s.width)[passedAt] != 0
+	end, sure := first, start
+	for ; end < s.width && len(dst)-start < want; end++ {
+		b := s.bucket(h, end)
+		if dst = b.appendRefs(dst); mixed {
+			mixed, sure = b[passedAt] != 0, len(dst)
+		}
+	}
+	to, spilled := positionOf(node, s, end), len(dst)
+	if rest == 0 && end == s.width {
+		h.PrefetchSpans(dst[start:], nameReach)
 		return dst, to >> cursorShift
 	}
-	// Part of a segment: add what may have spilled out of these buckets, then keep what belongs in them.
 	for last, seen := end-1, end-first; seen < s.width && s.bucket(h, last)[passedAt] != 0; seen++ {
 		last = s.after(last)
 		dst = s.bucket(h, last).appendRefs(dst)
 	}
-	candidates := dst[start:]
-	h.Prefetch(candidates)
-	dst = dst[:start]
-	for _, entry := range candidates {
-		if position := owner.Hash(entry) * t.salt; position >= from && position <= to-1 {
-			dst = append(dst, entry)
+	h.PrefetchSpans(dst[start:], nameReach)
+	kept := dst[:start]
+	for i, entry := range dst[start:] {
+		if i += start; i >= sure && i < spilled || owner.Hash(entry)*t.salt-from <= to-1-from {
+			kept = append(kept, entry)
 		}
 	}
-	return dst, to >> cursorShift
+	return kept, to >> cursorShift
 }
 
 // Passed reports whether a walk that has reached a cursor has been where the entries with a hash are, or would be.
@@ -65,17 +72,23 @@ func (t *Table) Passed(hash, cursor uint64) bool { return hash*t.salt>>cursorShi
 // All yields every entry, prefetched, in no set order. The table must not change meanwhile.
 func (t *Table) All(h *mem.Heap) iter.Seq[mem.Ref] {
 	return func(yield func(mem.Ref) bool) {
-		var batch [rebuildStride * bucketSlots]mem.Ref
+		// A batch is yielded while the next one loads.
+		var batches [2][rebuildStride * bucketSlots]mem.Ref
+		var ready []mem.Ref
+		turn := 0
 		for node := t.n; node < 2*t.n; node++ {
 			s := t.node(h, node)
 			for from := uint32(0); from < s.width; from += rebuildStride {
-				for _, entry := range s.prefetched(h, from, batch[:0]) {
+				next := s.prefetched(h, from, batches[turn][:0])
+				for _, entry := range ready {
 					if !yield(entry) {
 						return
 					}
 				}
+				ready, turn = next, turn^1
 			}
 		}
+		slices.Values(ready)(yield)
 	}
 }
 
