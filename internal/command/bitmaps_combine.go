@@ -58,7 +58,8 @@ func bitop(c *Call) error {
 // A destination that is also a source keeps its bits, and sources is told where they now are.
 func (c *Call) makeRoomForBitop(e *engine.Entry, size int, sources [][]byte) []byte {
 	isDestination := func(key engine.Key) bool { return bytes.Equal(key.Name, e.Name()) }
-	if !e.Exists() || !slices.ContainsFunc(c.Keys[1:], isDestination) {
+	fits := e.Exists() && e.Kind().IsString() && len(e.Bytes()) == size
+	if !fits && (!e.Exists() || !slices.ContainsFunc(c.Keys[1:], isDestination)) {
 		e.Set(keyspace.EditedString, nil, keyspace.NoExpiry)
 		return e.Resize(size)
 	}

@@ -60,7 +60,9 @@ func TestCombineMatchesSingleBits(t *testing.T) {
 			sources = append(sources, nil)
 		}
 		for i := range sources {
-			sources[i] = randomBitmap(r, r.IntN(3*blockBytes>>r.IntN(8)))
+			if sources[i] = randomBitmap(r, r.IntN(3*blockBytes>>r.IntN(8))); round%3 == 0 && i > 0 {
+				sources[i] = randomBitmap(r, len(sources[0]))
+			}
 		}
 		longest := slices.MaxFunc(sources, func(a, b []byte) int { return len(a) - len(b) })
 		want := make([]byte, len(longest))

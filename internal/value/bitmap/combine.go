@@ -24,6 +24,10 @@ type block [blockBytes]byte
 // Combine fills dst, which is as long as the longest source and may be one of them. Diff, Diff1 and AndOr need two
 // sources or more.
 func Combine(op Operator, dst []byte, sources [][]byte) {
+	if op <= Xor && len(sources) == 2 && len(sources[0]) == len(sources[1]) && len(dst) <= blockBytes {
+		apply(op, dst, sources[0], sources[1]) // clearing a combiner would take longer
+		return
+	}
 	var c combiner
 	if op == Not {
 		for n := copy(c.partial[:], "\xff"); n < min(len(dst), blockBytes); n *= 2 {
