@@ -136,7 +136,9 @@ func hincrby(c *Call) error {
 		buf packed.Buffer
 		old int64
 	)
-	if text, ok := h.Get(c.Args[2], &buf); ok {
+	text, stored := h.Locate(c.Args[2], &buf)
+	if stored != nil {
+		var ok bool
 		if old, ok = number.ParseInt(text); !ok {
 			return errFieldNotInteger
 		}
@@ -146,7 +148,7 @@ func hincrby(c *Call) error {
 		return errOverflow
 	}
 	ensureHash(e, &h)
-	h.Set(c.Args[2], number.AppendInt(buf[:0], sum), hash.KeepDeadline, c.hashLimits())
+	h.Update(c.Args[2], stored, number.AppendInt(buf[:0], sum), c.hashLimits())
 	c.Tx.Subkey(c.Args[2])
 	e.Changed("hincrby")
 	c.Reply.Int(sum)

@@ -61,20 +61,43 @@ func (h *Hash) AccessCost() int {
 
 // Get returns a field's value, which may be part of buf.
 func (h *Hash) Get(name []byte, buf *packed.Buffer) (text []byte, found bool) {
+	text, stored := h.Locate(name, buf)
+	return text, stored != nil
+}
+
+// Stored is a field's value in the form that the hash keeps it in, or nil for no field.
+type Stored []byte
+
+// Locate is Get for a value that may then be replaced by Update.
+func (h *Hash) Locate(name []byte, buf *packed.Buffer) (text []byte, stored Stored) {
 	if h.IsLarge() {
 		t := h.table()
 		entry := t.Find(t.Hash(name), name)
 		if entry == 0 {
-			return nil, false
+			return nil, nil
 		}
-		return tailOf(t.heap, entry).text, true
+		text = tailOf(t.heap, entry).text
+		return text, text
 	}
 	at := h.find(name)
 	if at < 0 {
-		return nil, false
+		return nil, nil
 	}
-	text, _ = packed.Read(h.body, packed.Skip(h.body, at), buf)
-	return text, true
+	at = packed.Skip(h.body, at)
+	text, next := packed.Read(h.body, at, buf)
+	return text, h.body[at:next]
+}
+
+// Update is Set with KeepDeadline, for what Locate has just found. A value of the same size needs no second search.
+func (h *Hash) Update(name []byte, old Stored, text []byte, limits Limits) {
+	switch large := h.IsLarge(); {
+	case old != nil && large && len(text) == len(old):
+		copy(old, text)
+	case old != nil && !large && packed.Size(text) == len(old) && max(len(name), len(text)) <= limits.Bytes && h.Len() <= limits.Fields:
+		packed.Put(old, text)
+	default:
+		h.Set(name, text, KeepDeadline, limits)
+	}
 }
 
 // Deadline returns a field's deadline, or NoDeadline.
