@@ -35,6 +35,7 @@ linters:
             - "**/internal/futex/**"
             - "**/internal/piecewise/**"
             - "**/internal/process/**"
+            - "**/internal/radix/**"
             - "**/internal/slot/**"
             - "**/internal/survey/**"
             - "**/internal/version/**"
@@ -81,6 +82,7 @@ linters:
             - "**/internal/value/**"
           allow:
             - github.com/sorreldb/sorrel/internal/btree
+            - github.com/sorreldb/sorrel/internal/radix
             - github.com/sorreldb/sorrel/internal/glob
             - github.com/sorreldb/sorrel/internal/mem
             - github.com/sorreldb/sorrel/internal/number

@@ -86,7 +86,7 @@ func trimByName(tx *engine.Tx, slots slot.Set) error {
 	var names [][]byte
 	for cursor, first := uint64(0), true; first || cursor != 0; first, names = false, names[:0] {
 		var err error
-		cursor, err = tx.Scan(cursor, keysPerStep, func(name []byte, _ keyspace.Kind) error {
+		cursor, err = tx.Scan(cursor, keysPerStep, nil, func(name []byte, _ keyspace.Kind) error {
 			if slots.Has(slot.Of(name)) {
 				names = append(names, bytes.Clone(name))
 			}

@@ -50,6 +50,7 @@ type Executor struct {
 	full    bool // there was no memory when the call began; set only for one that may run scripts
 	granted int  // see Grant
 	script  scriptHost
+	scratch *scratch
 	meter   meter
 	hotMark hotMark
 	// burst is flushed before any other command, and at the end of the batch.

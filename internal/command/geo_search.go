@@ -7,7 +7,6 @@ import (
 	"github.com/sorreldb/sorrel/internal/engine"
 	"github.com/sorreldb/sorrel/internal/keyspace"
 	"github.com/sorreldb/sorrel/internal/packed"
-	"github.com/sorreldb/sorrel/internal/value"
 	"github.com/sorreldb/sorrel/internal/value/geo"
 	"github.com/sorreldb/sorrel/internal/value/zset"
 )
@@ -104,7 +103,7 @@ func (r *geoRequest) store(c *Call, z *zset.Set, hits []geo.Hit) error {
 	if err := c.affordFilling(0, len(hits), limits.Members); err != nil {
 		return err
 	}
-	body := value.NewLoose(c.Tx.Env())
+	body := c.Tx.Env().Scratch()
 	result := zset.Create(body)
 	result.Reserve(len(hits), limits)
 	for _, hit := range hits {

@@ -85,7 +85,7 @@ func (w *walk) steps(ctx context.Context) error {
 func (w *walk) step(ctx context.Context, cursor uint64) (next uint64, err error) {
 	err = w.read(ctx, nil, func(tx *engine.Tx) (err error) {
 		w.found, w.ends = w.found[:0], w.ends[:0]
-		next, err = tx.Scan(cursor, jobStepKeys, func(name []byte, _ keyspace.Kind) error {
+		next, err = tx.Scan(cursor, jobStepKeys, nil, func(name []byte, _ keyspace.Kind) error {
 			w.found = append(w.found, name...)
 			w.ends = append(w.ends, len(w.found))
 			return nil

@@ -59,13 +59,13 @@ func longestCommon(c *Call) error {
 	if err := affordLCS(c, int64(len(a)), int64(len(b))); err != nil {
 		return err
 	}
-	switch {
+	switch finder := &c.scratch().lcs; {
 	case o.length:
-		c.Reply.Count(lcs.Length(a, b))
+		c.Reply.Count(finder.Length(a, b))
 	case o.indexes:
-		replyMatches(c, lcs.Matches(a, b), o)
+		replyMatches(c, finder.Matches(a, b), o)
 	default:
-		c.Reply.Bulk(lcs.AppendSubsequence(nil, a, lcs.Matches(a, b)))
+		c.Reply.Bulk(lcs.AppendSubsequence(make([]byte, 0, 64), a, finder.Matches(a, b)))
 	}
 	return nil
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/sorreldb/sorrel/internal/command/spec"
 	"github.com/sorreldb/sorrel/internal/glob"
 	"github.com/sorreldb/sorrel/internal/keyspace"
+	"github.com/sorreldb/sorrel/internal/number"
 	"github.com/sorreldb/sorrel/internal/resp"
 	"github.com/sorreldb/sorrel/internal/slot"
 )
@@ -45,6 +46,9 @@ type scanOptions struct {
 
 // cursor parses Args[i] as the cursor of a scan. Unlike an integer it may have a plus sign and leading zeros.
 func (c *Call) cursor(i int) (uint64, error) {
+	if n, ok := number.ParseInt(c.Args[i]); ok && n >= 0 {
+		return uint64(n), nil
+	}
 	digits := bytes.TrimLeft(excerpt(c.Args[i], len(c.Args[i])), " \t\n\v\f\r")
 	digits, negative := bytes.CutPrefix(digits, []byte("-"))
 	if !negative {
@@ -143,6 +147,9 @@ func scan(c *Call) error {
 	return err
 }
 
+// maxPrefixBytes bounds the start of a pattern that keys are tested against under their lock.
+const maxPrefixBytes = 64
+
 // writeKeys writes the names that one step of a scan finds.
 func writeKeys(c *Call, cursor uint64, o *scanOptions) (next uint64, found int, err error) {
 	visit := func(name []byte, kind keyspace.Kind) error {
@@ -159,7 +166,7 @@ func writeKeys(c *Call, cursor uint64, o *scanOptions) (next uint64, found int, 
 	if n, ok := slot.OfPattern(o.pattern.text); ok && o.pattern.filters && c.isRouted() {
 		next, err = c.Tx.ScanSlot(n, cursor, o.count, visit)
 	} else {
-		next, err = c.Tx.Scan(cursor, o.count, visit)
+		next, err = c.Tx.Scan(cursor, o.count, glob.Prefix(o.pattern.text[:min(len(o.pattern.text), maxPrefixBytes)]), visit)
 	}
 	return next, found, err
 }

@@ -200,7 +200,7 @@ func (c *Call) buildSet(op setOperation, inputs []sets.Set, cost int) ([]byte, e
 	if err := c.Tx.AffordBytes(cost); err != nil {
 		return nil, err
 	}
-	result := value.NewLoose(c.Tx.Env())
+	result := c.Tx.Env().Scratch()
 	op(result, inputs, c.setLimits())
 	return result.Bytes(), nil
 }

@@ -2,10 +2,11 @@ package command
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/sorreldb/sorrel/internal/command/spec"
 	"github.com/sorreldb/sorrel/internal/keyspace"
-	"github.com/sorreldb/sorrel/internal/value"
+	"github.com/sorreldb/sorrel/internal/radix"
 	"github.com/sorreldb/sorrel/internal/value/list"
 )
 
@@ -14,7 +15,7 @@ func sortCommands() []Command {
 		categories = spec.CatSet | spec.CatSortedSet | spec.CatList | spec.CatDangerous
 		syntax     = "key [BY by-pattern<pattern>:pattern#1] [LIMIT limit=(offset:int count:int)] " +
 			"[(GET get-pattern<pattern>:pattern#1)...] [order=(ASC | DESC)] [sorting=ALPHA]"
-		complexity = "O(N + M log M) in the elements and those returned"
+		complexity = "O(N log N) in the elements"
 	)
 	source, patterns := spec.Key(1, spec.RO|spec.Access), spec.UnknownKeys(spec.RO|spec.Access)
 	return []Command{
@@ -127,15 +128,15 @@ func (c *Call) sort(mayStore bool) error {
 			return err
 		}
 	}
-	s := sorter{call: c, sortOptions: o}
+	s := sorter{call: c, sortOptions: o, copies: c.scratch().sort.copies[:0]}
 	source := c.Tx.Read(&c.Keys[0])
 	// Ties stay in a set's own order, which in a replay can be another.
 	repeatable := o.by == nil || !o.alpha || !source.Exists() || source.Kind() != keyspace.Set
-	items, err := s.pick(source)
+	items, order, err := s.pick(source)
 	if err != nil {
 		return err
 	}
-	results, err := s.project(items)
+	results, err := s.project(items, order)
 	if err != nil {
 		return err
 	}
@@ -144,7 +145,7 @@ func (c *Call) sort(mayStore bool) error {
 			c.Tx.Effect("DEL").Arg(name)
 			c.Tx.Effect("RPUSH").Arg(name).Args(results)
 		}
-		body := value.NewLoose(c.Tx.Env())
+		body := c.Tx.Env().Scratch()
 		list.Build(body, c.listLimit(), results)
 		c.storeResult(1, keyspace.List, "sortstore", body.Bytes())
 		return nil
@@ -161,20 +162,21 @@ func (c *Call) sort(mayStore bool) error {
 }
 
 // project returns what GET makes of each item, with nil for what is absent.
-func (s *sorter) project(items []sortItem) ([][]byte, error) {
-	if s.get == nil {
-		s.get = []sortPattern{{isElement: true}}
+func (s *sorter) project(items []sortItem, order []radix.Item) ([][]byte, error) {
+	get := s.get
+	if get == nil {
+		get = []sortPattern{{isElement: true}}
 	}
-	if err := s.call.Tx.Afford(len(items) * len(s.get)); err != nil {
+	if err := s.call.Tx.Afford(len(order) * len(get)); err != nil {
 		return nil, err
 	}
-	if len(s.get) > 1 && !s.call.Tx.Replaying() && !s.call.executor.Grant(len(items)*len(s.get)*argBytes) {
+	if len(get) > 1 && !s.call.Tx.Replaying() && !s.call.executor.Grant(len(order)*len(get)*argBytes) {
 		return nil, errReplyTooLarge
 	}
-	results := make([][]byte, 0, len(items))
-	for _, item := range items {
-		for i := range s.get {
-			result, err := s.lookUp(&s.get[i], item.element)
+	results := slices.Grow(s.call.scratch().sort.results[:0], len(order))
+	for _, next := range order {
+		for i := range get {
+			result, err := s.lookUp(&get[i], items[next.Value].element)
 			if err == nil {
 				err = s.call.Tx.AffordBytes(len(result))
 			}

@@ -4,19 +4,26 @@ import (
 	"bytes"
 	"cmp"
 	"iter"
-	"math/rand/v2"
 	"slices"
 
 	"github.com/sorreldb/sorrel/internal/engine"
 	"github.com/sorreldb/sorrel/internal/keyspace"
 	"github.com/sorreldb/sorrel/internal/number"
 	"github.com/sorreldb/sorrel/internal/packed"
+	"github.com/sorreldb/sorrel/internal/radix"
 	"github.com/sorreldb/sorrel/internal/value/list"
 	sets "github.com/sorreldb/sorrel/internal/value/set"
 	"github.com/sorreldb/sorrel/internal/value/zset"
 )
 
 const errSortScore replyError = "ERR One or more scores can't be converted into double"
+
+const (
+	// usualSortItems is how many elements are sorted without allocating.
+	usualSortItems = 64
+	// sortCopyBytes is the size of a chunk of sorter.copies.
+	sortCopyBytes = 1024
+)
 
 // sorter is one run of SORT.
 type sorter struct {
@@ -37,25 +44,24 @@ type sortItem struct {
 // keep returns s in a form that lasts as long as the stored values do, and is not nil. Only a string short
 // enough to be the text of an integer can lie in a reader's buffer.
 func (s *sorter) keep(text []byte) []byte {
-	const chunkBytes = 1024
 	if len(text) > len(packed.Buffer{}) {
 		return text
 	}
 	if len(text) >= cap(s.copies)-len(s.copies) {
-		s.copies = make([]byte, 0, chunkBytes)
+		s.copies = make([]byte, 0, sortCopyBytes)
 	}
 	s.copies = append(s.copies, text...)
 	return s.copies[len(s.copies)-len(text):]
 }
 
-// pick returns the elements of a key that LIMIT leaves, in order.
-func (s *sorter) pick(e *engine.Entry) ([]sortItem, error) {
+// pick returns some elements of a key, and in order the positions among them of those that LIMIT leaves.
+func (s *sorter) pick(e *engine.Entry) ([]sortItem, []radix.Item, error) {
 	if !e.Exists() {
-		return nil, nil
+		return nil, nil, nil
 	}
 	kind := e.Kind()
 	if kind != keyspace.List && kind != keyspace.Set && kind != keyspace.SortedSet {
-		return nil, engine.ErrWrongType
+		return nil, nil, engine.ErrWrongType
 	}
 	if s.unsorted && kind == keyspace.Set && (s.stores || s.scripted) {
 		s.unsorted, s.alpha = false, true // what is, or may be, stored must not depend on a table's order
@@ -63,19 +69,46 @@ func (s *sorter) pick(e *engine.Entry) ([]sortItem, error) {
 	length := kind.Type().Len(e.Bytes())
 	first, end := s.window(length)
 	if s.unsorted {
-		return s.read(e, first, end-first, s.descending)
+		items, err := s.read(e, first, end-first, s.descending)
+		return items, s.keys(items), err
 	}
 	items, err := s.read(e, 0, length, false)
 	for i := 0; i < len(items) && err == nil; i++ {
 		err = s.weigh(&items[i])
 	}
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	partitionAt(items, end, s.compare)
-	partitionAt(items[:end], first, s.compare)
-	slices.SortFunc(items[first:end], s.compare)
-	return items[first:end], nil
+	order := s.keys(items)
+	radix.Sort(order, func(a, b uint64) int { return s.compare(&items[a], &items[b]) })
+	return items, order[first:end], nil
+}
+
+// keys returns each item's position, with a key that agrees with compare as far as it goes.
+func (s *sorter) keys(items []sortItem) []radix.Item {
+	order, shared := slices.Grow(s.call.scratch().sort.order[:0], len(items))[:len(items)], 0
+	if s.alpha && len(items) > 0 {
+		shared = len(items[0].text)
+		for i := range items {
+			text := items[i].text
+			if shared = min(shared, len(text)); string(text[:shared]) != string(items[0].text[:shared]) {
+				for shared = 0; text[shared] == items[0].text[shared]; {
+					shared++
+				}
+			}
+		}
+	}
+	for i := range items {
+		key := radix.FloatKey(items[i].score)
+		if s.alpha {
+			key = radix.TextKey(items[i].text[shared:])
+		}
+		if s.descending {
+			key = ^key
+		}
+		order[i] = radix.Item{Key: key, Value: uint64(i)}
+	}
+	return order
 }
 
 // read returns count elements as they come, after passing over some.
@@ -84,7 +117,7 @@ func (s *sorter) read(e *engine.Entry, skip, count int, reverse bool) ([]sortIte
 	if err := s.call.Tx.Afford(skip + costPerElement*count); err != nil || count == 0 {
 		return nil, err
 	}
-	items := make([]sortItem, 0, count)
+	items := slices.Grow(s.call.scratch().sort.items[:0], count)
 	for element := range s.elements(e, skip, count, reverse) {
 		if err := s.call.Tx.AffordBytes(costPerElement * len(element)); err != nil {
 			return nil, err
@@ -144,7 +177,7 @@ func (s *sorter) weigh(item *sortItem) (err error) {
 }
 
 // compare is a total order: what is left tied stays as it came, also under DESC.
-func (s *sorter) compare(a, b sortItem) int {
+func (s *sorter) compare(a, b *sortItem) int {
 	var order int
 	switch {
 	case !s.alpha:
@@ -163,22 +196,4 @@ func (s *sorter) compare(a, b sortItem) int {
 		order = -order
 	}
 	return cmp.Or(order, a.position-b.position)
-}
-
-// partitionAt moves the k least of some distinct items to the front, in linear time on average.
-func partitionAt[T any](items []T, k int, compare func(a, b T) int) {
-	for 0 < k && k < len(items) {
-		pivot, less := items[rand.IntN(len(items))], 0
-		for i := range items {
-			if compare(items[i], pivot) < 0 {
-				items[i], items[less] = items[less], items[i]
-				less++
-			}
-		}
-		if k < less {
-			items = items[:less]
-		} else {
-			items, k = items[less:], k-less
-		}
-	}
 }

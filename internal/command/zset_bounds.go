@@ -125,7 +125,11 @@ func (r *zsetRange) in(z *zset.Set) (span zset.Span) {
 	case byScore:
 		span = z.ScoreSpan(r.scores[0], r.scores[1])
 	case byLex:
-		span = z.NameSpan(r.names[0], r.names[1])
+		enough := z.Len()
+		if r.offset >= 0 && r.count >= 0 && r.count < int64(enough)-r.offset {
+			enough = int(r.offset + r.count)
+		}
+		span = z.NameSpan(r.names[0], r.names[1], enough, r.reverse)
 	default:
 		first, count := r.ranks.within(z.Len())
 		return z.Whole().Part(first, count, r.reverse)

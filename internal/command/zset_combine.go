@@ -2,13 +2,11 @@ package command
 
 import (
 	"cmp"
-	"iter"
 	"math"
 
 	"github.com/sorreldb/sorrel/internal/engine"
 	"github.com/sorreldb/sorrel/internal/keyspace"
 	"github.com/sorreldb/sorrel/internal/number"
-	"github.com/sorreldb/sorrel/internal/value/members"
 	sets "github.com/sorreldb/sorrel/internal/value/set"
 	"github.com/sorreldb/sorrel/internal/value/zset"
 )
@@ -45,7 +43,8 @@ type zsetCombination struct {
 
 func zcombine(operation zsetOperation, output zsetOutput) func(*Call) error {
 	return func(c *Call) error {
-		z := zsetCombination{operation: operation, output: output}
+		room := c.scratch()
+		z := zsetCombination{operation: operation, output: output, entries: room.zsetEntries[:0], inputs: room.zsetInputs[:0]}
 		if err := z.parse(c); err != nil {
 			return err
 		}
@@ -53,17 +52,17 @@ func zcombine(operation zsetOperation, output zsetOutput) func(*Call) error {
 			return err
 		}
 		if output == zsetCounted {
-			c.Reply.Count(zset.CountCommon(z.inputs, z.limit))
+			c.Reply.Count(room.combiner.CountCommon(z.inputs, z.limit))
 			return nil
 		}
 		var result *zset.Result
 		switch env := c.Tx.Env(); operation {
 		case zsetUnion:
-			result = zset.Union(env, z.inputs, z.aggregate)
+			result = room.combiner.Union(env, z.inputs, z.aggregate)
 		case zsetInter:
-			result = zset.Intersection(env, z.inputs, z.aggregate)
+			result = room.combiner.Intersection(env, z.inputs, z.aggregate)
 		case zsetDiff:
-			result = zset.Difference(env, z.inputs)
+			result = room.combiner.Difference(env, z.inputs)
 		}
 		if output == zsetStored {
 			c.storeResult(0, keyspace.SortedSet, c.Name(), result.Body(c.zsetLimits()))
@@ -71,7 +70,7 @@ func zcombine(operation zsetOperation, output zsetOutput) func(*Call) error {
 		}
 		defer result.Free()
 		form := c.startMembers(result.Len(), z.withScores)
-		for member, score := range result.All() {
+		for member, score := range result.All {
 			if form == memberInArray {
 				c.Reply.Array(2)
 			}
@@ -101,11 +100,11 @@ func (z *zsetCombination) parse(c *Call) error {
 	}
 	for i := firstKey; i < len(c.Keys); i++ {
 		e := c.Tx.Read(&c.Keys[i])
-		source, err := zsetSource(e)
+		in, err := zsetInput(e)
 		if err != nil {
 			return err
 		}
-		z.entries, z.inputs = append(z.entries, e), append(z.inputs, zset.Input{Source: source, Weight: 1})
+		z.entries, z.inputs = append(z.entries, e), append(z.inputs, in)
 	}
 	for rest = rest[keys:]; len(rest) > 0 && err == nil; {
 		rest, err = z.parseOption(rest[0], rest[1:])
@@ -147,8 +146,8 @@ func (z *zsetCombination) afford(tx *engine.Tx) error {
 	// A walked member is also copied, hashed and sorted.
 	const costPerMember = 4
 	lead := 0
-	for i, in := range z.inputs {
-		if z.operation == zsetInter && in.Len() < z.inputs[lead].Len() {
+	for i := range z.inputs {
+		if z.operation == zsetInter && z.inputs[i].Len() < z.inputs[lead].Len() {
 			lead = i
 		}
 	}
@@ -165,40 +164,15 @@ func (z *zsetCombination) afford(tx *engine.Tx) error {
 	return err
 }
 
-func zsetSource(e *engine.Entry) (zset.Source, error) {
-	switch {
+func zsetInput(e *engine.Entry) (in zset.Input, err error) {
+	switch in.Weight = 1; {
 	case !e.Exists():
-		return noMembers{}, nil
 	case e.Kind() == keyspace.SortedSet:
-		z := zset.Open(e)
-		return &z, nil
+		in.Sorted = zset.Open(e)
 	case e.Kind() == keyspace.Set:
-		return scoredSet{sets.Open(e.Env(), e.Bytes())}, nil
+		in.Plain = sets.Open(e.Env(), e.Bytes())
+	default:
+		err = engine.ErrWrongType
 	}
-	return nil, engine.ErrWrongType
-}
-
-// noMembers is the zset.Source of a key that does not exist.
-type noMembers struct{}
-
-func (noMembers) Len() int                        { return 0 }
-func (noMembers) Score([]byte) (float64, bool)    { return 0, false }
-func (noMembers) Table() (members.Table, bool)    { return members.Table{}, false }
-func (noMembers) All() iter.Seq2[[]byte, float64] { return func(func([]byte, float64) bool) {} }
-
-// scoredSet is the zset.Source of a plain set, in which every member scores 1.
-type scoredSet struct{ set sets.Set }
-
-func (s scoredSet) Len() int                            { return s.set.Len() }
-func (s scoredSet) Table() (members.Table, bool)        { return s.set.Table() }
-func (s scoredSet) Score(member []byte) (float64, bool) { return 1, s.set.Has(member) }
-
-func (s scoredSet) All() iter.Seq2[[]byte, float64] {
-	return func(yield func([]byte, float64) bool) {
-		for member := range s.set.All() {
-			if !yield(member, 1) {
-				return
-			}
-		}
-	}
+	return in, err
 }

@@ -3,7 +3,6 @@ package command
 import (
 	"github.com/sorreldb/sorrel/internal/engine"
 	"github.com/sorreldb/sorrel/internal/keyspace"
-	"github.com/sorreldb/sorrel/internal/value"
 	"github.com/sorreldb/sorrel/internal/value/zset"
 )
 
@@ -110,17 +109,19 @@ func zrangestore(c *Call) error {
 			return err
 		}
 	}
-	body := value.NewLoose(c.Tx.Env())
+	body := c.Tx.Env().Scratch()
 	z := zset.Create(body)
 	// When the result leaves the small form shows, because the members added until then lose the sign of a -0.
 	if r.axis == byRank {
 		z.Reserve(span.Count, limits)
 	}
-	for member, score := range source.Range(span, r.reverse) {
+	var it zset.Iterator
+	it.Start(&source, span, r.reverse)
+	for member, ok := it.Next(); ok; member, ok = it.Next() {
 		if r.reverse {
-			z.Update(member, score, 0, limits)
+			z.Update(member, it.Score(), 0, limits)
 		} else {
-			z.Append(member, score, limits)
+			z.Append(member, it.Score(), limits)
 		}
 	}
 	c.storeResult(0, keyspace.SortedSet, c.Name(), body.Bytes())

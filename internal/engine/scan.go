@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"bytes"
 	"errors"
 
 	"github.com/sorreldb/sorrel/internal/keyspace"
@@ -33,16 +34,16 @@ type nameList struct {
 }
 
 // Scan passes about count keys to visit, from a cursor onwards, and returns the cursor to go on from, which is
-// 0 at the end. A whole walk gives each key that was there throughout exactly once. visit may call Afford, and
+// 0 at the end. It passes over keys that do not start with a prefix. A whole walk gives each key that was there throughout exactly once. visit may call Afford, and
 // Scan returns any error. The transaction must declare no keys.
 //
 // In Short mode a call sees one instant. In Long mode it holds each lock for a moment, and none during visit.
-func (tx *Tx) Scan(cursor uint64, count int, visit func(name []byte, kind keyspace.Kind) error) (uint64, error) {
+func (tx *Tx) Scan(cursor uint64, count int, prefix []byte, visit func(name []byte, kind keyspace.Kind) error) (uint64, error) {
 	space := tx.engine.space
 	id, position := splitCursor(cursor)
 	for id %= keyspace.PartID(space.Parts()); count > 0; {
 		var err error
-		if position, err = tx.scanPart(id, position, &count, visit); err != nil {
+		if position, err = tx.scanPart(id, position, &count, prefix, visit); err != nil {
 			return 0, err
 		}
 		if position == 0 {
@@ -61,7 +62,7 @@ func (tx *Tx) ScanSlot(n slot.Slot, cursor uint64, count int, visit func(name []
 		id, position = keyspace.PartID(n), 0
 	}
 	for count > 0 {
-		if position, err = tx.scanPart(id, position, &count, visit); err != nil || position == 0 {
+		if position, err = tx.scanPart(id, position, &count, nil, visit); err != nil || position == 0 {
 			return 0, err
 		}
 	}
@@ -69,7 +70,7 @@ func (tx *Tx) ScanSlot(n slot.Slot, cursor uint64, count int, visit func(name []
 }
 
 // scanPart takes one step in a part, takes the keys that it passes from count, and returns the next position or 0.
-func (tx *Tx) scanPart(id keyspace.PartID, position uint64, count *int, visit func([]byte, keyspace.Kind) error) (uint64, error) {
+func (tx *Tx) scanPart(id keyspace.PartID, position uint64, count *int, prefix []byte, visit func([]byte, keyspace.Kind) error) (uint64, error) {
 	for !tx.held.has(id.Shard()) {
 		if err := tx.lockSettled(id.Shard()); err != nil && tx.mode == Short {
 			return 0, err
@@ -80,7 +81,7 @@ func (tx *Tx) scanPart(id keyspace.PartID, position uint64, count *int, visit fu
 	}
 	next := tx.visiblePart(tx.db, id).Scan(position, *count, &tx.batch)
 	*count -= tx.batch.Len()
-	if err := tx.copyNames(); err != nil {
+	if err := tx.copyNames(prefix); err != nil {
 		return 0, err
 	}
 	if tx.mode != Short {
@@ -97,18 +98,21 @@ func (tx *Tx) scanPart(id keyspace.PartID, position uint64, count *int, visit fu
 	return next, nil
 }
 
-func (tx *Tx) copyNames() error {
+func (tx *Tx) copyNames(prefix []byte) error {
 	names := &tx.names
 	names.data, names.ends, names.kinds = names.data[:0], names.ends[:0], names.kinds[:0]
 	for i := range tx.batch.Len() {
 		r := tx.batch.At(i)
-		if err := tx.AffordBytes(bytesPerElement + len(r.Key())); err != nil {
+		key := r.Key()
+		if !bytes.HasPrefix(key, prefix) || r.Expired(tx.ExpiryNow()) {
+			tx.spent += bytesPerElement/4 + len(prefix)
+			continue
+		}
+		if err := tx.AffordBytes(bytesPerElement + len(key)); err != nil {
 			return err
 		}
-		if !r.Expired(tx.ExpiryNow()) {
-			names.data = append(names.data, r.Key()...)
-			names.ends, names.kinds = append(names.ends, len(names.data)), append(names.kinds, r.Kind())
-		}
+		names.data = append(names.data, key...)
+		names.ends, names.kinds = append(names.ends, len(names.data)), append(names.kinds, r.Kind())
 	}
 	return tx.AffordBytes(2 * partWork) // so that even a walk over empty segments is bounded
 }

@@ -41,7 +41,7 @@ func match(pattern, s []byte, fold bool) bool {
 			}
 			retryP, retryI = p, i
 			if !fold {
-				literal = literalPrefix(pattern[p:])
+				literal = Prefix(pattern[p:])
 				if p+len(literal) == len(pattern) {
 					return bytes.HasSuffix(s[i:], literal)
 				}
@@ -80,8 +80,8 @@ func skipStars(pattern []byte, p int) int {
 
 func isSpecial(c byte) bool { return c == '*' || c == '?' || c == '[' || c == '\\' }
 
-// literalPrefix returns the bytes before pattern's first special one.
-func literalPrefix(pattern []byte) []byte {
+// Prefix returns the bytes before pattern's first special one, with which every match starts.
+func Prefix(pattern []byte) []byte {
 	for n, c := range pattern {
 		if isSpecial(c) {
 			return pattern[:n]

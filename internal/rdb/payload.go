@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"errors"
 
+	"github.com/sorreldb/sorrel/internal/keyspace"
 	"github.com/sorreldb/sorrel/internal/value"
 )
 
@@ -73,18 +74,20 @@ func openPayload(payload []byte) (Version, error) {
 	return v, nil
 }
 
-// ParsePayload builds the value that a DUMP payload holds. afford, unless it is nil, is told beforehand of work that
+// ParsePayload builds the value that a DUMP payload holds, in env's Scratch. afford, unless it is nil, is told beforehand of work that
 // the payload's size does not show, in bytes, and any error that it returns is returned as it is.
 func ParsePayload(payload []byte, env *value.Env, limits Limits, afford func(bytes int) error) (Value, error) {
 	version, err := openPayload(payload)
 	if err != nil {
 		return Value{}, err
 	}
-	d := &decoder{input: input{window: payload[:len(payload)-footerBytes], afford: afford}, version: version, limits: limits}
-	typ := d.byte()
-	if typ != typeString {
-		d.body = value.NewLoose(env)
+	in := input{window: payload[:len(payload)-footerBytes], afford: afford}
+	typ := in.byte()
+	if typ == typeString { // a decoder takes longer to make than a short string does to read
+		text := in.text()
+		return Value{keyspace.String, text}, in.err
 	}
+	d := &decoder{input: in, version: version, limits: limits, body: env.Scratch()}
 	if what := d.skipForeign(typ); what != "" {
 		return Value{}, what
 	}

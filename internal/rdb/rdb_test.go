@@ -62,6 +62,7 @@ func expectSoundOrRefused(t *testing.T, env *value.Env, payload []byte) {
 	if err != nil {
 		return
 	}
+	v.Body = bytes.Clone(v.Body) // the next one is built in the same place
 	defer v.Free(env)
 	again, err := ParsePayload(dump(t, env, v), env, tight, nil)
 	if err != nil {
@@ -173,6 +174,7 @@ func TestLargeValueIsWrittenInPieces(t *testing.T) {
 		e.text([]byte("member:" + strconv.Itoa(i)))
 	}
 	v, err := ParsePayload(unchecked(e.Buf, BaseVersion), env, tight, nil)
+	v.Body = bytes.Clone(v.Body)
 	if err != nil {
 		t.Fatal(err)
 	}

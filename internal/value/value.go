@@ -20,6 +20,20 @@ type Env struct {
 	*mem.Cache
 	// Seed is the same for every value of one server.
 	Seed maphash.Seed
+
+	scratch Loose
+}
+
+// maxKeptScratchBytes is the most that an Env holds on to between two uses of Scratch.
+const maxKeptScratchBytes = 64 << 10
+
+// Scratch is NewLoose without allocating. The body is valid until the next call.
+func (e *Env) Scratch() *Loose {
+	if cap(e.scratch.body) > maxKeptScratchBytes {
+		e.scratch.body = nil
+	}
+	e.scratch.env, e.scratch.body = e, e.scratch.body[:0]
+	return &e.scratch
 }
 
 // Body is where a value lives.
@@ -73,7 +87,10 @@ func (l *Loose) Bytes() []byte { return l.body }
 
 // Resize implements Body.
 func (l *Loose) Resize(n int) []byte {
-	l.body = slices.Grow(l.body, max(n-len(l.body), 0))[:n]
+	if n > cap(l.body) {
+		l.body = slices.Grow(l.body, n-len(l.body))
+	}
+	l.body = l.body[:n]
 	return l.body
 }
 

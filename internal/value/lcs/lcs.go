@@ -2,17 +2,39 @@ package lcs
 
 import "slices"
 
+// Finder is room for finding subsequences, in which short strings need no allocation.
+type Finder struct {
+	table
+	room    [256]uint64
+	used    int
+	matches [16]Match
+}
+
+// take returns some zeros.
+func (f *Finder) take(words int) []uint64 {
+	if words > len(f.room)-f.used {
+		return make([]uint64, words)
+	}
+	f.used += words
+	taken := f.room[f.used-words : f.used : f.used]
+	clear(taken)
+	return taken
+}
+
+// forget lets go of what was too large for the room.
+func (f *Finder) forget() { f.a, f.bits, f.above, f.band = nil, nil, nil, nil }
+
 // Length returns the length of the longest common subsequence, using memory in
 // proportion to the shorter string.
-func Length(a, b []byte) int {
+func (f *Finder) Length(a, b []byte) int {
 	if len(b) > len(a) {
 		a, b = b, a
 	}
-	var p positions
-	p.index(a, b)
-	r := firstRow(len(b))
+	defer f.forget()
+	f.index(a, b)
+	r := f.firstRow(len(b))
 	for _, c := range a {
-		r.follow(r, p.of(c))
+		r.follow(r, f.of(c))
 	}
 	return r.length()
 }
@@ -22,10 +44,10 @@ func Length(a, b []byte) int {
 type Match struct{ A, B, Len int }
 
 // Matches returns the longest common subsequence as stretches, last first, which
-// is the order of LCS IDX.
-func Matches(a, b []byte) []Match {
-	t := newTable(a, b)
-	var matches []Match
+// is the order of LCS IDX. They are valid until the next call.
+func (f *Finder) Matches(a, b []byte) []Match {
+	defer f.forget()
+	t, matches := f.fill(a, b), f.matches[:0]
 	// Redis's choice among equals: from the ends, take every match at once, and
 	// otherwise drop a byte of b unless that would shorten the result.
 	for i, j := len(a)-1, len(b)-1; i >= 0 && j >= 0; {

@@ -22,9 +22,9 @@ func TestKnownAnswers(t *testing.T) {
 		{"aaa", "a", "a", []Match{{2, 0, 1}}},
 	} {
 		a, b := []byte(tc.a), []byte(tc.b)
-		got := Matches(a, b)
+		got := new(Finder).Matches(a, b)
 		common := string(AppendSubsequence(nil, a, got))
-		if n := Length(a, b); !slices.Equal(got, tc.want) || common != tc.common || n != len(common) {
+		if n := new(Finder).Length(a, b); !slices.Equal(got, tc.want) || common != tc.common || n != len(common) {
 			t.Errorf("%q, %q: got %v, %q, %d; want %v, %q", a, b, got, common, n, tc.want, tc.common)
 		}
 	}
@@ -74,8 +74,8 @@ func TestAgainstFullTable(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 2))
 	for range 3000 {
 		a, b := randomPair(rng)
-		got, want := AppendSubsequence(nil, a, Matches(a, b)), textbook(a, b)
-		if n := Length(a, b); !slices.Equal(got, want) || n != len(want) {
+		got, want := AppendSubsequence(nil, a, new(Finder).Matches(a, b)), textbook(a, b)
+		if n := new(Finder).Length(a, b); !slices.Equal(got, want) || n != len(want) {
 			t.Fatalf("%q, %q: got %q and length %d, want %q", a, b, got, n, want)
 		}
 	}
@@ -97,7 +97,7 @@ func TestAgainstRedis(t *testing.T) {
 			inA, inB := m.Items[0].Items[0], m.Items[1].Items[0]
 			want = append(want, Match{int(inA.Int()), int(inB.Int()), int(m.Items[2].Int())})
 		}
-		if got := Matches(a, b); !slices.Equal(got, want) || string(AppendSubsequence(nil, a, got)) != common {
+		if got := new(Finder).Matches(a, b); !slices.Equal(got, want) || string(AppendSubsequence(nil, a, got)) != common {
 			t.Fatalf("%q, %q:\n got %v\nwant %v", a, b, got, want)
 		}
 	}
@@ -108,6 +108,6 @@ func BenchmarkMatches(b *testing.B) {
 	x, y := randomText(rng, 10000, 26), randomText(rng, 10000, 26)
 	b.ReportAllocs()
 	for b.Loop() {
-		Matches(x, y)
+		new(Finder).Matches(x, y)
 	}
 }

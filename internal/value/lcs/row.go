@@ -8,8 +8,8 @@ type row []uint64
 
 func wordsFor(columns int) int { return (columns + 63) / 64 }
 
-func firstRow(columns int) row {
-	r := make(row, wordsFor(columns))
+func (f *Finder) firstRow(columns int) row {
+	r := row(f.take(wordsFor(columns)))
 	for i := range r {
 		r[i] = ^uint64(0)
 	}
@@ -44,7 +44,9 @@ type positions struct {
 	bits  []uint64
 }
 
-func (p *positions) index(a, b []byte) {
+func (f *Finder) index(a, b []byte) {
+	p := &f.positions
+	f.used, p.slot = 0, [256]uint16{}
 	var inA [256]bool
 	for _, c := range a {
 		inA[c] = true
@@ -57,7 +59,7 @@ func (p *positions) index(a, b []byte) {
 		}
 	}
 	p.words = wordsFor(len(b))
-	p.bits = make([]uint64, int(slots+1)*p.words)
+	p.bits = f.take(int(slots+1) * p.words)
 	for j, c := range b {
 		if inA[c] {
 			p.of(c)[j/64] |= 1 << (j % 64)

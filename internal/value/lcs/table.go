@@ -14,12 +14,12 @@ type table struct {
 	top    int // the index in a of the band's first row
 }
 
-func newTable(a, b []byte) *table {
-	t := &table{a: a, height: int(math.Sqrt(float64(len(a)))) + 1, top: len(a)}
-	t.index(a, b)
-	t.above = make([]uint64, 0, t.height*t.words)
-	t.band = make([]uint64, t.height*t.words)
-	r := firstRow(len(b))
+func (f *Finder) fill(a, b []byte) *table {
+	t := &f.table
+	t.a, t.height, t.top = a, int(math.Sqrt(float64(len(a))))+1, len(a)
+	f.index(a, b)
+	t.above, t.band = f.take(t.height * t.words)[:0], f.take(t.height*t.words)
+	r := f.firstRow(len(b))
 	for top := 0; top < len(a); top += t.height {
 		t.above = append(t.above, r...)
 		for _, c := range a[top:min(top+t.height, len(a))] {

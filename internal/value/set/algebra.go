@@ -32,6 +32,34 @@ type excerpt struct {
 	places []Place
 }
 
+// appendExcerpt adds members that a set lacks, and reports whether it could do so by appending to the packed form.
+func appendExcerpt(b value.Body, e excerpt, l Limits) bool {
+	var buf packed.Buffer
+	s, size := view(b), 0
+	if s.form == integerForm && s.Len() == 0 && len(e.places) > 0 {
+		if _, isInteger := number.ParseInt(e.from.Member(e.places[0], &buf)); !isInteger {
+			s.form, s.param = packedForm, 0
+		}
+	}
+	if s.form != packedForm || !l.holdsPacked(s.Len()+len(e.places)) {
+		return false
+	}
+	for _, at := range e.places {
+		member := e.from.Member(at, &buf)
+		if len(member) > min(l.MemberBytes, maxCompactBytes-len(s.data)-size) {
+			return false
+		}
+		size += packed.Size(member)
+	}
+	end := headerBytes + len(s.data)
+	body := b.Resize(end + size)
+	for _, at := range e.places {
+		end += packed.Put(body[end:], e.from.Member(at, &buf))
+	}
+	setHeader(body, packedHeader+s.Len()+len(e.places))
+	return true
+}
+
 // assemble builds in dst, which is empty, the set of some excerpts that have no member in common. header is the form
 // to start in. Growing a table rehashes each member several times, so a large result gets its whole table at once.
 func assemble(dst value.Body, header int, l Limits, excerpts ...excerpt) {
@@ -42,7 +70,9 @@ func assemble(dst value.Body, header int, l Limits, excerpts ...excerpt) {
 	if l.mayBeCompact(total) {
 		start(dst, header)
 		for _, e := range excerpts {
-			addFrom(dst, e.from, e.places, l)
+			if !appendExcerpt(dst, e, l) {
+				addFrom(dst, e.from, e.places, l)
+			}
 		}
 		return
 	}
@@ -69,7 +99,7 @@ func assemble(dst value.Body, header int, l Limits, excerpts ...excerpt) {
 // SmallestFirst.
 func Intersect(dst value.Body, sets []Set, l Limits) {
 	var buf packed.Buffer
-	places, header := sifted(sets[0], sets[1:], InAll), packedHeader
+	places, header := sifted(make([]Place, 0, usualPlaces), sets[0], sets[1:], InAll), packedHeader
 	isText := func(at Place) bool {
 		_, ok := number.ParseInt(sets[0].Member(at, &buf))
 		return !ok
@@ -96,17 +126,20 @@ func SiftUnites(sets []Set, l Limits) bool {
 
 // Unite builds in dst, which is empty, the set of what is in any of some sets. It may reorder them.
 func Unite(dst value.Body, sets []Set, l Limits) {
-	if SiftUnites(sets, l) {
+	room := make([]Place, 0, usualPlaces)
+	if SiftUnites(sets, l) || len(sets) <= maxSiftedUnion {
 		var excerpts [maxSiftedUnion]excerpt
 		for i, s := range sets {
-			excerpts[i] = excerpt{s, sifted(s, sets[:i], InNone)}
+			excerpts[i] = excerpt{s, sifted(room, s, sets[:i], InNone)}
+			room = excerpts[i].places[len(excerpts[i].places):]
 		}
-		assemble(dst, tableHeader, l, excerpts[:len(sets)]...)
+		assemble(dst, narrowHeader, l, excerpts[:len(sets)]...)
 		return
 	}
 	start(dst, narrowHeader)
 	for _, s := range sets {
-		addFrom(dst, s, sifted(s, nil, InAll), l)
+		room = sifted(room[:0], s, nil, InAll)
+		addFrom(dst, s, room, l)
 	}
 }
 
@@ -125,7 +158,7 @@ func SiftSubtracts(sets []Set) bool {
 // Subtract builds in dst, which is empty, the set of what is in the first of some sets and in no other.
 func Subtract(dst value.Body, sets []Set, l Limits) {
 	if SiftSubtracts(sets) {
-		assemble(dst, narrowHeader, l, excerpt{sets[0], sifted(sets[0], sets[1:], InNone)})
+		assemble(dst, narrowHeader, l, excerpt{sets[0], sifted(make([]Place, 0, usualPlaces), sets[0], sets[1:], InNone)})
 		return
 	}
 	Unite(dst, sets[:1], l)

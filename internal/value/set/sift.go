@@ -106,7 +106,11 @@ func (s *Set) prefetchIn(t members.Table, batch []Place, room *[members.BatchSiz
 	return room[:len(batch)]
 }
 
-func sifted(from Set, others []Set, keep Keep) (places []Place) {
+// usualPlaces is how many places fit on the stack.
+const usualPlaces = 64
+
+// sifted appends what Sift yields.
+func sifted(places []Place, from Set, others []Set, keep Keep) []Place {
 	Sift(from, others, keep, func(at Place) bool {
 		places = append(places, at)
 		return true

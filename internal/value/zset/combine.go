@@ -2,28 +2,12 @@ package zset
 
 import (
 	"cmp"
-	"iter"
 	"math"
 	"slices"
 
 	"github.com/sorreldb/sorrel/internal/value"
 	"github.com/sorreldb/sorrel/internal/value/members"
 )
-
-// Source is members with scores. A *Set is one.
-type Source interface {
-	Len() int
-	Score(member []byte) (float64, bool)
-	All() iter.Seq2[[]byte, float64]
-	// Table returns the members' table, if there is one, so that lookups in it can be prefetched.
-	Table() (members.Table, bool)
-}
-
-// Input is a source whose scores are multiplied by a weight.
-type Input struct {
-	Source
-	Weight float64
-}
 
 // Aggregate is how a member's weighted scores in several inputs become one.
 type Aggregate uint8
@@ -66,18 +50,23 @@ func smallestFirst(inputs []Input) {
 	slices.SortStableFunc(inputs, func(a, b Input) int { return cmp.Compare(a.Len(), b.Len()) })
 }
 
-// Union returns the members of any input. It reorders inputs.
-func Union(env *value.Env, inputs []Input, aggregate Aggregate) *Result {
+// Combiner is room for combining inputs, which its methods may reorder. A Result is valid until the next is made.
+type Combiner struct {
+	walker
+	result Result
+}
+
+// Union returns the members of any input.
+func (c *Combiner) Union(env *value.Env, inputs []Input, aggregate Aggregate) *Result {
 	smallestFirst(inputs)
-	r := newResult(env)
-	var ahead lookahead
-	for _, in := range inputs {
-		ahead.walk(in, r.table, func(member []byte, hash uint64, score float64) bool {
-			score = zeroIfNaN(aggregate.weigh(score, in.Weight))
+	r := c.result.reset(env)
+	for i := range inputs {
+		c.eachHashed(&inputs[i], r.table, func(member []byte, hash uint64, score float64) bool {
+			score = zeroIfNaN(aggregate.weigh(score, inputs[i].Weight))
 			if entry := r.table.Find(hash, member); entry != 0 {
 				r.setScore(hash, entry, aggregate.merge(scoreOf(env.Heap, entry), score))
 			} else if r.newEntry(hash, member, score); r.table.Len() == 1 {
-				r.table.Reserve(inputs[len(inputs)-1].Len())
+				r.table.Reserve(max(inputs[len(inputs)-1].Len(), members.BatchSize))
 			}
 			return true
 		})
@@ -85,70 +74,70 @@ func Union(env *value.Env, inputs []Input, aggregate Aggregate) *Result {
 	return r.listTable()
 }
 
-// Intersection returns the members of every input. It reorders inputs.
-func Intersection(env *value.Env, inputs []Input, aggregate Aggregate) *Result {
-	r := newResult(env)
-	common(inputs, aggregate, func(member []byte, score float64) bool {
+// Intersection returns the members of every input.
+func (c *Combiner) Intersection(env *value.Env, inputs []Input, aggregate Aggregate) *Result {
+	r := c.result.reset(env)
+	c.common(inputs, aggregate, func(member []byte, score float64) bool {
 		r.add(member, score)
 		return true
 	})
 	return r.sort()
 }
 
-// CountCommon counts the members of every input, up to a limit. It reorders inputs.
-func CountCommon(inputs []Input, limit int) (count int) {
-	common(inputs, Sum, func([]byte, float64) bool {
+// CountCommon counts the members of every input, up to a limit.
+func (c *Combiner) CountCommon(inputs []Input, limit int) (count int) {
+	c.common(inputs, Sum, func([]byte, float64) bool {
 		count++
 		return count != limit
 	})
 	return count
 }
 
-func common(inputs []Input, aggregate Aggregate, yield func(member []byte, score float64) bool) {
+func (c *Combiner) common(inputs []Input, aggregate Aggregate, yield func(member []byte, score float64) bool) {
 	smallestFirst(inputs)
-	new(lookahead).walkAsking(inputs[0], inputs[1:], func(member []byte, score float64) bool {
+	c.eachAsked(&inputs[0], inputs[1:], func(member []byte, score float64) bool {
 		total := zeroIfNaN(aggregate.weigh(score, inputs[0].Weight))
-		for _, in := range inputs[1:] {
-			score, ok := in.Score(member)
+		for i := 1; i < len(inputs); i++ {
+			score, ok := inputs[i].score(member)
 			if !ok {
 				return true
 			}
-			total = aggregate.merge(total, aggregate.weigh(score, in.Weight))
+			total = aggregate.merge(total, aggregate.weigh(score, inputs[i].Weight))
 		}
 		return yield(member, total)
 	})
 }
 
 // Difference returns the members of the first input that are in no other. It ignores weights.
-func Difference(env *value.Env, inputs []Input) *Result {
+func (c *Combiner) Difference(env *value.Env, inputs []Input) *Result {
 	// An input is asked about each candidate, unless it is so much smaller that walking it is less work.
 	const lookupsPerRemoval = 4
-	var asked, walked []Input
-	for _, in := range inputs[1:] {
-		if in.Len()*lookupsPerRemoval >= inputs[0].Len() {
-			asked = append(asked, in)
-		} else if in.Len() > 0 {
-			walked = append(walked, in)
-		}
+	smallestFirst(inputs[1:])
+	first, asked := &inputs[0], inputs[1:]
+	for len(asked) > 0 && asked[0].Len()*lookupsPerRemoval < first.Len() {
+		asked = asked[1:]
 	}
-	r := newResult(env)
-	new(lookahead).walkAsking(inputs[0], asked, func(member []byte, score float64) bool {
-		if !slices.ContainsFunc(asked, func(in Input) bool { _, ok := in.Score(member); return ok }) {
-			r.add(member, score)
+	walked, r := inputs[1:len(inputs)-len(asked)], c.result.reset(env)
+	c.eachAsked(first, asked, func(member []byte, score float64) bool {
+		for i := range asked {
+			if _, found := asked[i].score(member); found {
+				return true
+			}
 		}
+		r.add(member, score)
 		return true
 	})
-	if walked == nil {
+	if len(walked) == 0 {
 		return r.sort()
 	}
 	r.index()
-	for _, in := range walked {
-		for member := range in.All() {
-			hash := r.table.Hash(member)
+	for i := range walked {
+		c.eachHashed(&walked[i], r.table, func(member []byte, hash uint64, _ float64) bool {
 			if entry := r.table.Find(hash, member); entry != 0 {
 				r.table.Delete(hash, entry)
 			}
-		}
+			return true
+		})
 	}
 	return r.listTable()
 }

@@ -13,6 +13,7 @@ import (
 // The environment also fails the test if a result leaves a block behind.
 func TestCombinationsAgainstMaps(t *testing.T) {
 	env, limits := valuetest.NewEnv(t), Limits{128, 64}
+	var c Combiner
 	for seed := range uint64(60) {
 		rng := rand.New(rand.NewPCG(seed, 1))
 		var trials []*trial
@@ -28,7 +29,7 @@ func TestCombinationsAgainstMaps(t *testing.T) {
 					highest[e.member] = e.score
 				}
 			}
-			trials, inputs = append(trials, tr), append(inputs, Input{&tr.set, 1})
+			trials, inputs = append(trials, tr), append(inputs, Input{Sorted: tr.set, Weight: 1})
 		}
 		expect := func(combine func([]Input) *Result, members []string, holdersWanted int) {
 			t.Helper()
@@ -40,7 +41,7 @@ func TestCombinationsAgainstMaps(t *testing.T) {
 			}
 			slices.SortFunc(want, element.compare)
 			result := combine(slices.Clone(inputs))
-			for member, score := range result.All() {
+			for member, score := range result.All {
 				got = append(got, element{string(member), score})
 			}
 			if result.Free(); !slices.Equal(got, want) {
@@ -58,9 +59,9 @@ func TestCombinationsAgainstMaps(t *testing.T) {
 		for _, e := range trials[0].model {
 			first = append(first, e.member)
 		}
-		expect(func(in []Input) *Result { return Union(env, in, Max) }, slices.Collect(maps.Keys(highest)), 0)
-		expect(func(in []Input) *Result { return Intersection(env, in, Max) }, first, len(inputs))
-		expect(func(in []Input) *Result { return Difference(env, in) }, first, 1)
+		expect(func(in []Input) *Result { return c.Union(env, in, Max) }, slices.Collect(maps.Keys(highest)), 0)
+		expect(func(in []Input) *Result { return c.Intersection(env, in, Max) }, first, len(inputs))
+		expect(func(in []Input) *Result { return c.Difference(env, in) }, first, 1)
 		for _, tr := range trials {
 			Type{}.Free(env, tr.set.bytes)
 		}

@@ -27,12 +27,12 @@ type Iterator struct {
 	index, loaded int
 }
 
-// Start puts a zero Iterator before the first member of a span or, in reverse, after the last.
+// Start puts an Iterator before the first member of a span or, in reverse, after the last.
 func (it *Iterator) Start(z *Set, span Span, reverse bool) {
 	if it.left, it.reverse = span.Count, reverse; span.Count == 0 {
 		return
 	}
-	if !z.IsSmall() {
+	if it.small, it.index, it.loaded = nil, 0, 0; !z.IsSmall() {
 		it.heap = z.body.Env().Heap
 		it.cursor = mem.Overlay[btree.Tree](z.bytes[treeAt:]).Cursor(it.heap)
 		if reverse {

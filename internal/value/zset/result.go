@@ -2,11 +2,10 @@ package zset
 
 import (
 	"bytes"
-	"cmp"
-	"iter"
 	"slices"
 
 	"github.com/sorreldb/sorrel/internal/mem"
+	"github.com/sorreldb/sorrel/internal/radix"
 	"github.com/sorreldb/sorrel/internal/value"
 	"github.com/sorreldb/sorrel/internal/value/members"
 )
@@ -15,26 +14,25 @@ import (
 // none is: a reply needs no table.
 type Result struct {
 	large
-	body    []byte
-	listed  []ranked
+	listed  []radix.Item // of entries
 	longest int
+	body    [largeBytes]byte
+	room    [usualMembers]radix.Item
+	batches [2][members.BatchSize]mem.Ref
 }
 
-// ranked is an entry with its score's key.
-type ranked struct {
-	key   uint64
-	entry mem.Ref
-}
+// usualMembers is how many a Result lists without allocating.
+const usualMembers = 128
 
-func newResult(env *value.Env) *Result {
-	r := &Result{}
-	r.body, r.large = createLarge(env)
+func (r *Result) reset(env *value.Env) *Result {
+	r.body, r.listed, r.longest = [largeBytes]byte{largeMark}, r.room[:0], 0
+	r.large = openLarge(env, r.body[:])
 	return r
 }
 
 // add lists a new member, and leaves it out of the table.
 func (r *Result) add(member []byte, score float64) {
-	r.listed = append(r.listed, ranked{keyOf(score), r.looseEntry(member, score)})
+	r.listed = append(r.listed, radix.Item{Key: keyOf(score), Value: uint64(r.looseEntry(member, score))})
 	r.longest = max(r.longest, len(member))
 }
 
@@ -44,7 +42,7 @@ func (r *Result) index() {
 		return
 	}
 	var hashes [members.BatchSize]uint64
-	for batch := range r.batches() {
+	for batch := range r.inBatches {
 		for i, entry := range batch {
 			hashes[i] = r.table.HashOf(entry)
 		}
@@ -57,21 +55,18 @@ func (r *Result) index() {
 	}
 }
 
-// batches yields the listed entries, each batch prefetched while the one before is used.
-func (r *Result) batches() iter.Seq[[]mem.Ref] {
-	return func(yield func([]mem.Ref) bool) {
-		var rooms [2][members.BatchSize]mem.Ref
-		var ready []mem.Ref
-		for turn, rest := 0, r.listed; len(rest)+len(ready) > 0; turn ^= 1 {
-			next := rooms[turn][:min(len(rest), members.BatchSize)]
-			for i := range next {
-				next[i] = rest[i].entry
-			}
-			if r.table.PrefetchEntries(next); len(ready) > 0 && !yield(ready) {
-				return
-			}
-			ready, rest = next, rest[len(next):]
+// inBatches yields the listed entries, each batch prefetched while the one before is used.
+func (r *Result) inBatches(yield func([]mem.Ref) bool) {
+	var ready []mem.Ref
+	for turn, rest := 0, r.listed; len(rest)+len(ready) > 0; turn ^= 1 {
+		next := r.batches[turn][:min(len(rest), members.BatchSize)]
+		for i := range next {
+			next[i] = mem.Ref(rest[i].Value)
 		}
+		if r.table.PrefetchEntries(next); len(ready) > 0 && !yield(ready) {
+			return
+		}
+		ready, rest = next, rest[len(next):]
 	}
 }
 
@@ -79,19 +74,14 @@ func (r *Result) batches() iter.Seq[[]mem.Ref] {
 func (r *Result) listTable() *Result {
 	r.listed, r.longest = slices.Grow(r.listed[:0], r.table.Len()), 0
 	for entry := range r.table.All() {
-		r.listed = append(r.listed, ranked{keyOf(scoreOf(r.env.Heap, entry)), entry})
+		r.listed = append(r.listed, radix.Item{Key: keyOf(scoreOf(r.env.Heap, entry)), Value: uint64(entry)})
 		r.longest = max(r.longest, len(r.table.Name(entry)))
 	}
 	return r.sort()
 }
 
 func (r *Result) sort() *Result {
-	sortByKey(r.listed, func(a, b ranked) int {
-		if a.key != b.key {
-			return cmp.Compare(a.key, b.key)
-		}
-		return bytes.Compare(r.table.Name(a.entry), r.table.Name(b.entry))
-	})
+	radix.Sort(r.listed, func(a, b uint64) int { return bytes.Compare(r.table.Name(mem.Ref(a)), r.table.Name(mem.Ref(b))) })
 	return r
 }
 
@@ -99,13 +89,11 @@ func (r *Result) sort() *Result {
 func (r *Result) Len() int { return len(r.listed) }
 
 // All yields the members in order, with their scores.
-func (r *Result) All() iter.Seq2[[]byte, float64] {
-	return func(yield func([]byte, float64) bool) {
-		for batch := range r.batches() {
-			for _, entry := range batch {
-				if !yield(r.table.Name(entry), scoreOf(r.env.Heap, entry)) {
-					return
-				}
+func (r *Result) All(yield func(member []byte, score float64) bool) {
+	for batch := range r.inBatches {
+		for _, entry := range batch {
+			if !yield(r.table.Name(entry), scoreOf(r.env.Heap, entry)) {
+				return
 			}
 		}
 	}
@@ -115,25 +103,27 @@ func (r *Result) All() iter.Seq2[[]byte, float64] {
 func (r *Result) Free() {
 	if r.table.Len() > 0 {
 		r.table.Free()
-		return
+	} else {
+		for _, item := range r.listed {
+			r.env.Free(mem.Ref(item.Value))
+		}
 	}
-	for _, l := range r.listed {
-		r.env.Free(l.entry)
-	}
+	r.listed = nil
 }
 
-// Body uses up the result, and returns it as the body of a set.
+// Body uses up the result, and returns it as the body of a set, in the Env's Scratch or the Combiner.
 func (r *Result) Body(limits Limits) []byte {
 	if r.Len() > limits.Members || r.longest > limits.MemberBytes {
 		r.index()
-		for _, l := range r.listed {
-			r.link(l.entry, scoreOfKey(l.key))
+		for _, item := range r.listed {
+			r.link(mem.Ref(item.Value), scoreOfKey(item.Key))
 		}
-		return r.body
+		r.listed = nil
+		return r.body[:]
 	}
 	defer r.Free()
-	z := Create(value.NewLoose(r.env))
-	for member, score := range r.All() {
+	z := Create(r.env.Scratch())
+	for member, score := range r.All {
 		z.Append(member, score, limits)
 	}
 	return z.bytes

@@ -2,6 +2,7 @@ package zset
 
 import (
 	"encoding/binary"
+	"github.com/sorreldb/sorrel/internal/radix"
 	"math"
 	"math/bits"
 )
@@ -89,11 +90,5 @@ func asDecimal(score float64) (digits int64, places int) {
 	return 0, rawPlaces
 }
 
-// keyOf returns an integer that orders as the score does. Both zeros have the same one.
-func keyOf(score float64) uint64 {
-	if score == 0 {
-		return 1 << 63
-	}
-	word := math.Float64bits(score)
-	return word ^ (uint64(int64(word)>>63) | 1<<63)
-}
+// keyOf returns the key of a score in the tree.
+func keyOf(score float64) uint64 { return radix.FloatKey(score) }

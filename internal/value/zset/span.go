@@ -82,11 +82,12 @@ func (b *NameBound) follows(member []byte, orEqual bool) bool {
 }
 
 // NameSpan returns the members that lie in a range, if all have the same score. If they do not, it returns
-// some span, and all of them for a range with two infinite ends.
-func (z *Set) NameSpan(low, high NameBound) Span {
+// some span, and all of them for a range with two infinite ends. It may leave out those past the first enough, or in
+// reverse before the last enough.
+func (z *Set) NameSpan(low, high NameBound, enough int, reverse bool) Span {
 	if !z.IsSmall() {
 		l := z.large()
-		return between(l.countBeforeName(&low, low.Exclusive), l.countBeforeName(&high, !high.Exclusive))
+		return l.nameSpan(&low, &high, enough, reverse)
 	}
 	s := small(z.bytes)
 	at, first := s.skipBefore(s.start(), &low, low.Exclusive)
@@ -102,7 +103,33 @@ func (s small) skipBefore(at int, bound *NameBound, orEqual bool) (next, count i
 	return at, count
 }
 
+// nameSpan searches for the far end only if the range has too few members, since each step of that is a cache miss.
+func (l *large) nameSpan(low, high *NameBound, enough int, reverse bool) Span {
+	if reverse {
+		end := l.countBeforeName(high, !high.Exclusive)
+		if 0 < enough && enough <= end && !low.follows(l.nameAt(end-enough), low.Exclusive) {
+			return Span{end - enough, enough}
+		}
+		return between(l.countBeforeName(low, low.Exclusive), end)
+	}
+	first := l.countBeforeName(low, low.Exclusive)
+	if 0 < enough && enough <= l.table.Len()-first && high.follows(l.nameAt(first+enough-1), !high.Exclusive) {
+		return Span{first, enough}
+	}
+	return between(first, l.countBeforeName(high, !high.Exclusive))
+}
+
+func (l *large) nameAt(rank int) []byte {
+	var entry [1]mem.Ref
+	c := l.tree.Cursor(l.env.Heap)
+	c.SeekRank(rank)
+	return l.table.Name(c.Next(entry[:0], 1)[0])
+}
+
 func (l *large) countBeforeName(bound *NameBound, orEqual bool) int {
+	if bound.Infinite != 0 {
+		return max(bound.Infinite, 0) * l.table.Len()
+	}
 	c := l.tree.Cursor(l.env.Heap)
 	c.SeekEntry(func(entry mem.Ref) bool { return bound.follows(l.table.Name(entry), orEqual) })
 	return c.Rank()

@@ -118,8 +118,12 @@ func (tr *trial) readRange() {
 	span := tr.set.ScoreSpan(ScoreBound{low.score, lowOpen}, ScoreBound{high.score, highOpen})
 	compare := func(a, b element) int { return cmp.Compare(a.score, b.score) }
 	if tr.level {
-		span = tr.set.NameSpan(NameBound{Name: []byte(low.member), Exclusive: lowOpen}, NameBound{Name: []byte(high.member), Exclusive: highOpen})
-		compare = element.compare
+		from, to := NameBound{Name: []byte(low.member), Exclusive: lowOpen}, NameBound{Name: []byte(high.member), Exclusive: highOpen}
+		span, compare = tr.set.NameSpan(from, to, math.MaxInt, false), element.compare
+		enough, reverse := max(span.Count+1-tr.rng.IntN(4), 1), tr.rng.IntN(2) == 0
+		if part := tr.set.NameSpan(from, to, enough, reverse); part != span && (enough > span.Count || part != span.Part(0, enough, reverse)) {
+			tr.Fatalf("%d members from an end of %v are not %v", enough, span, part)
+		}
 	}
 	tr.expect(span, slices.DeleteFunc(slices.Clone(tr.model), func(e element) bool {
 		return compare(e, low) < 0 || lowOpen && compare(e, low) == 0 || compare(e, high) > 0 || highOpen && compare(e, high) == 0
