@@ -201,7 +201,9 @@ func (c *Call) assignPairs(pairs [][]byte, o *stringOptions, at int64) bool {
 		if e.Set(keyspace.String, pairs[2*i+1], at); o.has(withTime) {
 			e.Changed("expire")
 		}
-		e.Changed("set")
+		if e.Changed("set"); i == 0 {
+			e.ExpectInSlot(len(c.Keys))
+		}
 	}
 	return true
 }

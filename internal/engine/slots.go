@@ -230,3 +230,14 @@ func (tx *Tx) DropSlots(slots slot.Set) {
 		e.janitor.freeLater(garbage{database: dropped})
 	}
 }
+
+// ExpectInSlot says that an existing key's slot is about to have at least so many keys. A small table then grows once.
+func (e *Entry) ExpectInSlot(keys int) {
+	if tx := e.tx; keys >= leastExpectedKeys && tx.engine.space.BySlot() {
+		defer unguard(tx.guard(e.key.Hash))
+		e.part().Reserve(tx.env.Cache, min(keys, ShortElements))
+	}
+}
+
+// leastExpectedKeys is more than a table's first bucket holds.
+const leastExpectedKeys = 16

@@ -12,7 +12,7 @@ import (
 // A command that this package makes ends at this many keys or elements, or bytes of them, so that the receiver runs it
 // as short work.
 const (
-	keysPerCommand     = 64
+	keysPerCommand     = 256
 	elementsPerCommand = 512
 	commandBytes       = 64 << 10
 )
