@@ -13,6 +13,10 @@ import (
 	"github.com/sorreldb/sorrel/internal/slot"
 )
 
+// bulkyImportBytes is how much an import may add before compaction waits for its end. A snapshot that began later could
+// find a huge key half built, and hold the import up for as long as it takes to save that.
+const bulkyImportBytes = 32 << 20
+
 // Importer runs another server's commands on hidden slots, as a replica runs its primary's. But the data will be this
 // server's own, so the memory limit applies, and a journal that refuses a write or is replaced ends the import.
 type Importer struct {
@@ -20,11 +24,14 @@ type Importer struct {
 	slots    slot.Set
 	era      int64
 	position atomic.Int64
+	// usedAtStart is the data's size then. bulky is set once that has grown by bulkyImportBytes.
+	usedAtStart int
+	bulky       bool
 }
 
-// NewImporter returns an Importer that writes nothing once ctx has ended.
+// NewImporter returns an Importer that writes nothing once ctx has ended. It must be closed.
 func (in *Instance) NewImporter(ctx context.Context, slots slot.Set) *Importer {
-	im := &Importer{slots: slots, era: in.engine.Era()}
+	im := &Importer{slots: slots, era: in.engine.Era(), usedAtStart: in.engine.Memory().Used}
 	client := in.newClient(0, Peer{FD: -1})
 	client.stopListening()
 	im.applier = &applier{
@@ -36,7 +43,24 @@ func (in *Instance) NewImporter(ctx context.Context, slots slot.Set) *Importer {
 
 // Apply runs the whole commands at the start of input, which is RESP, and returns their size. The next call's input must
 // start with the rest.
-func (im *Importer) Apply(input []byte) (done int, err error) { return im.applier.Apply(input) }
+func (im *Importer) Apply(input []byte) (done int, err error) {
+	done, err = im.applier.Apply(input)
+	if in := im.applier.instance; !im.bulky && in.engine.Memory().Used-im.usedAtStart > bulkyImportBytes {
+		im.bulky = true
+		in.bulkyImports.Add(1)
+	}
+	return done, err
+}
+
+// Close follows the last Apply.
+func (im *Importer) Close() {
+	if im.bulky {
+		im.applier.instance.bulkyImports.Add(-1)
+	}
+}
+
+// PutsOffCompaction reports whether a snapshot that can wait should.
+func (in *Instance) PutsOffCompaction() bool { return in.bulkyImports.Load() > 0 }
 
 // AwaitCommitted returns nil once all that had been applied when it was called is durable. It may run beside Apply.
 func (im *Importer) AwaitCommitted() error {

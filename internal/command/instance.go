@@ -99,6 +99,8 @@ type Instance struct {
 	busyScript    atomic.Pointer[busyScript]
 	scriptsCutOff atomic.Bool
 
+	bulkyImports atomic.Int32
+
 	broker     pubsub.Broker
 	forwarding forwarding
 	tracking   *tracking.Table

@@ -83,7 +83,7 @@ func (s *snapshots) compactionIsDue() bool {
 	m := l.dir.current()
 	limit := max(float64(v.AutoAOFRewriteMinSize), float64(m.Snapshot.Bytes)*float64(v.AutoAOFRewritePercentage)/100)
 	size := float64(l.bytesSinceSnapshot())
-	return rested && (size > limit || len(m.Journal) > maxRuns) || size > limit*overdueFactor
+	return rested && !s.node.instance.PutsOffCompaction() && (size > limit || len(m.Journal) > maxRuns) || size > limit*overdueFactor
 }
 
 // startIfDue returns after the instant of any snapshot that it starts. Memory is as of an index, unless there is a reign.

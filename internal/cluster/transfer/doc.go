@@ -5,7 +5,7 @@
 // value is rebuilt by many small commands, so it is never held whole, and no entry of the receiver's log is large.
 //
 //	Sender   engine.Export -> sink.go -> commands.go, large.go -> outbox.go -> packets
-//	Receive  packets -> command.Importer, and reports of how much is committed
+//	Receive  packets -> inbox.go -> command.Importer, and reports of how much is committed
 //
 // Those reports are the only flow control. The walk and the slots' writers may each be a certain way ahead of them,
 // so neither starves the other, both sides' memory is bounded, and little is left to drain under the hold.

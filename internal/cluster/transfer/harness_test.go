@@ -30,9 +30,9 @@ type node struct {
 
 // stage is two lone nodes on one clock, and a link between them that can be stopped.
 type stage struct {
-	t               testing.TB
-	source, target  node
-	millis, reports atomic.Int64
+	t                     testing.TB
+	source, target        node
+	millis, reports, sent atomic.Int64
 
 	sender           *Sender
 	received, walked chan error
@@ -92,7 +92,8 @@ func (n node) repeat(count int, lua string) {
 // begin starts a transfer, whose commands wait for flow.
 func (s *stage) begin() {
 	out, in := testkit.PacketLink()
-	out.BeforeSend = func([]byte) {
+	out.BeforeSend = func(packet []byte) {
+		defer s.sent.Add(int64(len(packet)))
 		select {
 		case <-s.flowing:
 		case <-s.t.Context().Done():

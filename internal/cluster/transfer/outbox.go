@@ -47,9 +47,9 @@ type outbox struct {
 	weight  int // of what is unsent
 	backlog [origins]int
 	window  [origins]int
-	// added and committed are offsets in the run of commands.
-	added, committed int64
-	advanced         chan struct{}
+	// These are offsets in the run of commands.
+	added, taken, committed int64
+	advanced                chan struct{}
 }
 
 type chunk struct {
@@ -118,17 +118,17 @@ func (o *outbox) pace() {
 	}
 }
 
-// next appends the next packet's worth of commands, if there are any.
-func (o *outbox) next(packet []byte) []byte {
+// next appends the next packet's worth of commands, if there are any and the receiver has room.
+func (o *outbox) next(packet []byte) (_ []byte, empty bool) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	if len(o.unsent) == 0 {
-		return packet
+	if len(o.unsent) == 0 || o.taken-o.committed >= maxInFlightBytes {
+		return packet, len(o.unsent) == 0
 	}
 	c := &o.unsent[0]
-	if len(c.data) > packetBytes {
+	if o.taken += int64(min(len(c.data), packetBytes)); len(c.data) > packetBytes {
 		packet, c.data = append(packet, c.data[:packetBytes]...), c.data[packetBytes:]
-		return packet
+		return packet, false
 	}
 	if packet = append(packet, c.data...); !c.kept && len(o.spare) < maxSpareChunks {
 		o.spare = append(o.spare, c.data[:0])
@@ -136,14 +136,14 @@ func (o *outbox) next(packet []byte) []byte {
 	o.weight -= c.weight
 	c.data = nil
 	o.sent, o.unsent = append(o.sent, *c), o.unsent[1:]
-	return packet
+	return packet, false
 }
 
 // commit takes the receiver's word for an offset.
 func (o *outbox) commit(offset uint64) error {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	if offset < uint64(o.committed) || offset > uint64(o.added) {
+	if offset < uint64(o.committed) || offset > uint64(o.taken) {
 		return errMalformed
 	}
 	for o.committed = int64(offset); len(o.sent) > 0 && o.sent[0].end <= o.committed; o.sent = o.sent[1:] {
@@ -151,7 +151,9 @@ func (o *outbox) commit(offset uint64) error {
 			o.backlog[from] -= bytes
 		}
 	}
-	o.advance()
+	if o.advance(); len(o.unsent) > 0 {
+		o.filled.ring()
+	}
 	return nil
 }
 

@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -25,6 +26,7 @@ type receiver struct {
 	stream   Stream
 	engine   *engine.Engine
 	importer *command.Importer
+	inbox    inbox
 
 	// These count bytes of commands. Those of a command that has come in part count as applied.
 	applied, committed atomic.Int64
@@ -36,19 +38,21 @@ type receiver struct {
 // drained and all is committed. Whatever it returns, it has closed the stream, and writes no more.
 func Receive(ctx context.Context, to *command.Instance, slots slot.Set, stream Stream) error {
 	defer stream.Close()
-	r := &receiver{stream: stream, engine: to.Engine(), toCommit: newBell(), toReport: newBell()}
+	r := &receiver{stream: stream, engine: to.Engine(), inbox: inbox{filled: newBell()}, toCommit: newBell(), toReport: newBell()}
 	r.ctx, r.fail = context.WithCancelCause(ctx)
 	defer r.fail(nil)
 	defer context.AfterFunc(ctx, func() { _ = stream.Close() })()
 	defer context.AfterFunc(r.ctx, func() { time.AfterFunc(partingPatience, func() { _ = stream.Close() }) })()
 	r.importer = to.NewImporter(r.ctx, slots)
+	defer r.importer.Close()
 	if !to.ServedSlots().Intersect(slots).Empty() {
 		r.fail(errServed)
 	}
 	var running sync.WaitGroup
 	defer running.Wait()
 	running.Go(r.read)
-	running.Go(r.commit)
+	running.Go(func() { failOn(r.fail, r.run()) })
+	running.Go(func() { failOn(r.fail, r.commit()) })
 	if err := r.report(); err != nil {
 		r.fail(err)
 		err = context.Cause(r.ctx)
@@ -60,32 +64,44 @@ func Receive(ctx context.Context, to *command.Instance, slots slot.Set, stream S
 
 // read goes on after a failure, or the connection's reset could overtake the reason.
 func (r *receiver) read() {
-	for partial := []byte(nil); ; {
+	for last := false; !last; {
 		packet, err := r.stream.Receive()
-		switch {
-		case err != nil:
+		if err != nil {
 			r.fail(fmt.Errorf("the link to the source failed: %w", err))
 			return
-		case r.ctx.Err() != nil:
-		case len(packet) > 0 && packet[0] == packetCommands:
-			if partial, err = r.apply(partial, packet[1:]); err != nil {
-				r.fail(err)
-			}
-		case len(packet) == 1 && packet[0] == packetEnd && len(partial) == 0:
-			r.ended.Store(true)
-			r.toCommit.ring()
-			return
-		default:
-			r.fail(errMalformed)
+		}
+		if last, err = r.inbox.add(packet); err != nil {
+			r.fail(err)
 		}
 	}
 }
 
+func (r *receiver) run() (err error) {
+	var data, partial []byte
+	for ended := false; !ended; {
+		select {
+		case <-r.inbox.filled:
+		case <-r.ctx.Done():
+			return nil
+		}
+		data, ended = r.inbox.take(data)
+		// A packet's worth at a time, so that each is committed while the next is run.
+		for more := range slices.Chunk(data, packetBytes) {
+			if partial, err = r.apply(partial, more); err != nil {
+				return err
+			}
+		}
+	}
+	if len(partial) > 0 {
+		return errMalformed
+	}
+	r.ended.Store(true)
+	r.toCommit.ring()
+	return nil
+}
+
 // apply runs the commands that more completes, and returns the start of the next.
 func (r *receiver) apply(partial, more []byte) ([]byte, error) {
-	if len(more) == 0 {
-		return partial, nil
-	}
 	// A large command is held here, in the journal and in the data.
 	if len(partial) > packetBytes && 2*len(partial) > r.engine.Headroom() {
 		return nil, engine.ErrFull
@@ -106,22 +122,22 @@ func (r *receiver) apply(partial, more []byte) ([]byte, error) {
 	return append(input[:0], input[done:]...), nil
 }
 
-func (r *receiver) commit() {
+func (r *receiver) commit() error {
 	for ended := false; !ended; r.toReport.ring() {
 		select {
 		case <-r.toCommit:
 		case <-r.ctx.Done():
-			return
+			return nil
 		}
 		ended = r.ended.Load()
 		if applied := r.applied.Load(); applied > r.committed.Load() {
 			if err := r.importer.AwaitCommitted(); err != nil {
-				r.fail(err)
-				return
+				return err
 			}
 			r.committed.Store(applied)
 		}
 	}
+	return nil
 }
 
 func (r *receiver) report() error {

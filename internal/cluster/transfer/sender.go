@@ -51,19 +51,19 @@ func Start(ctx context.Context, from *command.Instance, slots slot.Set, stream S
 	s := &Sender{stream: stream, finished: make(chan struct{})}
 	s.ctx, s.fail = context.WithCancelCause(ctx)
 	s.sink = sink{instance: from, outbox: newOutbox()}
-	s.running.Go(func() { s.failOn(s.send()) })
-	s.running.Go(func() { s.failOn(s.listen()) })
+	s.running.Go(func() { failOn(s.fail, s.send()) })
+	s.running.Go(func() { failOn(s.fail, s.listen()) })
 	s.running.Go(s.watch)
 	from.Engine().Alone(func(tx *engine.Tx) {
 		s.export = tx.Export(s.ctx, s.fail, slots, &s.sink)
-		s.failOn(s.sink.libraries(from.Libraries()))
+		failOn(s.fail, s.sink.libraries(from.Libraries()))
 	})
 	return s
 }
 
-func (s *Sender) failOn(err error) {
+func failOn(fail context.CancelCauseFunc, err error) {
 	if err != nil {
-		s.fail(err)
+		fail(err)
 	}
 }
 
@@ -119,8 +119,9 @@ func (s *Sender) send() error {
 	defer heartbeat.Stop()
 	for {
 		ending := s.ending.Load() // before the outbox is found empty
-		if packet = o.next(packet[:1]); len(packet) == 1 {
-			if ending && s.ctx.Err() == nil {
+		var emptied bool
+		if packet, emptied = o.next(packet[:1]); len(packet) == 1 {
+			if ending && emptied && s.ctx.Err() == nil {
 				return wrapLink(s.stream.Send([]byte{packetEnd}))
 			}
 			select {

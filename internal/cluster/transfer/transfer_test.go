@@ -115,6 +115,31 @@ func TestAScriptDoesNotWaitForTheTarget(t *testing.T) {
 	s.expectSame("KEYS *", "MGET {m}one {m}three")
 }
 
+func TestABusyTargetStillReads(t *testing.T) {
+	s := newStage(t)
+	s.begin()
+	s.flow()
+	testkit.Eventually(t, "the walk is over", func() bool { return len(s.walked) > 0 })
+	s.target.Engine().Alone(func(*engine.Tx) {
+		s.source.run("SET {m}small 1", "SET {m}large "+strings.Repeat("v", 2*maxInFlightBytes))
+		testkit.Eventually(t, "all that may be in flight has been sent", func() bool { return s.sent.Load() >= maxInFlightBytes })
+	})
+	s.finish()
+	s.expectSame("MGET {m}small {m}large")
+}
+
+func TestCompactionWaitsForABulkyTransfer(t *testing.T) {
+	s := newStage(t)
+	s.source.run("SETRANGE {m}large 34000000 x")
+	s.begin()
+	s.flow()
+	testkit.Eventually(t, "compaction is put off", s.target.Instance().PutsOffCompaction)
+	s.sender.Close()
+	if s.outcome() == nil || s.target.Instance().PutsOffCompaction() {
+		t.Error("compaction is still put off after a failure")
+	}
+}
+
 func TestEvictionsArrive(t *testing.T) {
 	s := newStage(t)
 	s.source.repeat(4000, ballast+` if i % 2 == 0 then r('EXPIRE', '{m}' .. i, 1000) end`)
