@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"runtime/debug"
 	"slices"
 	"testing"
 	"time"
@@ -14,9 +15,17 @@ import (
 	"github.com/sorreldb/sorrel/internal/slot"
 )
 
+// timeout is the shortest election timeout that a dozen nodes on a busy machine can keep up with.
+func timeout() time.Duration {
+	if build, known := debug.ReadBuildInfo(); known && slices.Contains(build.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+		return 800 * time.Millisecond
+	}
+	return 150 * time.Millisecond
+}
+
 // stressed has quick elections, and compacts so often that a node which was away needs a snapshot.
 func stressed() []string {
-	return []string{"--group-election-timeout", "150", "--auto-aof-rewrite-min-size", "32kb"}
+	return []string{"--group-election-timeout", fmt.Sprint(timeout().Milliseconds()), "--auto-aof-rewrite-min-size", "32kb"}
 }
 
 // scene is who takes part in the piece that a fault strikes.
@@ -107,7 +116,7 @@ type campaign struct {
 
 // run has a command carried out, with up to so many faults.
 func (c *campaign) run(faults int, command func(context.Context, *cluster.Client) error) {
-	for deadline := time.Now().Add(time.Minute + time.Duration(faults)*10*time.Second); time.Now().Before(deadline); faults-- {
+	for deadline := time.Now().Add(2*time.Minute + time.Duration(faults)*10*time.Second); time.Now().Before(deadline); faults-- {
 		step := allSteps()[c.random.IntN(len(allSteps()))]
 		if faults > 0 {
 			c.wire.arm(step)
@@ -164,7 +173,7 @@ func (c *campaign) strike(trip trip, step cluster.Step) {
 
 func TestGrowingAndShrinkingIsLinearizable(t *testing.T) {
 	t.Parallel()
-	c := &campaign{Cluster: clustertest.New(t, stressed()...), t: t, faults: allFaults(), harmFor: 300 * time.Millisecond}
+	c := &campaign{Cluster: clustertest.New(t, stressed()...), t: t, faults: allFaults(), harmFor: 2 * timeout()}
 	c.random, c.Random = rand.New(rand.NewPCG(*seed, 100)), rand.New(rand.NewPCG(*seed, 101))
 	c.wire = newTripwire(c.Cluster, cluster.Faults{})
 	for range 4 {
@@ -243,8 +252,8 @@ func TestACrashAtEachStep(t *testing.T) {
 
 func TestTheJudgeNoticesAMoveWithoutTheHold(t *testing.T) {
 	t.Parallel()
-	c := clustertest.New(t, "--group-election-timeout", "1000")
-	wire := newTripwire(c, cluster.Faults{SkipHold: true})
+	c := clustertest.New(t, calm()...)
+	wire := newTripwire(c, cluster.Faults{EndHoldEarly: true})
 	from, to := c.StartGroup(1), c.StartGroup(1)
 	c.Create(from, to)
 	moving := slots(0, 99)

@@ -12,7 +12,7 @@ import (
 )
 
 // operatorPatience is how long a Client waits for one node.
-const operatorPatience = time.Second
+const operatorPatience = 2 * time.Second
 
 // Client is an operator's way to a cluster, for one goroutine. It only records what is wanted, and the groups carry that
 // out, so it may be killed at any time. A change waits for leaders until its context ends, and may then have been made.

@@ -104,7 +104,7 @@ func (c *Client) Remove(ctx context.Context, id uint64) error {
 }
 
 // Forget is Remove for a group that is lost for good, with its keys. The next group to be added takes its slots, empty.
-// It is refused while any node of the group answers.
+// It is refused while any node of the group answers. One that is merely cut off would serve until it saw the new map.
 func (c *Client) Forget(ctx context.Context, id uint64) error {
 	m, err := c.Map(ctx)
 	if err != nil {

@@ -123,13 +123,14 @@ const (
 type load struct {
 	*grouptest.History
 	addresses, tags []string
+	patience        time.Duration
 	stop            func()
 }
 
 func startLoad(t *testing.T, c *clustertest.Cluster, tags []string, pause time.Duration) *load {
 	var stopped atomic.Bool
 	var clients sync.WaitGroup
-	l := &load{grouptest.NewHistory(), c.Addresses(), tags, func() {
+	l := &load{grouptest.NewHistory(), c.Addresses(), tags, 3 * timeout(), func() {
 		stopped.Store(true)
 		clients.Wait()
 	}}
@@ -186,7 +187,7 @@ func (r *router) close() {
 }
 
 func (r *router) perform(op grouptest.Operation) bool {
-	const redirections, patience = 3, 500 * time.Millisecond
+	const redirections = 3
 	n := slot.Of([]byte(op.Keys[0]))
 	for range redirections {
 		if r.owners[n] == "" {
@@ -198,7 +199,7 @@ func (r *router) perform(op grouptest.Operation) bool {
 			if err != nil {
 				break
 			}
-			r.sessions[address] = grouptest.NewSession(conn, address, patience)
+			r.sessions[address] = grouptest.NewSession(conn, address, r.patience)
 		}
 		reply, answered := r.Perform(r.sessions[address], op, r.random.IntN(grouptest.Forms))
 		if answered {

@@ -28,8 +28,8 @@ type Options struct {
 type Faults struct {
 	// AtStep is called as a source's leader has taken each step of a piece.
 	AtStep func(reign context.Context, s Step)
-	// SkipHold removes a fence, to show that the tests notice.
-	SkipHold bool
+	// EndHoldEarly lets writes in between a piece's last and its release, to show that the tests notice.
+	EndHoldEarly bool
 }
 
 // node is what a group's node does beyond its group. Without cluster-enabled, that is only to pass on PUBLISH.

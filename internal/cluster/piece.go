@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/sorreldb/sorrel/internal/cluster/transfer"
-	"github.com/sorreldb/sorrel/internal/slot"
 )
 
 const (
@@ -91,11 +90,8 @@ var errSlow = errors.New("the slots have been held for too long: the target is s
 func (l *leader) switchOwner(ctx context.Context, cancel context.CancelCauseFunc, p Piece, sender *transfer.Sender) error {
 	impatience := time.AfterFunc(holdTimeouts*l.timeout, func() { cancel(errSlow) })
 	defer impatience.Stop()
-	began, held := time.Now(), p.Slots
-	if l.faults.SkipHold {
-		held = slot.Set{}
-	}
-	release, err := l.instance.HoldSlots(ctx, held)
+	began := time.Now()
+	release, err := l.instance.HoldSlots(ctx, p.Slots)
 	if err != nil {
 		return err
 	}
@@ -105,6 +101,10 @@ func (l *leader) switchOwner(ctx context.Context, cancel context.CancelCauseFunc
 	}()
 	if err := sender.Drain(); err != nil {
 		return err
+	}
+	if l.faults.EndHoldEarly {
+		release()
+		release = func() {}
 	}
 	l.step(Drained)
 	err = l.decide(func(h *holding, _ *Map) error {
