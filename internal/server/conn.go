@@ -71,9 +71,12 @@ type socket struct {
 	fd               int
 	reading, writing bool // the kernel has been asked to report on it
 	cancelled        bool // it has been asked to stop reading
-	bulky            bool // it sends much at a time
 	long             bool // its last request did not fit a read
-	watched          bool // reading means only to say when there is input
+
+	// These are for io_uring. A socket that is bulky or ending is only watched, and the loop reads it.
+	bulky, ending bool
+	watched       bool // reading means only to say when there is input
+	awaitingEnd   bool
 }
 
 func (c *conn) unsent() int     { return c.sending.len + len(c.reply.Buf) }

@@ -18,6 +18,7 @@ const (
 const (
 	opReceive = iota
 	opReadable
+	opEnd
 	opSend
 	opCancel
 	opWake
@@ -59,6 +60,10 @@ func (p *uringPoller) poll(sleep bool) {
 			c := p.loop.conns[done.Tag/opKinds]
 			c.socket.reading, c.socket.cancelled = false, false
 			p.read(c)
+		case opEnd:
+			c := p.loop.conns[done.Tag/opKinds]
+			c.socket.awaitingEnd, c.socket.ending = false, true
+			t.touch(c)
 		case opSend:
 			c := p.loop.conns[done.Tag/opKinds]
 			t.touch(c)
@@ -105,20 +110,32 @@ func (p *uringPoller) flush(c *conn) (quiet bool) {
 	} else if c.aborted && s.writing {
 		p.ring.Cancel(tag(c, opSend), opCancel)
 	}
-	switch wanted := c.wantsInput(); {
-	case wanted && !s.reading && s.bulky:
+	p.askForInput(c)
+	return !s.reading && !s.writing && !s.awaitingEnd
+}
+
+func (p *uringPoller) askForInput(c *conn) {
+	s := &c.socket
+	wanted, direct := c.wantsInput(), s.bulky || s.ending
+	switch {
+	case wanted && !s.reading && direct:
 		s.reading, s.watched = true, true
 		p.ring.AwaitReadable(s.fd, tag(c, opReadable))
 	case wanted && !s.reading:
 		s.reading, s.watched = true, false
-		p.ring.Receive(s.fd, !c.client.Unix, tag(c, opReceive))
+		if p.ring.Receive(s.fd, tag(c, opReceive)); c.client.Unix && !s.awaitingEnd {
+			s.awaitingEnd = true
+			p.ring.AwaitEnd(s.fd, tag(c, opEnd))
+		}
 	case !s.reading || s.cancelled:
-	case !s.watched && (!wanted || s.bulky):
+	case !s.watched && (!wanted || direct):
 		s.cancelled = true
 		p.ring.Cancel(tag(c, opReceive), opCancel)
 	case !wanted:
 		s.cancelled = true
 		p.ring.Cancel(tag(c, opReadable), opCancel)
 	}
-	return !s.reading && !s.writing
+	if s.awaitingEnd && c.done() {
+		p.ring.Cancel(tag(c, opEnd), opCancel)
+	}
 }

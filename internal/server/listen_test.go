@@ -49,6 +49,28 @@ func TestListensOnIPv4IPv6AndAUnixSocket(t *testing.T) {
 	})
 }
 
+func TestAUnixConnectionEndsFromEitherSide(t *testing.T) {
+	servertest.EachDriver(t, func(t *testing.T, driver string) {
+		path := filepath.Join(t.TempDir(), "s")
+		if err := servertest.New(t, driver, server.Options{}, "--port", "0", "--unixsocket", path).Listen(); err != nil {
+			t.Fatal(err)
+		}
+		for i := range 200 {
+			c := testkit.Dial(t, path)
+			c.Do("PING") // so that the receive is standing when the end comes just behind the last bytes
+			if i%2 == 0 {
+				c.Write("QUIT\r\n")
+			} else if c.Write("SELECT 0\r\n"); c.Conn().(*net.UnixConn).CloseWrite() != nil {
+				t.Fatal("the socket could not be shut down")
+			}
+			if got := rest(t, c); got != "+OK\r\n" {
+				t.Fatalf("got %q", got)
+			}
+			_ = c.Conn().Close()
+		}
+	})
+}
+
 func TestAFileAtTheSocketsPathIsNotRemoved(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "s")
 	if err := os.WriteFile(path, []byte("mine"), 0o600); err != nil {

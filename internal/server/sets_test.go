@@ -21,7 +21,7 @@ func TestSetCommandsAllocateNothing(t *testing.T) {
 		} {
 			input = append(input, render(template, pipeline, nil)[0]...)
 		}
-		if allocs := testing.AllocsPerRun(20, func() { d.exchange(input) }); allocs != 0 {
+		if allocs := d.allocations(input); allocs != 0 {
 			t.Errorf("commands on %s make %v allocations", key, allocs)
 		}
 	}

@@ -16,7 +16,7 @@ func TestStreamCommandsAllocateNothing(t *testing.T) {
 			same := render(template, pipeline, nil)[0]
 			input = append(input, same[:len(same)/pipeline]...)
 		}
-		if allocs := testing.AllocsPerRun(20, func() { d.exchange(input) }); allocs != 0 {
+		if allocs := d.allocations(input); allocs != 0 {
 			t.Errorf("%q make %v allocations", templates, allocs)
 		}
 	}

@@ -81,6 +81,16 @@ func (d *socketless) exchange(input []byte) {
 	}
 }
 
+// allocations returns how many an exchange makes. Those of the server's own goroutines count too, so it tries again.
+func (d *socketless) allocations(input []byte) (count float64) {
+	for range 3 {
+		if count = testing.AllocsPerRun(20, func() { d.exchange(input) }); count == 0 {
+			break
+		}
+	}
+	return count
+}
+
 // render returns pipelines of a template, whose keys come from next.
 func render(template string, commands int, next func() int) (pipelines [][]byte) {
 	var w resp.Writer

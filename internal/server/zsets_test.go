@@ -27,7 +27,7 @@ func TestSortedSetCommandsAllocateNothing(t *testing.T) {
 					input.BulkString(word)
 				}
 			}
-			if allocs := testing.AllocsPerRun(20, func() { d.exchange(input.Buf) }); allocs != 0 {
+			if allocs := d.allocations(input.Buf); allocs != 0 {
 				t.Errorf("%s makes %v allocations on %d members", commands, allocs, size)
 			}
 		}

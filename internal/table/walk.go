@@ -129,10 +129,12 @@ func (t *Table) Compact(c *mem.Cache, cursor uint64, move func(entry mem.Ref) me
 	if s.buckets != 0 {
 		s.buckets = c.Compact(s.buckets)
 	}
-	var batch [bucketSlots]mem.Ref
+	var batch [rebuildStride * bucketSlots]mem.Ref
 	for i := range s.width {
+		if i%rebuildStride == 0 {
+			s.prefetched(c.Heap, i, batch[:0])
+		}
 		b := s.bucket(c.Heap, i)
-		c.Prefetch(b.appendRefs(batch[:0]))
 		for used := b.tagged(0) ^ allSlots; used != 0; used &= used - 1 {
 			b.setRef(used.first(), move(b.ref(used.first())))
 		}

@@ -111,21 +111,20 @@ func (r *Ring) queue(s submission) {
 	r.queued++
 }
 
-// Receive reads a socket into the ring's buffers. A standing one completes each time, until an error or Cancel.
-// It must not be used on a Unix socket, where it can miss an end of input that comes just behind the last bytes.
-func (r *Ring) Receive(fd int, standing bool, tag uint64) {
-	s := submission{opcode: opRecv, flags: submissionSelectBuffer, fd: int32(fd), tag: tag}
-	if standing {
-		s.ioprio = recvMultishot
-	}
-	r.queue(s)
+// Receive reads a socket into the ring's buffers, and completes each time, until an error or Cancel. On a Unix socket it
+// can miss an end of input that comes just behind the last bytes, so use AwaitEnd too.
+func (r *Ring) Receive(fd int, tag uint64) {
+	r.queue(submission{opcode: opRecv, flags: submissionSelectBuffer, ioprio: recvMultishot, fd: int32(fd), tag: tag})
 }
 
 // AwaitReadable completes once a read of a socket would not wait.
-func (r *Ring) AwaitReadable(fd int, tag uint64) {
-	// The kernel swaps the halves of this field on a big-endian machine.
-	events := uint32(unix.POLLIN)
-	if cpu.IsBigEndian {
+func (r *Ring) AwaitReadable(fd int, tag uint64) { r.await(fd, unix.POLLIN, tag) }
+
+// AwaitEnd completes once a socket's peer will send no more.
+func (r *Ring) AwaitEnd(fd int, tag uint64) { r.await(fd, unix.POLLRDHUP, tag) }
+
+func (r *Ring) await(fd int, events uint32, tag uint64) {
+	if cpu.IsBigEndian { // the kernel swaps the halves of this field
 		events <<= 16
 	}
 	r.queue(submission{opcode: opPoll, fd: int32(fd), opFlags: events, tag: tag})

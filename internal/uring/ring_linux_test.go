@@ -38,13 +38,15 @@ func TestBothLayoutsDeliverEveryByteInOrder(t *testing.T) {
 				}
 			}()
 			var got []byte
-			r.Receive(pair[0], false, 1)
-			for ended := false; !ended; r.ReturnBuffers() {
+			r.Receive(pair[0], 1)
+			for ; len(got) < len(want); r.ReturnBuffers() {
 				r.Enter(true)
 				for done := range r.Completions() {
 					got = append(got, r.Received(done)...)
-					if ended = done.Result <= 0 && done.Result != -int32(unix.ENOBUFS); !ended && !done.More() {
-						r.Receive(pair[0], false, 1)
+					if done.Result <= 0 && done.Result != -int32(unix.ENOBUFS) && len(got) < len(want) {
+						t.Fatalf("a receive ended with %d", done.Result)
+					} else if !done.More() {
+						r.Receive(pair[0], 1)
 					}
 				}
 			}

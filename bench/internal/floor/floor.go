@@ -133,7 +133,7 @@ func (l *loop) turn(sleep bool) bool {
 		if !c.reading && l.bulk != nil {
 			l.ring.AwaitReadable(c.fd, uint64(2*i+opReceive))
 		} else if !c.reading {
-			l.ring.Receive(c.fd, true, uint64(2*i+opReceive))
+			l.ring.Receive(c.fd, uint64(2*i+opReceive))
 		}
 		c.reading = true
 	}
