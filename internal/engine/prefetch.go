@@ -38,7 +38,7 @@ type prefetcher struct {
 // gate, but no lock.
 func (w *Worker) Prepare(key *Key, db int, name []byte, write bool) {
 	p, space := &w.prefetcher, w.engine.space
-	hash := space.Hash(name)
+	hash := space.AddSlot(space.Scatter(name), name)
 	key.Name, key.Hash, key.Write, key.probe = name, hash, write, 0
 	if i := uint(p.count); i < maxPrefetched && (w.entered || w.tryEnter()) {
 		p.probes[i].Table, p.probes[i].Hash = space.TableOf(db, hash), hash

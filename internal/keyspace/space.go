@@ -61,10 +61,14 @@ func (s *Space) Shards() int { return s.shards }
 func (s *Space) NewEnv() *value.Env { return &value.Env{Cache: s.heap.NewCache(), Seed: s.seed} }
 
 // Hash returns a key's hash, which picks its part and its shard.
-func (s *Space) Hash(key []byte) uint64 {
-	hash := maphash.Bytes(s.seed, key) & s.hashMask
+func (s *Space) Hash(key []byte) uint64 { return s.AddSlot(s.Scatter(key), key) }
+
+// Scatter is the first half of Hash. The compiler inlines each half but not the whole, so hot paths call both.
+func (s *Space) Scatter(key []byte) uint64 { return maphash.Bytes(s.seed, key) & s.hashMask }
+
+// AddSlot is the second half. The other bits stay, so keys with one hash tag spread over their table as any do.
+func (s *Space) AddSlot(hash uint64, key []byte) uint64 {
 	if s.bySlot {
-		// The other bits are still of the whole key, so those with one hash tag spread over their table as any do.
 		hash |= uint64(slot.Of(key)) << shardShift
 	}
 	return hash
@@ -75,7 +79,8 @@ func (s *Space) HashOf(r Record) uint64 {
 	if kept := r.keptHash(); kept != nil {
 		return *kept
 	}
-	return s.Hash(r.Key())
+	key := r.Key()
+	return s.AddSlot(s.Scatter(key), key)
 }
 
 // Databases returns the number of databases.
