@@ -82,7 +82,7 @@ func TestUnevenSlotsAreScannedAndSwept(t *testing.T) {
 	for cursor, first := uint64(0), true; first || cursor != 0; first = false {
 		f.mustShort(nil, func(tx *Tx) {
 			var err error
-			cursor, err = tx.Scan(cursor, 7, func(name []byte, _ keyspace.Kind) error { seen[string(name)]++; return nil })
+			cursor, err = tx.Scan(cursor, 7, nil, func(name []byte, _ keyspace.Kind) error { seen[string(name)]++; return nil })
 			if err != nil || cursor >= 1<<53 {
 				t.Errorf("cursor %d: %v", cursor, err)
 			}
