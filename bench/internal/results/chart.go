@@ -12,6 +12,7 @@ import (
 // The chart's measures, in pixels.
 const (
 	chartWidth, labelWidth, barsWidth = 760, 340, 360
+	valueWidth                        = 52
 	headingHeight, rowHeight          = 30, 26
 	barHeight, footHeight             = 16, 30
 )
@@ -52,7 +53,11 @@ func (c *canvas) panel(heading string, bars []reading) {
 	for _, r := range bars {
 		c.text(labelWidth-10, c.y+13, `text-anchor="end"`, r.Label)
 		fmt.Fprintf(c, `<rect x="%d" y="%d" width="%.0f" height="%d" rx="2" fill="%s"/>`+"\n", labelWidth, c.y, x(r.value)-labelWidth, barHeight, barColour)
-		c.text(x(r.value)+6, c.y+13, `font-weight="600"`, r.format(r.value))
+		end := x(r.value)
+		if end < x(1) && end+valueWidth > x(1) { // the line would cross the figure
+			end = x(1)
+		}
+		c.text(end+6, c.y+13, `font-weight="600"`, r.format(r.value))
 		c.y += rowHeight
 	}
 	fmt.Fprintf(c, `<path d="M%.0f %dV%d" stroke="%s" stroke-dasharray="3 3"/>`+"\n", x(1), top-4, c.y-4, inkColour)

@@ -106,7 +106,7 @@ func (r *Rig) Describe() (string, error) {
 		return "", err
 	}
 	machine, err := describeMachine()
-	text := fmt.Sprintf("%s; %s; %d rounds of %v", strings.Join(versions, ", "), machine, r.Rounds, r.Duration)
+	text := fmt.Sprintf("%s; %s; rounds: %d of %v", strings.Join(versions, ", "), machine, r.Rounds, r.Duration)
 	if extra := slices.Concat(r.SorrelEnv, r.SorrelArgs); len(extra) > 0 {
 		text += fmt.Sprintf("; Sorrel runs with `%s`", strings.Join(extra, " "))
 	}

@@ -120,11 +120,13 @@ func addRow(table *report.Table, name string, i interval) {
 	rig.Progress("  %s", line)
 }
 
-// drift compares the highest of the early intervals with the median of the late ones, so that one disturbance is no failure.
+// drift compares the highest of the early intervals with the lowest of the late ones. A leak raises them all, and a busy
+// machine or the sawtooth of compaction only some.
 func drift(seen []interval) (err error) {
 	for _, g := range gauges {
-		early := g.of(slices.MaxFunc(seen[1:1+compared], func(a, b interval) int { return cmp.Compare(g.of(a), g.of(b)) }))
-		if late := report.Median(seen[len(seen)-compared:], g.of); late > early*g.factor+g.more {
+		order := func(a, b interval) int { return cmp.Compare(g.of(a), g.of(b)) }
+		early, late := g.of(slices.MaxFunc(seen[1:1+compared], order)), g.of(slices.MinFunc(seen[len(seen)-compared:], order))
+		if late > early*g.factor+g.more {
 			err = errors.Join(err, fmt.Errorf("%s went from %s to %s", g.name, g.format(early), g.format(late)))
 		}
 	}

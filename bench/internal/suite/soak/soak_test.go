@@ -16,7 +16,7 @@ func TestDriftIsASteadyRiseAndNotASpike(t *testing.T) {
 	if err := errors.Join(drift(flat), drift(spiked)); err != nil {
 		t.Error(err)
 	}
-	if err := drift(leaking); err == nil || err.Error() != "resident memory went from 109 MB to 124 MB" {
+	if err := drift(leaking); err == nil || err.Error() != "resident memory went from 109 MB to 121 MB" {
 		t.Errorf("a leak gave %v", err)
 	}
 }
