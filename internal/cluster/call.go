@@ -18,6 +18,8 @@ type caller struct {
 	peers *group.Client
 	// patience bounds a wait for one node's greeting. Its answer, which may need a commit, has answerFactor times that.
 	patience time.Duration
+	// ready, unless it is nil, has connections that were made ahead of need, by address. Each is used once.
+	ready map[string]*group.Stream
 }
 
 const answerFactor = 2
@@ -26,7 +28,9 @@ var errAnotherGroup = errors.New("a node of another group answers there")
 
 // open makes a request of one node, which must be in a certain group unless that is 0. The stream ends with ctx.
 func (c caller) open(ctx context.Context, id uint64, address string, r request) (s *group.Stream, a answer, err error) {
-	if s, err = c.peers.Open(ctx, address, c.patience); err != nil {
+	if s = c.ready[address]; s != nil {
+		delete(c.ready, address)
+	} else if s, err = c.peers.Open(ctx, address, c.patience); err != nil {
 		return nil, a, err
 	}
 	switch s.SetPatience(answerFactor * c.patience); {

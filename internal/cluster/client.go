@@ -25,7 +25,7 @@ type Client struct {
 
 // NewClient returns a Client that finds the cluster through any of some group ports.
 func NewClient(peers *group.Client, seeds ...string) *Client {
-	return &Client{caller: caller{peers, operatorPatience}, seeds: seeds}
+	return &Client{caller: caller{peers: peers, patience: operatorPatience}, seeds: seeds}
 }
 
 // Status is a cluster at about one time.

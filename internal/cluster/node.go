@@ -73,7 +73,7 @@ func Attach(o Options) (*group.Node, error) {
 	return g, nil
 }
 
-func (n *node) caller() caller { return caller{n.group.Peers(), 2 * n.timeout} }
+func (n *node) caller() caller { return caller{peers: n.group.Peers(), patience: 2 * n.timeout} }
 
 // Announcement implements group.Extension.
 func (n *node) Announcement() string {

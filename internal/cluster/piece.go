@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/sorreldb/sorrel/internal/cluster/transfer"
+	"github.com/sorreldb/sorrel/internal/group"
 )
 
 const (
@@ -43,7 +44,8 @@ func (l *leader) handOver(p Piece, m *Map) error {
 	ctx, cancel := context.WithCancelCause(l.ctx)
 	defer cancel(nil)
 	l.running.Go(func() { l.cancelIfUnwanted(ctx, cancel, p) })
-	s, _, _, err := l.caller().tryOnce(ctx, p.To, l.addresses(p.To), request{Do: doTake, Cluster: m.Cluster, Piece: &p, Map: m})
+	c := l.caller()
+	s, _, addresses, err := c.tryOnce(ctx, p.To, l.addresses(p.To), request{Do: doTake, Cluster: m.Cluster, Piece: &p, Map: m})
 	if err != nil {
 		return causeOr(ctx, err)
 	}
@@ -54,8 +56,12 @@ func (l *leader) handOver(p Piece, m *Map) error {
 	if err := sender.CatchUp(); err != nil {
 		return causeOr(ctx, err)
 	}
+	// Clients are not to wait for a handshake.
+	if standby, err := c.peers.Open(ctx, addresses[0], c.patience); err == nil {
+		c.ready = map[string]*group.Stream{addresses[0]: standby}
+	}
 	l.step(Copied)
-	if err := l.switchOwner(ctx, cancel, p, sender); err != nil && l.announced == p.Number {
+	if err := l.switchOwner(ctx, cancel, p, sender, c); err != nil && l.announced == p.Number {
 		return err
 	} else if err != nil {
 		return causeOr(ctx, err)
@@ -87,7 +93,7 @@ func (l *leader) cancelIfUnwanted(ctx context.Context, cancel context.CancelCaus
 var errSlow = errors.New("the slots have been held for too long: the target is slow, or a command on them is")
 
 // switchOwner is all that happens while a piece's slots are held.
-func (l *leader) switchOwner(ctx context.Context, cancel context.CancelCauseFunc, p Piece, sender *transfer.Sender) error {
+func (l *leader) switchOwner(ctx context.Context, cancel context.CancelCauseFunc, p Piece, sender *transfer.Sender, c caller) error {
 	impatience := time.AfterFunc(holdTimeouts*l.timeout, func() { cancel(errSlow) })
 	defer impatience.Stop()
 	began := time.Now()
@@ -121,15 +127,15 @@ func (l *leader) switchOwner(ctx context.Context, cancel context.CancelCauseFunc
 		return err
 	}
 	l.step(Released)
-	return l.awaitOwner(p)
+	return l.awaitOwner(c, p)
 }
 
 // awaitOwner is for a caller that holds a released piece's slots. Until the target owns them, it would send clients back.
-func (l *leader) awaitOwner(p Piece) (err error) {
+func (l *leader) awaitOwner(c caller, p Piece) (err error) {
 	ctx, cancel := context.WithTimeout(l.ctx, ownerTimeouts*l.timeout)
 	defer cancel()
 	for l.announced = p.Number; ; {
-		if err = l.haveOwned(ctx, p); err == nil || isRefusal(err) || !pause(ctx, askInterval) {
+		if err = l.haveOwned(ctx, c, p); err == nil || isRefusal(err) || !pause(ctx, askInterval) {
 			return err
 		}
 	}
@@ -155,11 +161,11 @@ func (l *leader) conclude(o outcome) (err error) {
 	switch {
 	case !o.Released || l.owned == o.Number:
 	case l.announced == o.Number:
-		err = l.haveOwned(l.ctx, o.Piece)
+		err = l.haveOwned(l.ctx, l.caller(), o.Piece)
 	default:
 		var release func()
 		if release, err = l.instance.HoldSlots(l.ctx, o.Slots); err == nil {
-			err = l.awaitOwner(o.Piece)
+			err = l.awaitOwner(l.caller(), o.Piece)
 			release()
 		}
 	}
@@ -169,8 +175,9 @@ func (l *leader) conclude(o outcome) (err error) {
 	return l.end(o)
 }
 
-func (l *leader) haveOwned(ctx context.Context, p Piece) error {
-	_, err := l.ask(ctx, p.To, request{Do: doOwn, Piece: &p})
+func (l *leader) haveOwned(ctx context.Context, c caller, p Piece) error {
+	_, h, _ := l.state()
+	_, _, err := c.ask(ctx, p.To, l.addresses(p.To), request{Do: doOwn, Cluster: h.Cluster, Piece: &p})
 	if err == nil {
 		l.owned = p.Number
 		l.step(Owned)

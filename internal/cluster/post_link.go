@@ -87,7 +87,7 @@ func (k *postLink) run(ctx context.Context) {
 		cluster, _ := k.post.addressees()
 		own := k.post.group.GroupStatus()
 		r := request{Do: doPublish, Cluster: cluster, From: &group.Status{Node: own.Node, Group: own.Group}}
-		if s, a, err := (caller{k.post.group.Peers(), postPatience}).open(ctx, k.to.group, k.to.address, r); err == nil && a.Done {
+		if s, a, err := (caller{peers: k.post.group.Peers(), patience: postPatience}).open(ctx, k.to.group, k.to.address, r); err == nil && a.Done {
 			k.pump(ctx, s)
 			continue
 		} else if err == nil {

@@ -5,9 +5,6 @@ import (
 	"time"
 )
 
-// MaxPacketBytes is the most that a Stream carries at once.
-const MaxPacketBytes = maxPacketBytes
-
 // Stream is a connection to a group's port, for an Extension. Its packets are private, and come unaltered and in order.
 // One goroutine may send while another receives.
 type Stream struct {
