@@ -24,6 +24,8 @@ type keySurvey struct {
 	types                      []*keyType
 	expected, keys, namesBytes int64
 	bar                        progress
+	// inCluster says that the server has accepted READONLY, without which a follower would redirect every key.
+	inCluster bool
 }
 
 func (p *program) findBigKeys(ctx context.Context) error {
@@ -36,6 +38,11 @@ func (p *program) findBigKeys(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	readOnly, err := p.session.pipeline(ctx, []string{"READONLY"})
+	if err != nil {
+		return err
+	}
+	s.inCluster = !readOnly[0].IsError()
 	p.out.print("\n# Scanning the database for the biggest key of each type.\n# To go gently, -i 0.1 pauses after every 100 calls of SCAN.\n\n")
 	s.expected = size.Int()
 	s.bar = p.startProgress("Scanning", s.expected)
@@ -81,11 +88,12 @@ func (s *keySurvey) measure(ctx context.Context, keys []string) error {
 	return err
 }
 
-// askAll passes over a key that has changed its type meanwhile, which then counts as empty.
+// askAll passes over a key that has changed its type or its node meanwhile, which then counts as empty.
 func (s *keySurvey) askAll(ctx context.Context, asks [][]string) ([]client.Reply, error) {
 	replies, err := s.session.pipeline(ctx, asks...)
 	for i, reply := range replies {
-		if reply.IsError() && !strings.HasPrefix(reply.Text, "WRONGTYPE") {
+		changed := strings.HasPrefix(reply.Text, "WRONGTYPE") || s.inCluster && strings.HasPrefix(reply.Text, "MOVED")
+		if reply.IsError() && !changed {
 			return nil, fmt.Errorf("%s of %s failed: %s", asks[i][0], quoted(asks[i][len(asks[i])-1]), reply.Text)
 		}
 	}
