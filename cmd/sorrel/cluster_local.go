@@ -53,17 +53,17 @@ func (l *localGroups) introduceCluster(ctx context.Context, founders int) error 
 	}
 	fmt.Fprintln(l.out)
 	a := admin.Admin{Client: client, Out: l.out}
+	change := "rebalance " + names[0].Address + "=2"
 	if _, absent := client.Map(ctx); absent != nil {
+		if founders < l.groups {
+			change = "add " + names[founders].Address
+		}
 		err = a.Create(ctx, names[:founders])
 	} else {
 		err = a.Wait(ctx)
 	}
 	if err != nil {
 		return err
-	}
-	change := "rebalance " + names[0].Address + "=2"
-	if founders < l.groups {
-		change = "add " + names[founders].Address
 	}
 	_, err = fmt.Fprintf(l.out, `
 Use it:                  redis-cli -c -p %d

@@ -14,7 +14,7 @@ import (
 const (
 	watchInterval = 100 * time.Millisecond
 	// stallAfter is how long nothing may happen before the groups are asked why.
-	stallAfter = 3 * time.Second
+	stallAfter = 2 * time.Second
 	// progressLines is about how many lines stand in for a bar.
 	progressLines = 10
 )

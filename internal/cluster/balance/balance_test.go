@@ -88,7 +88,7 @@ func TestPlansAreFairAndSmallest(t *testing.T) {
 func TestNeighboursGiveFromTheirCommonBoundary(t *testing.T) {
 	has := append(Divide(even(2)), slot.Set{})
 	after, _ := apply(t, has, Plan(has, even(3)))
-	if got := after[2].String(); got != "5462-10922" {
+	if got := after[2].String(); got != "5461-10921" {
 		t.Errorf("the third group has %s", got)
 	}
 }
@@ -109,6 +109,14 @@ func TestGrowingByOneStaysEvenWithFewRanges(t *testing.T) {
 		t.Errorf("%d ranges", n)
 	} else {
 		t.Logf("%d ranges", n)
+	}
+}
+
+func TestEmptyingAGroupAndFillingItLeavesNoSliver(t *testing.T) {
+	has := Divide(even(3))
+	has, _ = apply(t, has, Plan(has, []int64{1, 1, 0}))
+	if has, _ = apply(t, has, Plan(has, even(3))); countRanges(has) != 3 {
+		t.Errorf("the groups have %v", has)
 	}
 }
 

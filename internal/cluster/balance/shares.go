@@ -18,8 +18,10 @@ func shares(has []slot.Set, weights []int64) []int {
 		counts[i] = int(slot.Count * weight / total)
 		switch left -= counts[i]; {
 		case slot.Count*weight%total == 0:
+		case has[i].Len() > counts[i] && hasRangeOf(has[i], has[i].Len()-counts[i]):
+			wouldGive = append(wouldGive, i) // last, since one slot more would be a range of its own
 		case has[i].Len() > counts[i]:
-			wouldGive = append(wouldGive, i)
+			wouldGive = slices.Insert(wouldGive, 0, i)
 		case has[i].Len() < counts[i]:
 			wouldTake = slices.Insert(wouldTake, 0, i) // before those that could be left alone
 		default:
@@ -30,6 +32,10 @@ func shares(has []slot.Set, weights []int64) []int {
 		counts[i]++
 	}
 	return counts
+}
+
+func hasRangeOf(set slot.Set, length int) bool {
+	return slices.ContainsFunc(set.Ranges(), func(r slot.Range) bool { return int(r.Last-r.First)+1 == length })
 }
 
 // Present returns the weights that keep the groups in their proportions, and the mean of those that are not 0. Counts

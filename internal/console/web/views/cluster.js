@@ -116,7 +116,7 @@ const swatch = (group) => svg("svg", { class: "swatch", viewBox: "0 0 1 1", "ari
 /** @param {Move[]} moves */
 function moveTable(moves) {
   const named = (/** @type {Group | undefined} */ group) => h("span", { class: "controls" }, swatch(group), h("code", {}, group?.name ?? "?"));
-  return card("Moves under way", table([["From"], ["To"], ["Slots left", "number"], ["Ranges", "grow extra"]],
+  return card("Moves under way", table([["From", "nodes"], ["To", "nodes"], ["Slots", "number"], ["Ranges", "grow extra"]],
     moves.map((move) => [named(move.from), named(move.to), count(slotsIn(move)), rangeList(move.ranges)])));
 }
 
