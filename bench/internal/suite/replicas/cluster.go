@@ -1,8 +1,10 @@
 package replicas
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/sorreldb/sorrel/bench/internal/report"
@@ -33,8 +35,8 @@ var redisMethods = []method{
 
 func moveGroup() rig.Group {
 	g := rig.Group{Name: "cluster/move"}
-	took := g.Table("time to move half of 2M keys, against each of Redis's methods (worst round)", report.Time, report.Lower)
-	pause := g.Table("a writer's longest wait, median of the rounds (worst round)", report.Time, report.Unranked)
+	took := g.Table("time to move half of 2M keys, against each of Redis's methods", report.Time, report.Lower)
+	pause := g.Table("a writer's longest wait in any round (median of the rounds)", report.Time, report.Unranked)
 	for _, shape := range []topology{{"1-node", 1, rig.Journalled("always")}, {"3-nodes", trioSize, rig.Journalled("always")}, {"1-node-redis-without-log", 1, nil}} {
 		g.Add(shape.name, func(r *rig.Rig) error {
 			moves, redis := make([][]move, len(r.Specs)), len(r.Columns.Subjects)
@@ -51,8 +53,8 @@ func moveGroup() rig.Group {
 						return err
 					}
 				}
-				took.Add(shape.name+", "+m.name, r.Row(func(i int) report.Cell { return moveCell(moves[i], func(m move) time.Duration { return m.took }) }))
-				pause.Add(shape.name+", "+m.name, r.Row(func(i int) report.Cell { return moveCell(moves[i], func(m move) time.Duration { return m.pause }) }))
+				took.Add(shape.name+", "+m.name, r.Row(func(i int) report.Cell { return tookCell(moves[i]) }))
+				pause.Add(shape.name+", "+m.name, r.Row(func(i int) report.Cell { return pauseCell(moves[i]) }))
 			}
 			return nil
 		})
@@ -60,15 +62,19 @@ func moveGroup() rig.Group {
 	return g
 }
 
-func moveCell(moves []move, figure func(move) time.Duration) report.Cell {
+func tookCell(moves []move) report.Cell {
 	if len(moves) == 0 {
 		return report.Cell{Absent: true}
 	}
-	var worst time.Duration
-	for _, m := range moves {
-		worst = max(worst, figure(m))
+	return report.Cell{Value: report.Median(moves, func(m move) float64 { return float64(m.took) })}
+}
+
+func pauseCell(moves []move) report.Cell {
+	if len(moves) == 0 {
+		return report.Cell{Absent: true}
 	}
-	return report.Cell{Value: report.Median(moves, func(m move) float64 { return float64(figure(m)) }), Note: report.Time(float64(worst))}
+	worst := slices.MaxFunc(moves, func(a, b move) int { return cmp.Compare(a.pause, b.pause) })
+	return report.Cell{Value: float64(worst.pause), Note: report.Time(report.Median(moves, func(m move) float64 { return float64(m.pause) }))}
 }
 
 func measureMoves(r *rig.Rig, spec server.Spec, shape topology, m method, ours bool) (moves []move, _ error) {
