@@ -16,7 +16,7 @@ import (
 )
 
 // partingPatience is how long a receiver that has failed waits for the sender to hear why, and hang up.
-const partingPatience = time.Second
+const partingPatience = 10 * time.Second
 
 var errServed = errors.New("the target already serves some of the slots")
 

@@ -263,3 +263,13 @@ func TestServedSlotsAreNotOverwritten(t *testing.T) {
 		t.Errorf("Receive gave %v", err)
 	}
 }
+
+func TestWhatCannotWaitIsBounded(t *testing.T) {
+	o, huge := newOutbox(), make([]byte, maxPartWeight)
+	for range maxOutboxBytes/maxPartWeight + 1 {
+		must(t, o.add(writers, huge))
+	}
+	if err := o.add(writers, []byte("more")); !errors.Is(err, errOutrun) {
+		t.Errorf("a full outbox gave %v", err)
+	}
+}
