@@ -1,6 +1,8 @@
 package command
 
 import (
+	"errors"
+
 	"github.com/sorreldb/sorrel/internal/command/spec"
 	"github.com/sorreldb/sorrel/internal/engine"
 	"github.com/sorreldb/sorrel/internal/script"
@@ -46,13 +48,13 @@ func (h *scriptHost) route(command *Command, args [][]byte) error {
 	if r.include(command, args, nil); !r.some {
 		return nil
 	}
-	switch err := c.redirect(r, command.Flags, x.slots); err { //nolint:errorlint // never wrapped
-	case nil:
-	case errCrossSlot:
+	switch err := c.redirect(r, command.Flags, x.slots); {
+	case err == nil:
+	case errors.Is(err, errCrossSlot):
 		return errorf("ERR Command '%s' in script attempted to access keys that don't hash to the same slot", command.Name)
-	case errClusterDown:
+	case errors.Is(err, errClusterDown):
 		return errScriptWhileDown
-	case errOnlyReads:
+	case errors.Is(err, errOnlyReads):
 		return errScriptOnlyReads
 	default:
 		return errScriptNonLocal

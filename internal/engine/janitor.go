@@ -133,7 +133,8 @@ func (j *janitor) expireKeys() {
 			allowed := false
 			j.step(0, nil, func(tx *Tx) {
 				allowed = tx.maySweep()
-				for swept, more := false, false; allowed && !swept && len(due) > 0; due = due[1:] {
+				for swept := false; allowed && !swept && len(due) > 0; due = due[1:] {
+					var more bool
 					tx.db = int(due[0].db)
 					if swept, more = tx.sweep(due[0].shard); more {
 						left = append(left, due[0])
