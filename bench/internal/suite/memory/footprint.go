@@ -23,7 +23,8 @@ const (
 	sessionFill = "SET key:{key} {data:50} EX 86400"
 	keyExists   = "EXISTS key:{key}"
 
-	totalElements = 1_000_000 // over all the collections of one row
+	// A row's collections have this many elements of 10 bytes in all. Of larger ones, half as many take more room.
+	totalElements = 1_000_000
 	// packedElements is the size up to which no server keeps a collection in a hash table.
 	packedElements = 100
 	// warmUpElements are written and deleted before the empty server is measured.
@@ -32,9 +33,9 @@ const (
 
 var elementCounts = []int{6, packedElements, 1000, 100_000}
 
-func collections(name, fill, read string) (rows []footprint) {
+func collections(name, fill, read string, total int) (rows []footprint) {
 	for _, n := range elementCounts {
-		rows = append(rows, footprint{fmt.Sprintf("%s/%d-per-key", name, n), rig.Dataset{Fill: fill, Keys: totalElements / n, Elements: n}, read})
+		rows = append(rows, footprint{fmt.Sprintf("%s/%d-per-key", name, n), rig.Dataset{Fill: fill, Keys: total / n, Elements: n}, read})
 	}
 	return rows
 }
@@ -50,11 +51,15 @@ func elementsGroup() rig.Group {
 	var rows []footprint
 	for _, size := range []int{10, 30, 50} {
 		element, value, suffix := strings.Repeat("{elem}", size/10), fmt.Sprintf("{data:%d}", size), fmt.Sprintf("/%d-bytes", size)
+		total := totalElements
+		if size > 10 {
+			total /= 2
+		}
 		rows = slices.Concat(rows,
 			stringKeys("string"+suffix, "SET key:{key} "+value, 0.7, 1, 1.5),
-			collections("hash"+suffix, "HSET key:{key} "+element+" "+value, "HEXISTS key:{key} "+element),
-			collections("set"+suffix, "SADD key:{key} "+element, "SISMEMBER key:{key} "+element),
-			collections("zset"+suffix, "ZADD key:{key} {digits:9} "+element, "ZSCORE key:{key} "+element),
+			collections("hash"+suffix, "HSET key:{key} "+element+" "+value, "HEXISTS key:{key} "+element, total),
+			collections("set"+suffix, "SADD key:{key} "+element, "SISMEMBER key:{key} "+element, total),
+			collections("zset"+suffix, "ZADD key:{key} {digits:9} "+element, "ZSCORE key:{key} "+element, total),
 		)
 	}
 	return footprintGroup("memory/elements", rows)
@@ -71,9 +76,9 @@ func keysGroup() rig.Group {
 
 func othersGroup() rig.Group {
 	return footprintGroup("memory/others", slices.Concat(
-		collections("intset", "SADD key:{key} {id}", "SISMEMBER key:{key} {id}"),
-		collections("stream", "XADD key:{key} * sensor {digits:4} reading {data:10}", ""),
-		collections("list", "RPUSH key:{key} {elem}", ""),
+		collections("intset", "SADD key:{key} {id}", "SISMEMBER key:{key} {id}", totalElements),
+		collections("stream", "XADD key:{key} * sensor {digits:4} reading {data:10}", "", totalElements),
+		collections("list", "RPUSH key:{key} {elem}", "", totalElements),
 	))
 }
 
