@@ -11,17 +11,8 @@ import (
 )
 
 const (
-	// A script may reach one part in headroomPerScript of what the process can still bear. The rest is for its garbage,
-	// its replies and its effects.
-	headroomPerScript = 5
-	minScriptBytes    = 16 << 20
-	// effectShare is the part of a script's memory that bounds its journal frame and its events, which last until it ends.
-	effectShare = 2
-
-	errScriptEffects  script.Stop = "script has made more changes than can be committed at once"
-	errScriptEvents   script.Stop = "script has caused more events than can be held until it ends"
-	errNotFromScript  replyError  = "ERR This Redis command is not allowed from script"
-	errReadOnlyScript replyError  = "ERR Write commands are not allowed from read-only scripts."
+	errNotFromScript  replyError = "ERR This Redis command is not allowed from script"
+	errReadOnlyScript replyError = "ERR Write commands are not allowed from read-only scripts."
 )
 
 // scriptHost is the server as the script that an executor is running sees it.
@@ -31,44 +22,13 @@ type scriptHost struct {
 
 	readOnly, wrote, failed bool
 	inCommand               bool
-	writtenBytes            int
 	polledWork              int
-	shownBytes              int // to monitors
-	memoryBytes             int // 0 until it is needed
+	scriptBudget
 	// clock is what TIME gives. It is read when first needed, which is no later than the first Poll.
 	clock time.Time
 	began time.Duration // by Instance.Uptime
 	reach reach         // in a cluster, of its keys and its commands so far
 	busy  *busyScript   // nil until the script has taken too long
-}
-
-// scriptRoom returns the memory that a script may have now. A full server has less to give.
-func (in *Instance) scriptRoom() int {
-	if special(in.special.Load())&loading != 0 {
-		return script.MaxMemoryBytes // a library that has been loaded once must load again
-	}
-	return min(max(in.engine.Headroom()/headroomPerScript, minScriptBytes), script.MaxMemoryBytes)
-}
-
-func (h *scriptHost) memory() int {
-	if h.memoryBytes == 0 {
-		h.memoryBytes = h.call.Instance().scriptRoom()
-	}
-	return h.memoryBytes
-}
-
-func (h *scriptHost) overflows(effectBytes int) bool {
-	return effectBytes > minScriptBytes/effectShare && effectBytes > h.memory()/effectShare
-}
-
-// mayShow bounds the lines that wait for monitors. Being watched must not make a script fail.
-func (h *scriptHost) mayShow(args [][]byte) bool {
-	const lineBytes, share = 512, 4
-	h.shownBytes += lineBytes
-	for _, arg := range args {
-		h.shownBytes += argBytes + len(arg)
-	}
-	return h.shownBytes <= h.memory()/share
 }
 
 // runScript runs a script or a function in the call's transaction.
@@ -164,23 +124,15 @@ func (h *scriptHost) admit(command *Command, args [][]byte) error {
 		}
 	}
 	if !writes {
-		// Tracked reads and misses are kept until the end too.
-		if h.overflows(h.call.Tx.PendingBytes()) {
-			return errScriptEvents
-		}
-		return nil
+		return h.affordRead()
 	}
 	if command.Flags&spec.DenyOOM != 0 {
 		if err := h.admitGrowth(); err != nil {
 			return err
 		}
 	}
-	// The requests are counted too, so that a script ends in the same way without a journal.
-	for _, arg := range args {
-		h.writtenBytes += 1 + len(arg)
-	}
-	if h.overflows(max(h.writtenBytes, h.call.Tx.PendingBytes())) {
-		return errScriptEffects
+	if err := h.affordWrite(args); err != nil {
+		return err
 	}
 	if command.Flags&spec.Write != 0 && !h.wrote {
 		if h.busy != nil && !h.busy.state.CompareAndSwap(killable, unkillable) {

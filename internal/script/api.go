@@ -108,7 +108,7 @@ func sha1Hex(s *lua.State) int {
 
 // looseInt reads an argument as an integer, which is 0 if it is not a number.
 func looseInt(s *lua.State, i int) int64 {
-	f, _ := lua.ToNumber(s.Arg(i))
+	f, _ := s.ToNumber(s.Arg(i))
 	return lua.ToInteger(f)
 }
 
@@ -140,7 +140,7 @@ func (w *world) log(s *lua.State) int {
 	if s.Top() < 2 {
 		raise(s, "redis.log() requires two arguments or more.")
 	}
-	if _, ok := lua.ToNumber(s.Arg(1)); !ok {
+	if _, ok := s.ToNumber(s.Arg(1)); !ok {
 		raise(s, "First argument must be a number (log level).")
 	}
 	levels, level := []slog.Level{slog.LevelDebug - 4, slog.LevelDebug, slog.LevelInfo, slog.LevelWarn}, looseInt(s, 1)

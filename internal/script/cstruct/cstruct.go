@@ -126,7 +126,7 @@ func (f *format) checkLength(data string, at uint64) {
 
 // popSize takes back the last result, as the length of a string.
 func popSize(s *lua.State, args int) uint64 {
-	n, ok := lua.ToNumber(s.Arg(s.Top()))
+	n, ok := s.ToNumber(s.Arg(s.Top()))
 	if !ok || s.Top() == args {
 		s.Errorf("format 'c0' needs a previous size")
 	}

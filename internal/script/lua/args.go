@@ -2,8 +2,12 @@ package lua
 
 import "slices"
 
-// maxResults bounds the values on a Go function's stack.
-const maxResults = 8000
+const (
+	// maxResults bounds the values on a Go function's stack.
+	maxResults = 8000
+	// scannedPerStep prices a string argument, which any Func may search once without paying more.
+	scannedPerStep = 4096
+)
 
 // Top returns how many values are on the running Func's stack: its arguments,
 // and then what it has pushed.
@@ -14,6 +18,9 @@ func (s *State) Arg(i int) Value { return s.l.Get(i) }
 
 // Push adds a result.
 func (s *State) Push(v Value) { s.l.Push(v) }
+
+// Pop removes the last n values from the running Func's stack.
+func (s *State) Pop(n int) { s.l.Pop(n) }
 
 // Return pushes v and returns 1.
 func (s *State) Return(v Value) int {
@@ -38,19 +45,23 @@ func (s *State) CheckNumber(i int) float64 {
 	if n, ok := v.(Number); ok {
 		return float64(n)
 	}
-	f, ok := s.toNumber(v)
+	f, ok := s.ToNumber(v)
 	if !ok {
 		s.TypeError(i, "number")
 	}
 	return f
 }
 
-// toNumber is ToNumber, paying for the length of a string.
-func (s *State) toNumber(v Value) (float64, bool) {
-	if text, ok := v.(String); ok {
-		s.Spend(len(text) / 4)
+// ToNumber returns the value of a number, or of a string that spells one.
+func (s *State) ToNumber(v Value) (float64, bool) {
+	switch v := v.(type) {
+	case Number:
+		return float64(v), true
+	case String:
+		s.Spend(len(v) / 4)
+		return ParseNumber(string(v))
 	}
-	return ToNumber(v)
+	return 0, false
 }
 
 // CheckInteger returns argument i as C's long.
@@ -76,6 +87,7 @@ func (s *State) CheckString(i int) string {
 	if !ok {
 		s.TypeError(i, "string")
 	}
+	s.Spend(len(text) / scannedPerStep)
 	return text
 }
 

@@ -28,13 +28,13 @@ func arithmeticOperator(symbol byte, event string) Func {
 		if result := s.Apply(ofNumbers); result != nil {
 			return s.Return(result)
 		}
-		_, leftOK := s.toNumber(s.Arg(1))
+		_, leftOK := s.ToNumber(s.Arg(1))
 		return s.Return(s.binaryMetamethod(event, "perform arithmetic on", 1, leftOK))
 	}
 }
 
 func negate(s *State) int {
-	if f, ok := s.toNumber(s.Arg(1)); ok {
+	if f, ok := s.ToNumber(s.Arg(1)); ok {
 		return s.Return(Number(-f))
 	}
 	s.Push(s.Arg(1))

@@ -89,7 +89,11 @@ func (s *State) writable(t *Table) *Table {
 	return t
 }
 
-func rawEqual(s *State) int { return s.Return(Bool(s.CheckAny(1) == s.CheckAny(2))) }
+func rawEqual(s *State) int {
+	text, _ := s.CheckAny(1).(String)
+	s.Spend(len(text) / comparedPerStep)
+	return s.Return(Bool(s.Arg(1) == s.CheckAny(2)))
+}
 
 func rawGet(s *State) int { return s.Return(s.CheckTable(1).Get(s.CheckAny(2))) }
 
@@ -118,7 +122,7 @@ func toNumber(s *State) int {
 	var f float64
 	var ok bool
 	if base := s.OptInt(2, 10); base == 10 {
-		f, ok = s.toNumber(s.CheckAny(1))
+		f, ok = s.ToNumber(s.CheckAny(1))
 	} else {
 		text := s.CheckString(1)
 		if base < 2 || base > 36 {

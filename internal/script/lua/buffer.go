@@ -61,3 +61,18 @@ func (b *buffer) finish() Value {
 	b.state.Charge(stringBytes)
 	return String(text)
 }
+
+// Grow returns buf with room for n more bytes, and charges for any new memory.
+func (s *State) Grow(buf []byte, n int) []byte {
+	if cap(buf)-len(buf) >= n {
+		return buf
+	}
+	return s.regrow(buf, n)
+}
+
+func (s *State) regrow(buf []byte, n int) []byte {
+	const leastBytes = 64
+	size := len(buf) + max(n, len(buf), leastBytes)
+	s.Charge(size)
+	return append(make([]byte, 0, size), buf...)
+}

@@ -153,6 +153,7 @@ func (s *State) resume(c *coroutine) Value {
 	}
 
 	if failure != nil {
+		clear(s.transfer)
 		if failure.Cause != nil {
 			s.throw(failure)
 		}

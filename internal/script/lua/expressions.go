@@ -42,7 +42,9 @@ func (p *parser) value(e *expression) ast.Expr {
 		e.node = p.applyQuickly(p.operator(getGlobal), globalGetter(e.name.name), p.site(p.lastLine), p.constant(String(e.name.name)))
 	}
 	if e.node == nil {
-		e.constant = p.intern(e.constant)
+		if e.isLiteral {
+			e.constant = p.intern(e.constant)
+		}
 		e.node = p.constant(e.constant)
 	}
 	e.form, e.callee = valueForm, nil
@@ -59,7 +61,7 @@ func (p *parser) read(e *expression) {
 	}
 	site := p.site(p.lastLine, table.name)
 	name, isField := key.(String)
-	if !isField {
+	if !isField || len(name) > longText {
 		e.node = p.applyBinary(getIndex, site, table, e.key)
 		return
 	}

@@ -43,7 +43,9 @@ type instruction struct {
 	captures []uint32     // the words after a closure's, which name its upvalues
 
 	isTarget bool
-	steps    int  // to pay for before it
+	steps    int // to pay for before it
+	compared int // as in a tick
+	tick     *tick
 	moved    bool // to where it runs only if a shortcut declines
 	shortcut *shortcut
 	detour   []instruction // for when the shortcut declines

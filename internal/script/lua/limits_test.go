@@ -119,6 +119,29 @@ func TestTheHookIsNeverFarAway(t *testing.T) {
 	}
 }
 
+// A library's variables, and a script's constants, were not made by the run that uses them.
+func TestStringsOfAnEarlierRunArePaidFor(t *testing.T) {
+	const size, rounds = hookSteps * scannedPerStep, 4
+	calls := 0
+	s := New(Options{Hook: func() error { calls++; return nil }})
+	long := strings.Repeat("x", 2*hookSteps*comparedPerStep)
+	s.Globals().SetField("A", String(strings.Repeat("x", size+1)))
+	s.Globals().SetField("B", String(long))
+	for _, use := range []string{
+		`if a == b then end`, `if b < a then end`, `if b <= '` + long + `' then end`, `rawequal(a, b)`,
+		`local v = t['` + long + `']`, `t['` + long + `'] = 1`, `pcall(collectgarbage, a)`, `tonumber(b)`,
+	} {
+		f, err := s.Compile("=test", `local a, b, t = A, B, {x = 1} for i = 1, `+strconv.Itoa(rounds)+` do `+use+` end`)
+		if err != nil {
+			t.Fatal(err)
+		}
+		calls = 0
+		if _, failure := s.Run(f); failure != nil || calls < rounds {
+			t.Errorf("%.30s: %d calls, %v", use, calls, failure)
+		}
+	}
+}
+
 // manyConstants uses up the constants that an instruction can name.
 func manyConstants() (source string) {
 	for i := range isConstant {
@@ -182,6 +205,8 @@ func TestNothingEscapesTheHook(t *testing.T) {
 		`return ('a'):rep(100):find(('a*'):rep(20) .. 'b')`,
 		`return ('('):rep(1e6):find('%b()')`,
 		`return ('a'):rep(1e6):gsub('.-b', '')`,
+		`local f = tonumber f = function() return f() end f()`,
+		`local f = type f = function(n) if n > 0 then f(n - 1) f(n - 1) end end f(100)`,
 		`table.insert({}, -2^31, nil)`,
 		`load(os.clock)`,
 	} {

@@ -2,7 +2,6 @@ package lua
 
 import (
 	"math"
-	"math/bits"
 	"slices"
 	"strconv"
 
@@ -10,14 +9,8 @@ import (
 	"github.com/yuin/gopher-lua/ast"
 )
 
-const (
-	// longFunction is the number of instructions above which a function must not run unmetered after a call.
-	longFunction = 256
-	// longText is the length above which comparing with a constant is work to be metered.
-	longText = 256
-	// spareConstants is how many of the constants that an instruction can name are kept from shortcuts that only save time.
-	spareConstants = 32
-)
+// spareConstants is how many of the constants that an instruction can name are kept from shortcuts that only save time.
+const spareConstants = 32
 
 // A linker finishes one compiled function.
 type linker struct {
@@ -134,46 +127,10 @@ func (l *linker) shortenCall(before []*instruction, call *instruction, plan plan
 	}
 }
 
-// placeTicks bounds the work between two ticks. Each loop has one already.
-func (l *linker) placeTicks() {
-	isLong, first := len(l.code) > longFunction, l.code[0]
-	for i, in := range l.code {
-		switch opcode := in.opcode(); {
-		case in.isCall() && in.shortcut == nil:
-			first.steps = len(l.code)
-			// Between a call and what takes all its results there must be nothing.
-			if next := l.code[i+1]; isLong && in.c() > 0 && next.opcode() != vm.OP_RETURN {
-				next.steps = max(next.steps, longFunction/8)
-			}
-		case opcode == vm.OP_EQ || opcode == vm.OP_LT || opcode == vm.OP_LE:
-			if l.operand(in.b()).mayBeLong() && l.operand(in.c()).mayBeLong() {
-				in.steps = max(in.steps, 1)
-			}
-		}
-	}
-	if isLong {
-		first.steps = len(l.code)
-	}
-	for _, in := range l.code {
-		if in.steps > 0 {
-			l.keepNear(l.tickBefore(in))
-		}
-	}
-}
-
-func (o operand) mayBeLong() bool {
-	text, _ := o.constant.(String)
-	return o.constant == nil || len(text) > longText
-}
-
-func (l *linker) tickBefore(in *instruction) *tick {
-	return &l.state.ticks[min(bits.Len(uint(in.steps))-1, len(l.state.ticks)-1)]
-}
-
 func (l *linker) assemble() {
 	for _, in := range l.code {
-		if in.pc = len(l.out.words); in.steps > 0 {
-			l.spring(l.tickBefore(in), in.site)
+		if in.pc = len(l.out.words); in.tick != nil {
+			l.spring(in.tick, in.site)
 		}
 		if in.shortcut != nil {
 			l.spring(in.shortcut, in.site)

@@ -37,7 +37,6 @@ type meter struct {
 	live          int // what that census found
 	held          int // by unfinished buffers
 	burst         int // charged by the running Func, and perhaps out of a census's sight
-	largest       int // string that the run may have
 	censuses      uint32
 	limit         int // for this run, once it is sized
 	mostLimit     int
@@ -58,8 +57,7 @@ func newMeter(options Options) meter {
 }
 
 func (m *meter) startRun() {
-	m.aborted, m.held, m.sized = nil, 0, false
-	m.refuel()
+	m.aborted, m.held, m.sized, m.fuel = nil, 0, false, hookSteps
 }
 
 // MemoryLimit returns what the running script may reach.
@@ -70,10 +68,6 @@ func (m *meter) MemoryLimit() int {
 	}
 	return m.limit
 }
-
-// refuel gives fewer steps while there may be huge strings, since the machine
-// compares two of them in one instruction.
-func (m *meter) refuel() { m.fuel = hookSteps / (1 + m.largest>>16) }
 
 // Spend accounts for work that a Func does, in steps of a few nanoseconds. It
 // may call the hook, and so may not return.
@@ -87,7 +81,7 @@ func (s *State) poll() {
 	if !s.running || s.uninterrupted {
 		return
 	}
-	s.refuel()
+	s.fuel = hookSteps
 	s.MemoryLimit()
 	if s.hook != nil {
 		if err := s.hook(); err != nil {
@@ -101,12 +95,6 @@ func (s *State) poll() {
 // ends it. Outside a run it only counts. NewTable, NewString and a table's
 // growth charge for themselves.
 func (s *State) Charge(bytes int) {
-	s.largest = max(s.largest, bytes)
-	s.chargeStructure(bytes)
-}
-
-// chargeStructure is Charge for what cannot be a string.
-func (s *State) chargeStructure(bytes int) {
 	s.burst += bytes
 	s.Spend(bytes >> 5) // which may lower the limit
 	if s.credit -= bytes; s.credit < 0 && s.running && !s.uninterrupted {

@@ -187,7 +187,7 @@ func (t *Table) rehash(extra Value) {
 func (t *Table) resize(items, fields int) {
 	s, array, nodes := t.state, t.array, t.nodes
 	if items != len(array) {
-		s.chargeStructure(items * slotBytes)
+		s.Charge(items * slotBytes)
 	}
 	t.allocateNodes(fields)
 	if items <= cap(array) && items >= len(array) {
@@ -223,6 +223,6 @@ func (t *Table) allocateNodes(fields int) {
 		return
 	}
 	size := 1 << bits.Len(uint(fields-1))
-	t.state.chargeStructure(size * nodeBytes)
+	t.state.Charge(size * nodeBytes)
 	t.nodes, t.free = t.state.arena.nodes.take(&t.state.arena, size), int32(size)
 }

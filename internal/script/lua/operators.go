@@ -116,7 +116,7 @@ func concatenateAll(s *State) int {
 
 func numberIfPossible(s *State) int {
 	if text, ok := s.Arg(1).(String); ok {
-		if f, ok := s.toNumber(text); ok {
+		if f, ok := s.ToNumber(text); ok {
 			s.Push(Number(f))
 		}
 	}

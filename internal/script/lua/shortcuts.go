@@ -49,7 +49,7 @@ func quickSet(s *State, args []Value) Value {
 	return Nil
 }
 
-// fieldGetter is quickGet for a constant key, which it hashes once.
+// fieldGetter is quickGet for a short constant key, which it hashes once.
 func fieldGetter(name String) Shortcut {
 	hash := hashString(string(name))
 	return func(_ *State, args []Value) Value {
@@ -95,8 +95,8 @@ func arithmeticShortcut(symbol byte) Shortcut {
 		if leftOK && rightOK {
 			return s.looseNumber(calculate(symbol, float64(a), float64(b)))
 		}
-		if a, ok := s.toNumber(args[0]); ok {
-			if b, ok := s.toNumber(args[1]); ok {
+		if a, ok := s.ToNumber(args[0]); ok {
+			if b, ok := s.ToNumber(args[1]); ok {
 				return s.looseNumber(calculate(symbol, a, b))
 			}
 		}
@@ -129,7 +129,7 @@ func appendShort(text []byte, v Value) ([]byte, bool) {
 
 func quickToNumber(s *State, args []Value) Value {
 	if len(args) == 1 {
-		if f, ok := s.toNumber(args[0]); ok {
+		if f, ok := s.ToNumber(args[0]); ok {
 			return s.looseNumber(f)
 		}
 	}

@@ -43,7 +43,6 @@ type State struct {
 	pairs, ipairs, yield      Value
 
 	shortcuts map[Value]Shortcut
-	ticks     [hookBits + 1]tick // for each power of two
 	operands  [maxShortcutArgs]Value
 	joined    [256]byte
 
@@ -68,9 +67,6 @@ func New(options Options) *State {
 	}
 	for i := range s.typeNames {
 		s.typeNames[i] = String(vm.LValueType(i).String())
-	}
-	for i := range s.ticks {
-		s.ticks[i] = tick{s, 1 << i}
 	}
 	s.globals, s.shortcuts = s.NewTable(0, 0), map[Value]Shortcut{}
 	s.startMachine()

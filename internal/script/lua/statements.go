@@ -230,7 +230,7 @@ func (p *parser) store(target *expression, v ast.Expr, line int) ast.Stmt {
 	case target.form == indexForm:
 		site := p.site(line, target.table.name)
 		run := quickSet
-		if name, ok := target.key.constant.(String); ok {
+		if name, ok := target.key.constant.(String); ok && len(name) <= longText {
 			run = fieldSetter(name)
 		}
 		call = p.applyQuickly(p.operator(setIndex), run, site, p.value(target.table), p.value(target.key), v)

@@ -24,7 +24,7 @@ type Table struct {
 
 // NewTable returns a table with room for the keys 1 to items, and for fields others.
 func (s *State) NewTable(items, fields int) *Table {
-	s.chargeStructure(tableBytes + items*slotBytes)
+	s.Charge(tableBytes + items*slotBytes)
 	t := &s.arena.tables.take(&s.arena, 1)[0]
 	if t.state = s; items > 0 {
 		t.array = s.arena.slots.take(&s.arena, items)
@@ -33,6 +33,19 @@ func (s *State) NewTable(items, fields int) *Table {
 		t.allocateNodes(fields)
 	}
 	return t
+}
+
+// Refill makes t a list of texts, whatever it was before.
+func (t *Table) Refill(texts [][]byte) {
+	s := t.state
+	if *t = (Table{state: s}); len(texts) == 0 {
+		return
+	}
+	s.Charge(len(texts) * slotBytes)
+	t.array = s.arena.slots.take(&s.arena, len(texts))
+	for i, text := range texts {
+		t.array[i] = s.NewString(text)
+	}
 }
 
 // Type makes a Table a Value.

@@ -77,7 +77,7 @@ func (s *State) RunInto(take func(Value), f *Function, args ...Value) (Value, *E
 	}
 	s.running, s.nesting = true, 1
 	err := main.l.PCall(len(args)+1, 1, nil)
-	s.running, s.nesting, s.largest, s.burst = false, 0, 0, 0
+	s.running, s.nesting, s.burst = false, 0, 0
 	if err != nil {
 		s.switchTo(main)
 		s.coroutine, main.l.G.CurrentThread = nil, main.l
@@ -152,7 +152,7 @@ func (s *State) takeThread() *thread {
 		s.spare = s.spare[:last]
 		return t
 	}
-	s.chargeStructure(threadBytes)
+	s.Charge(threadBytes)
 	return s.newThread(vm.Options{MinimizeStackMemory: true})
 }
 
@@ -161,6 +161,6 @@ func (s *State) takeThread() *thread {
 func (s *State) chargeStack(t *thread) {
 	if grown := t.slots.Len() - t.charged; grown > 0 {
 		t.charged += grown
-		s.chargeStructure(grown * stackSlotBytes)
+		s.Charge(grown * stackSlotBytes)
 	}
 }

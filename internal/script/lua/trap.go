@@ -15,19 +15,6 @@ const (
 	declined = vm.LTChannel
 )
 
-// A tick is a trap that pays for the instructions which follow it.
-type tick struct {
-	state *State
-	steps int
-}
-
-func (*tick) String() string { return "tick" }
-
-func (t *tick) Type() vm.LValueType {
-	t.state.Spend(t.steps)
-	return declined
-}
-
 // A Shortcut does the common case of a function that has one result. For any
 // other case it returns Go's nil, having changed nothing, and the function is
 // called. It has no stack and no frame: it may use Raise and Abort, but not

@@ -62,17 +62,6 @@ func ToString(v Value) (string, bool) {
 	return "", false
 }
 
-// ToNumber returns the value of a number, or of a string that spells one.
-func ToNumber(v Value) (float64, bool) {
-	switch v := v.(type) {
-	case Number:
-		return float64(v), true
-	case String:
-		return ParseNumber(string(v))
-	}
-	return 0, false
-}
-
 // Describe returns what tostring does for a value without a metatable.
 func Describe(v Value) string {
 	if text, ok := ToString(v); ok {
