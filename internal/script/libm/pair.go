@@ -1,6 +1,10 @@
 package libm
 
-import "math"
+import (
+	"math"
+
+	"github.com/sorreldb/sorrel/internal/number"
+)
 
 // A pair is the exact sum of two doubles, of which high is the nearest to it.
 type pair struct{ high, low float64 }
@@ -14,14 +18,13 @@ func normalize(a, b float64) pair {
 }
 
 func sum(a, b float64) pair {
-	high := a + b
-	part := high - a
-	return pair{high, (a - (high - part)) + (b - part)}
+	high, low := number.ExactSum(a, b)
+	return pair{high, low}
 }
 
 func product(a, b float64) pair {
-	high := float64(a * b)
-	return pair{high, math.FMA(a, b, -high)}
+	high, low := number.ExactProduct(a, b)
+	return pair{high, low}
 }
 
 func (a pair) negated() pair { return pair{-a.high, -a.low} }

@@ -1,6 +1,10 @@
 package geo
 
-import "math"
+import (
+	"math"
+
+	"github.com/sorreldb/sorrel/internal/number"
+)
 
 // The functions here nearly always round correctly. So does the C library, and they therefore nearly always agree
 // with it to the last bit, which package math makes no attempt to.
@@ -16,14 +20,13 @@ const (
 )
 
 func exactSum(a, b float64) wide {
-	sum := a + b
-	fromB := sum - a
-	return wide{sum, (a - (sum - fromB)) + (b - fromB)}
+	hi, lo := number.ExactSum(a, b)
+	return wide{hi, lo}
 }
 
 func exactProduct(a, b float64) wide {
-	product := float64(a * b)
-	return wide{product, math.FMA(a, b, -product)}
+	hi, lo := number.ExactProduct(a, b)
+	return wide{hi, lo}
 }
 
 func (a wide) negated() wide { return wide{-a.hi, -a.lo} }
