@@ -48,7 +48,7 @@ type feature string
 const (
 	pinnedReplicas feature = "nodes that may never lead"
 	slotCosts      feature = "statistics per slot other than the number of keys"
-	clusterTLS     feature = "this setting; group-tls encrypts the traffic between nodes"
+	clusterTLS     feature = "TLS for MIGRATE; nodes use group-tls"
 	collation      feature = "collation by locale"
 	modules        feature = "modules"
 	sentinel       feature = "running as a Sentinel; a group fails over without one"

@@ -33,7 +33,7 @@ var securitySettings = []*setting{
 		field: func(v *Values) any { return &v.Replication.TLS },
 		help:  "Connect to the primary over TLS."},
 	{name: "tls-cluster", kind: boolean, def: "no", needs: clusterTLS, refuse: unlessDefault,
-		help: "Connect cluster nodes over TLS."},
+		help: "Use TLS between cluster nodes, and for `MIGRATE`."},
 	{name: "tls-cert-file", kind: plainText, flags: reloadsTLS,
 		field: func(v *Values) any { return &v.TLS.CertFile },
 		help:  "The server's certificate."},
