@@ -13,14 +13,38 @@ func read(in io.Reader, limits Limits) (Reply, error) {
 	return NewReader(bufio.NewReaderSize(in, 16), limits).Read()
 }
 
-func TestReplies(t *testing.T) {
+func TestRepliesKeepTheirTypes(t *testing.T) {
 	for raw, want := range map[string]string{
-		"%1\r\n+a\r\n~2\r\n,1.5\r\n(12\r\n":       `{+a: ~[,1.5 (12]}`,
+		"+OK\r\n":                            `+OK`,
+		"-ERR no\r\n":                        `-ERR no`,
+		":-1\r\n":                            `:-1`,
+		",1.5\r\n":                           `,1.5`,
+		"#t\r\n":                             `#t`,
+		"$0\r\n\r\n":                         `""`,
+		"$3\r\na\r\n\r\n":                    `"a\r\n"`,
+		"=5\r\ntxt:a\r\n":                    `="txt:a"`,
+		"$-1\r\n":                            `$nil`,
+		"*-1\r\n":                            `*nil`,
+		"_\r\n":                              `nil`,
+		"*2\r\n*0\r\n~1\r\n:1\r\n":           `[[] ~[:1]]`,
+		"*1\r\n-ERR no\r\n":                  `[-"ERR no"]`,
+		">1\r\n+a\r\n":                       `>[+a]`,
+		"%2\r\n+a\r\n:1\r\n$1\r\nb\r\n_\r\n": `{+a: :1, "b": nil}`,
+		"%1\r\n+a\r\n~2\r\n,1.5\r\n(12\r\n":  `{+a: ~[,1.5 (12]}`,
 		"*2\r\n|1\r\n+ttl\r\n:3\r\n#t\r\n$-1\r\n": `[#t $nil]`,
 		"=6\r\ntxt:\r\n\r\n":                      `="txt:\r\n"`,
 	} {
-		if got, err := ParseReply(raw); err != nil || got.String() != want {
-			t.Errorf("%q gave %v, %v, want %s", raw, got, err, want)
+		got, err := ParseReply(raw)
+		if err != nil || got.String() != want || got.Raw != raw {
+			t.Errorf("ParseReply(%q) = %v (raw %q), %v; want %s", raw, got, got.Raw, err, want)
+		}
+	}
+}
+
+func TestMalformedRepliesAreRefused(t *testing.T) {
+	for _, raw := range []string{"", "\r\n", "+OK\n", "?1\r\n", "$2\r\nabc\r\n", "$2\r\na", "$-2\r\n", "*2\r\n:1\r\n", ":1\r\n:2\r\n"} {
+		if got, err := ParseReply(raw); err == nil {
+			t.Errorf("ParseReply(%q) = %v, want an error", raw, got)
 		}
 	}
 }

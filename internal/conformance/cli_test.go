@@ -23,6 +23,7 @@ type recordedExchange struct {
 
 // recordedExchanges returns what can be typed at a client that then prints one reply.
 func recordedExchanges(t *testing.T, p protocol) (all []recordedExchange) {
+	seen := map[[2]string]bool{} // how a reply is printed depends only on it and on its command
 	eachScript(t, "testdata", func(t *testing.T, _ string, s *script) {
 		for _, c := range s.cases {
 			for _, line := range c.lines {
@@ -33,7 +34,9 @@ func recordedExchanges(t *testing.T, p protocol) (all []recordedExchange) {
 				name := line.command.name()
 				special := strings.Contains(name, "subscribe") || slices.Contains([]string{"quit", "monitor", "shutdown", "hello", "reset"}, name)
 				// redis-cli ends at a big number.
-				if !special && reply.Type != '(' && !strings.Contains(reply.Raw, "\r\n(") {
+				kind := [2]string{name, reply.Raw}
+				if !special && !seen[kind] && reply.Type != '(' && !strings.Contains(reply.Raw, "\r\n(") {
+					seen[kind] = true
 					all = append(all, recordedExchange{line.command, reply.Raw})
 				}
 			}

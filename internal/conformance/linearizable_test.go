@@ -40,8 +40,8 @@ func TestLinearizable(t *testing.T) {
 			if t.Failed() {
 				return
 			}
-			if result := porcupine.CheckOperationsTimeout(model, history, testkit.Timeout); result != porcupine.Ok {
-				t.Fatalf("seed %d: the check of this history gave %q:\n%s", *firstSeed+round, result, describeHistory(history))
+			if !porcupine.CheckOperations(model, history) {
+				t.Fatalf("seed %d: this history is not linearizable:\n%s", *firstSeed+round, describeHistory(history))
 			}
 		}
 	})

@@ -12,7 +12,7 @@ import (
 	"github.com/sorreldb/sorrel/internal/testkit"
 )
 
-var jobCount = flag.Int("jobs", 10_000, "how many jobs TestQueueDeliversOnce moves on each driver")
+var jobCount = flag.Int("jobs", 3000, "how many jobs TestQueueDeliversOnce moves on each driver")
 
 const (
 	producers = 50

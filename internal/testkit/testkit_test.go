@@ -8,39 +8,6 @@ import (
 	"testing"
 )
 
-func TestRepliesKeepTheirTypes(t *testing.T) {
-	for raw, want := range map[string]string{
-		"+OK\r\n":                            `+OK`,
-		"-ERR no\r\n":                        `-ERR no`,
-		":-1\r\n":                            `:-1`,
-		",1.5\r\n":                           `,1.5`,
-		"#t\r\n":                             `#t`,
-		"$0\r\n\r\n":                         `""`,
-		"$3\r\na\r\n\r\n":                    `"a\r\n"`,
-		"=5\r\ntxt:a\r\n":                    `="txt:a"`,
-		"$-1\r\n":                            `$nil`,
-		"*-1\r\n":                            `*nil`,
-		"_\r\n":                              `nil`,
-		"*2\r\n*0\r\n~1\r\n:1\r\n":           `[[] ~[:1]]`,
-		"*1\r\n-ERR no\r\n":                  `[-"ERR no"]`,
-		">1\r\n+a\r\n":                       `>[+a]`,
-		"%2\r\n+a\r\n:1\r\n$1\r\nb\r\n_\r\n": `{+a: :1, "b": nil}`,
-	} {
-		got, err := ParseReply(raw)
-		if err != nil || got.String() != want || got.Raw != raw {
-			t.Errorf("ParseReply(%q) = %v (raw %q), %v; want %s", raw, got, got.Raw, err, want)
-		}
-	}
-}
-
-func TestMalformedRepliesAreRefused(t *testing.T) {
-	for _, raw := range []string{"", "\r\n", "+OK\n", "?1\r\n", "$2\r\nabc\r\n", "$2\r\na", "$-2\r\n", "*2\r\n:1\r\n", ":1\r\n:2\r\n"} {
-		if got, err := ParseReply(raw); err == nil {
-			t.Errorf("ParseReply(%q) = %v, want an error", raw, got)
-		}
-	}
-}
-
 func TestClientAgainstRedis(t *testing.T) {
 	socket := filepath.Join(t.TempDir(), "s")
 	c := Dial(t, StartRedis(t, "--unixsocket", socket))
