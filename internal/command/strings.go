@@ -43,17 +43,8 @@ func (c *Call) replyString(e *engine.Entry) error {
 	if err := c.Tx.AffordCopy(len(text)); err != nil {
 		return err
 	}
-	if len(text) > engine.ShortCopyBytes && c.replyIsFinal() {
-		c.Reply.BulkAtOnce(text, max(c.Tx.Position(), c.Client.Awaits))
-	} else {
-		c.Reply.Bulk(text)
-	}
+	c.Reply.Bulk(text)
 	return nil
-}
-
-// replyIsFinal reports whether the command only reads one string, and nothing will look at its reply or take it back.
-func (c *Call) replyIsFinal() bool {
-	return c.command.Name == "get" && c.Tx.Mode() == engine.Long && !c.Nested() && c.special()&(concernsReply|weighingKeys) == 0
 }
 
 // stringOf returns a key's string, which is empty if there is no key.

@@ -21,8 +21,6 @@ type Writer struct {
 	Budget Budget
 	// Spares, if there are any, are tried before Buf grows large.
 	Spares *Spares
-	// Outlet, if there is one, is for BulkAtOnce.
-	Outlet Outlet
 }
 
 // OK writes the status OK.

@@ -98,7 +98,7 @@ func TestRepliesKeepTheirOrderHoweverRequestsAreCut(t *testing.T) {
 	})
 }
 
-// Each reply is awaited, so a long one may leave straight from the keyspace. Clients that send at once use up the ring's buffers.
+// Clients that send at once use up the ring's buffers, and pass the memory of long requests and replies to one another.
 func TestLongValuesComeBackWhole(t *testing.T) {
 	eachDriver(t, func(t *testing.T, addr string) {
 		random := rand.New(rand.NewPCG(1, 0))

@@ -186,16 +186,3 @@ func TestAStopSendsPendingReplies(t *testing.T) {
 		}
 	})
 }
-
-func TestALongValueDoesNotLeaveBeforeItIsSettled(t *testing.T) {
-	eachHoldingStage(t, func(s *holdingStage) {
-		s.held("SETRANGE long 2000000 x")
-		reader, id := s.send("GET long")
-		s.await(id, `cmd=get`)
-		s.await(id, `omem=2\d{6}`)
-		s.Settle(s.journal.frames.Load())
-		if got := reader.Receive().Text; len(got) != 2000001 {
-			s.Errorf("got %d bytes", len(got))
-		}
-	})
-}

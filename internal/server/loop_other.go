@@ -17,7 +17,4 @@ func (*loops) stop()                                      {}
 func (*loops) count() int                                 { return 0 }
 func (*loops) take(net.Conn) (*loop, int)                 { return nil, -1 }
 func (*loop) adopt(*conn, int)                            {}
-func (*loop) post(*conn, func(*turn))                     {}
-func (*loop) wake(*conn)                                  {}
-func sendSome(int, []byte) int                            { return 0 }
 func closeFD(int)                                         {}

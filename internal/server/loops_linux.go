@@ -7,8 +7,6 @@ import (
 	"syscall"
 
 	"golang.org/x/sys/unix"
-
-	"github.com/sorreldb/sorrel/internal/nowait"
 )
 
 const haveLoops = true
@@ -82,14 +80,6 @@ func (ls *loops) take(socket net.Conn) (*loop, int) {
 		}
 	}
 	return emptiest, fd
-}
-
-// sendSome returns how much of b a socket has taken at once. An error is left for its loop to meet.
-func sendSome(fd int, b []byte) int {
-	if n, errno := nowait.Send(fd, b); errno == 0 {
-		return n
-	}
-	return 0
 }
 
 // closeFD closes a descriptor, unless it is -1. Linux releases it even when it reports an error.

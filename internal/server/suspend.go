@@ -64,22 +64,12 @@ func (t *turn) runOffLoop(c *conn, input []byte, size int, retry *engine.Retry) 
 
 // sendOff gives the first held request of a suspended connection a goroutine of its own.
 func (t *turn) sendOff(c *conn, size int, retry *engine.Retry) {
-	request, outlet := c.held.bytes[:size], c.openOutlet()
+	request := c.held.bytes[:size]
 	t.woke = true
 	go func() {
 		reply := resp.Writer{Spares: &c.server.buffers.long}
-		if outlet != nil {
-			reply.Outlet = outlet
-		}
 		err := c.server.instance.RunOffLoop(c.client, &reply, request, retry)
-		c.home.post(c, func(t *turn) {
-			if outlet != nil && outlet.sent > 0 {
-				t.count(c, command.Traffic{BytesOut: int64(outlet.sent), Writes: 1})
-			}
-			if t.takeBack(c, size, reply.Buf, err); len(reply.Buf) < newBufferBytes { // it has been copied
-				reply.Spares.Put(reply.Buf)
-			}
-		})
+		c.home.post(c, func(t *turn) { t.takeBack(c, size, reply.Buf, err) })
 	}()
 }
 
