@@ -100,7 +100,8 @@ func (x *Executor) screen(c *Call, state special) (run bool, err error) {
 		return true, nil // half of it has been done
 	}
 	if state&behind != 0 {
-		if c.Client.sender.Behind() {
+		// The courier may have finished since the connection last took its pushes.
+		if c.Client.sender.Behind() || c.Client.Pushes.Pending() {
 			return false, &engine.Retry{}
 		}
 		c.Client.setSpecial(behind, false)
