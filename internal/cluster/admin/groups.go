@@ -16,8 +16,8 @@ func (a *Admin) vet(ctx context.Context, names []Named) (groups []cluster.Group,
 	for _, name := range names {
 		g, err := a.Client.Vet(ctx, name.Address)
 		if err != nil {
-			return nil, fmt.Errorf("%w\nName a running node by its group port, which is its client port plus 10000 by default. "+
-				"It needs cluster-enabled yes, and the same group-secret.", err) //nolint:staticcheck // it ends in advice for the user
+			return nil, fmt.Errorf("%w\n(name a running node by its group port, by default its client port plus 10000; "+
+				"its group must be empty, with cluster-enabled yes and the same group-secret)", err)
 		}
 		if slices.ContainsFunc(groups, func(other cluster.Group) bool { return other.ID == g.ID }) {
 			return nil, errNamedTwice(name)
