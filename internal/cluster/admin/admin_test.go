@@ -115,7 +115,7 @@ func TestGrowingAndShrinking(t *testing.T) {
 	o.says("Removed", o.admin(false).Remove(ctx, o.names("1")[0]))
 	o.hasShares("[12288 4096]")
 	o.fails("has no node at", o.admin(false).Rebalance(ctx, o.names("1=2")))
-	o.says("have moved", o.admin(false).Rebalance(ctx, nil))
+	o.says("Moved 4096 slots", o.admin(false).Rebalance(ctx, nil))
 	o.hasShares("[8192 8192]")
 	o.says("GROUP LEADER", o.admin(false).Status(ctx))
 	for i := range keys {
@@ -172,4 +172,20 @@ func TestReplacingALostGroup(t *testing.T) {
 	o.says("takes over 8192 slots (8192-16383), empty", o.admin(false).Add(ctx, o.names("2")))
 	o.hasShares("[8192 8192]")
 	o.says("starts no slots empty", o.admin(false).Accept(ctx, o.names("2")[0]))
+}
+
+func TestProgressIsABarOrAFewLines(t *testing.T) {
+	var lines, terminal strings.Builder
+	for _, a := range []*Admin{{Out: &lines}, {Out: &lines, Terminal: &terminal}} {
+		p := a.startProgress(1000)
+		for done := range 1000 {
+			p.reach(done)
+		}
+	}
+	if got := lines.String(); strings.Count(got, "\n") != progressLines-1 || !strings.HasPrefix(got, "100 of 1000 slots have moved.\n") {
+		t.Errorf("the lines are\n%s", got)
+	}
+	if !strings.Contains(terminal.String(), "(500/1000)") {
+		t.Errorf("the bar is %q", &terminal)
+	}
 }
