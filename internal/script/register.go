@@ -8,6 +8,7 @@ type registration struct {
 	names     map[string]bool // in lower case
 	// callbacks is on the interpreter's stack, so that their variables count as the library's memory.
 	callbacks *lua.Table
+	poll      func() error
 }
 
 // registerAll runs a library's code, in a world that has little more than redis.register_function.
@@ -17,15 +18,15 @@ func (w *world) registerAll(text string, poll func() error) ([]*Program, error) 
 	if err != nil {
 		return nil, errorf("ERR Error compiling function: %v", err)
 	}
-	r, globals := &registration{names: map[string]bool{}, callbacks: s.NewTable(0, 0)}, s.Globals()
-	w.registration, w.loadPoll = r, poll
+	r, globals := &registration{names: map[string]bool{}, callbacks: s.NewTable(0, 0), poll: poll}, s.Globals()
+	w.registration = r
 	s.UseGlobals(w.loadGlobals)
 	_, failure := s.Run(s.NewFunction(func(s *lua.State) int {
 		s.Call(body)
 		return 0
 	}), r.callbacks)
 	s.UseGlobals(globals)
-	w.registration, w.loadPoll = nil, nil
+	w.registration = nil
 	switch {
 	case failure != nil:
 		text, _ := describeFailure(failure)

@@ -22,9 +22,7 @@ type world struct {
 
 	forFunctions bool
 	loadGlobals  *lua.Table
-	// These are set while a library loads.
-	registration *registration
-	loadPoll     func() error
+	registration *registration // while a library loads
 
 	// These are for the present run.
 	host     Host
@@ -79,7 +77,7 @@ func newFunctionWorld(options Options) *world {
 
 func (w *world) poll() error {
 	if w.registration != nil {
-		return w.loadPoll()
+		return w.registration.poll()
 	}
 	return w.host.Poll()
 }

@@ -16,8 +16,8 @@
 //   - The libraries are this package's, so nothing can reach a file or the system.
 //   - Whatever allocates charges the meter first. When the charges might have
 //     reached the limit, a census counts what the script can still reach.
-//   - The linker puts ticks into loops and functions, and the libraries spend
-//     fuel as they work. Both lead to the host's hook.
+//   - The linker puts ticks into loops, functions and comparisons, and the
+//     libraries spend fuel as they work. Both lead to the host's hook.
 //
 // Three things save time. A local that only names a known function or table,
 // and a function that needs no closure, become constants. A call of an operator
