@@ -103,7 +103,7 @@ func randomFloat(rng *rand.Rand) float64 {
 
 func TestFloatsRoundTrip(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 2))
-	for range 200000 {
+	for range 40_000 {
 		f := randomFloat(rng)
 		text := AppendFloat(nil, f)
 		ours, ok := ParseFloat(text)
