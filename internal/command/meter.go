@@ -38,7 +38,7 @@ func (m *meter) start(slowMicros int64) {
 	m.since = m.instance.Uptime()
 }
 
-// tally is consecutive calls of one command.
+// tally is the calls of one command in a stretch.
 type tally struct {
 	command *Command
 	calls   int
@@ -58,8 +58,7 @@ func (x *Executor) before(next *Command) {
 
 func (x *Executor) after(c *Call, request int) {
 	m := &x.meter
-	if n := len(m.stretch); n > 0 && m.stretch[n-1].command == c.command {
-		m.stretch[n-1].calls++
+	if countAgain(m.stretch, c.command) {
 		return
 	}
 	if m.stretch = append(m.stretch, tally{c.command, 1, c.Client, request, nil}); m.timeEach {
@@ -70,6 +69,9 @@ func (x *Executor) after(c *Call, request int) {
 // afterQueued is after for a command of a transaction, whose arguments will not outlast that.
 func (x *Executor) afterQueued(client *Client, q *queued) {
 	m := &x.meter
+	if q.command.constant && !x.call.offLoop && countAgain(m.stretch, q.command) {
+		return
+	}
 	if m.stretch = append(m.stretch, tally{q.command, 1, client, 0, q.args}); m.timeEach || !q.command.constant || x.call.offLoop {
 		x.endStretch()
 	}
@@ -77,13 +79,20 @@ func (x *Executor) afterQueued(client *Client, q *queued) {
 
 // countInner counts a command of a script. They share the script's time evenly.
 func (m *meter) countInner(c *Command) {
-	for i := range m.inner {
-		if m.inner[i].command == c {
-			m.inner[i].calls++
-			return
+	if !countAgain(m.inner, c) {
+		m.inner = append(m.inner, tally{command: c, calls: 1})
+	}
+}
+
+// countAgain adds a call to a command's tally, and reports whether it has one.
+func countAgain(tallies []tally, c *Command) bool {
+	for i := range tallies {
+		if tallies[i].command == c {
+			tallies[i].calls++
+			return true
 		}
 	}
-	m.inner = append(m.inner, tally{command: c, calls: 1})
+	return false
 }
 
 func totalCalls(tallies []tally) (calls int) {
