@@ -12,7 +12,7 @@ import (
 // addFrom adds the members at some places of another set.
 func addFrom(b value.Body, from Set, places []Place, l Limits) {
 	var buf packed.Buffer
-	for ; len(places) > 0 && view(b).form != tableForm; places = places[1:] {
+	for ; len(places) > 0 && view(b).form() != tableForm; places = places[1:] {
 		addCompact(b, view(b), from.Member(places[0], &buf), l)
 	}
 	for batch := range slices.Chunk(places, members.BatchSize) {
@@ -36,27 +36,27 @@ type excerpt struct {
 func appendExcerpt(b value.Body, e excerpt, l Limits) bool {
 	var buf packed.Buffer
 	s, size := view(b), 0
-	if s.form == integerForm && s.Len() == 0 && len(e.places) > 0 {
-		if _, isInteger := number.ParseInt(e.from.Member(e.places[0], &buf)); !isInteger {
-			s.form, s.param = packedForm, 0
-		}
+	count, isPacked := s.Len(), s.IsPacked()
+	if s.form() == integerForm && count == 0 && len(e.places) > 0 {
+		_, isInteger := number.ParseInt(e.from.Member(e.places[0], &buf))
+		isPacked = !isInteger
 	}
-	if s.form != packedForm || !l.holdsPacked(s.Len()+len(e.places)) {
+	if !isPacked || !l.holdsPacked(count+len(e.places)) {
 		return false
 	}
 	for _, at := range e.places {
 		member := e.from.Member(at, &buf)
-		if len(member) > min(l.MemberBytes, maxCompactBytes-len(s.data)-size) {
+		if len(member) > min(l.MemberBytes, maxCompactBytes-len(s.data())-size) {
 			return false
 		}
 		size += packed.Size(member)
 	}
-	end := headerBytes + len(s.data)
+	end := headerBytes + len(s.data())
 	body := b.Resize(end + size)
 	for _, at := range e.places {
 		end += packed.Put(body[end:], e.from.Member(at, &buf))
 	}
-	setHeader(body, packedHeader+s.Len()+len(e.places))
+	setHeader(body, packedHeader+count+len(e.places))
 	return true
 }
 
@@ -83,7 +83,7 @@ func assemble(dst value.Body, header int, l Limits, excerpts ...excerpt) {
 	for _, e := range excerpts {
 		for at := 0; at < len(e.places); at += members.BatchSize {
 			batch := e.places[at:min(at+members.BatchSize, len(e.places))]
-			if ahead := e.places[at+len(batch):]; e.from.form == tableForm {
+			if ahead := e.places[at+len(batch):]; e.from.form() == tableForm {
 				e.from.table().PrefetchEntries(ahead[:min(members.BatchSize, len(ahead))])
 			}
 			for i, hash := range e.from.prefetchIn(t, batch, &room) {
@@ -104,7 +104,7 @@ func Intersect(dst value.Body, sets []Set, l Limits) {
 		_, ok := number.ParseInt(sets[0].Member(at, &buf))
 		return !ok
 	}
-	if sets[0].form == integerForm || l.holdsIntegers(len(places)) && !slices.ContainsFunc(places, isText) {
+	if sets[0].form() == integerForm || l.holdsIntegers(len(places)) && !slices.ContainsFunc(places, isText) {
 		header = narrowHeader
 	}
 	assemble(dst, header, l, excerpt{sets[0], places})

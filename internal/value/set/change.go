@@ -11,11 +11,11 @@ import (
 // out of that form, even if they repeat.
 func Add(b value.Body, added [][]byte, l Limits) (count int) {
 	s := view(b)
-	if s.form == integerForm && !l.holdsIntegers(len(added)) || s.form == packedForm && !l.holdsPacked(len(added)) {
+	if s.form() == integerForm && !l.holdsIntegers(len(added)) || s.form() == packedForm && !l.holdsPacked(len(added)) {
 		toTable(b)
 		s = view(b)
 	}
-	for s.form != tableForm {
+	for s.form() != tableForm {
 		if addCompact(b, s, added[0], l) {
 			count++
 		}
@@ -48,14 +48,14 @@ func insert(t members.Table, hash uint64, member []byte) {
 
 // addCompact adds a member to s, which is b's view, and changes its form if need be.
 func addCompact(b value.Body, s Set, member []byte, l Limits) bool {
-	if s.form == integerForm {
+	if s.form() == integerForm {
 		if n, ok := number.ParseInt(member); ok {
 			return addInteger(b, s.integers(), n, l)
 		}
 		if len(member) <= l.MemberBytes && s.canPack(1, l) {
 			toPacked(b)
 		}
-	} else if packed.Find(s.data, member, 1) >= 0 {
+	} else if packed.Find(s.data(), member, 1) >= 0 {
 		return false
 	}
 	if AppendPacked(b, [][]byte{member}, l) {
@@ -116,20 +116,20 @@ func RemoveAt(b value.Body, places []Place) {
 
 // cut closes the gaps that some members of a compact form leave. s is b's view.
 func (s Set) cut(b value.Body, places []Place) {
-	unit := 1
-	if s.form == integerForm {
-		unit = int(s.param)
+	unit, header := 1, s.header()
+	if s.form() == integerForm {
+		unit = header
 	}
 	end := int(places[0]) * unit
 	for i, at := range places {
-		next := len(s.data)
+		next := len(s.data())
 		if i+1 < len(places) {
 			next = int(places[i+1]) * unit
 		}
-		end += copy(s.data[end:], s.data[int(s.Skip(at, 1))*unit:next])
+		end += copy(s.data()[end:], s.data()[int(s.Skip(at, 1))*unit:next])
 	}
-	if body := b.Resize(headerBytes + end); s.form == packedForm {
-		setHeader(body, packedHeader+int(s.param)-len(places))
+	if body := b.Resize(headerBytes + end); header >= packedHeader {
+		setHeader(body, header-len(places))
 	} else {
 		narrow(b)
 	}

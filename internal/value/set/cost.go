@@ -6,10 +6,10 @@ const memberCost = 64
 
 // Bytes returns about how much memory the members take.
 func (s Set) Bytes() int {
-	if s.form == tableForm {
+	if s.form() == tableForm {
 		return s.table().EntryBytes()
 	}
-	return len(s.data)
+	return len(s.data())
 }
 
 // WalkCost returns the cost of reading every member.
@@ -17,8 +17,8 @@ func (s Set) WalkCost() int { return s.Len()*memberCost + s.Bytes() }
 
 // LookupCost returns the cost of one Has.
 func (s Set) LookupCost() int {
-	if s.form == packedForm {
-		return memberCost + packedSearchCost(int(s.param))
+	if s.form() == packedForm {
+		return memberCost + packedSearchCost(s.packedLen())
 	}
 	return memberCost
 }
@@ -27,11 +27,11 @@ func packedSearchCost(count int) int { return 2 * count }
 
 // ChangeCost returns the cost of adding or removing count members, which may rewrite a compact form.
 func (s Set) ChangeCost(count int) int {
-	if s.form == tableForm {
+	if s.form() == tableForm {
 		return count * memberCost
 	}
 	const bytesMovedPerCost = 16
-	return s.WalkCost() + count*(s.LookupCost()+len(s.data)/bytesMovedPerCost)
+	return s.WalkCost() + count*(s.LookupCost()+len(s.data())/bytesMovedPerCost)
 }
 
 // SiftCost returns the cost of Sift.

@@ -69,7 +69,7 @@ func toTable(b value.Body) {
 
 // Repack moves a table back to the packed form if it fits.
 func Repack(b value.Body, l Limits) {
-	if s := view(b); s.form == tableForm && s.canPack(0, l) {
+	if s := view(b); s.form() == tableForm && s.canPack(0, l) {
 		toPacked(b)
 	}
 }

@@ -31,12 +31,10 @@ const (
 )
 
 // Set is a view of a set, for reading. It is valid until the set changes. The zero value is an empty set.
+// With any more fields, the compiler would no longer keep one in registers.
 type Set struct {
 	env  *value.Env
-	data []byte // after the header
-	form form
-	// The count of a packed set, or the width of integers.
-	param uint16
+	body []byte
 }
 
 // Place names a member until its set changes: an entry of the table, an offset in the packed sequence, or an
@@ -44,30 +42,43 @@ type Set struct {
 type Place = mem.Ref
 
 // Open returns the set in a body.
-func Open(env *value.Env, body []byte) Set {
-	switch header := binary.LittleEndian.Uint16(body); {
-	case header == tableHeader:
-		return Set{env, body[headerBytes:], tableForm, 0}
-	case header < packedHeader:
-		return Set{env, body[headerBytes:], integerForm, header}
-	default:
-		return Set{env, body[headerBytes:], packedForm, header - packedHeader}
+func Open(env *value.Env, body []byte) Set { return Set{env, body} }
+
+func (s Set) header() int {
+	if len(s.body) < headerBytes {
+		return narrowHeader
 	}
+	return int(binary.LittleEndian.Uint16(s.body))
 }
+
+func (s Set) form() form {
+	switch header := s.header(); {
+	case header == tableHeader:
+		return tableForm
+	case header < packedHeader:
+		return integerForm
+	}
+	return packedForm
+}
+
+// data returns what follows the header.
+func (s Set) data() []byte { return s.body[min(headerBytes, len(s.body)):] }
+
+func (s Set) packedLen() int { return s.header() - packedHeader }
 
 func view(b value.Body) Set { return Open(b.Env(), b.Bytes()) }
 
 func setHeader(body []byte, header int) { binary.LittleEndian.PutUint16(body, uint16(header)) }
 
-func (s Set) integers() integers   { return integers{s.data, max(int(s.param), 1)} }
-func (s Set) table() members.Table { return members.Open(s.env, s.data) }
+func (s Set) integers() integers   { return integers{s.data(), s.header()} }
+func (s Set) table() members.Table { return members.Open(s.env, s.data()) }
 
 // IsLarge reports whether the set is a table.
-func (s Set) IsLarge() bool { return s.form == tableForm }
+func (s Set) IsLarge() bool { return s.form() == tableForm }
 
 // Table returns the table of a set that is in that form.
 func (s Set) Table() (members.Table, bool) {
-	if s.form != tableForm {
+	if s.form() != tableForm {
 		return members.Table{}, false
 	}
 	return s.table(), true
@@ -75,13 +86,13 @@ func (s Set) Table() (members.Table, bool) {
 
 // Len returns the number of members.
 func (s Set) Len() int {
-	switch s.form {
+	switch s.form() {
 	case integerForm:
 		return s.integers().len()
 	case packedForm:
-		return int(s.param)
+		return s.packedLen()
 	default:
-		return members.Len(s.data)
+		return members.Len(s.data())
 	}
 }
 
@@ -92,7 +103,7 @@ func (s Set) Has(member []byte) bool {
 }
 
 func (s Set) find(member []byte) (Place, bool) {
-	switch s.form {
+	switch s.form() {
 	case integerForm:
 		n, ok := number.ParseInt(member)
 		if !ok {
@@ -101,7 +112,7 @@ func (s Set) find(member []byte) (Place, bool) {
 		i, found := s.integers().search(n)
 		return Place(i), found
 	case packedForm:
-		at := packed.Find(s.data, member, 1)
+		at := packed.Find(s.data(), member, 1)
 		return Place(at), at >= 0
 	default:
 		t := s.table()
@@ -125,11 +136,11 @@ func (s Set) HasEach(candidates [][]byte, report func(bool)) {
 
 // Member returns the member at a place. It is part of the set or of buf.
 func (s Set) Member(at Place, buf *packed.Buffer) []byte {
-	switch s.form {
+	switch s.form() {
 	case integerForm:
 		return number.AppendInt(buf[:0], s.integers().at(int(at)))
 	case packedForm:
-		member, _ := packed.Read(s.data, int(at), buf)
+		member, _ := packed.Read(s.data(), int(at), buf)
 		return member
 	default:
 		return members.Name(s.env.Heap, at)
@@ -138,15 +149,15 @@ func (s Set) Member(at Place, buf *packed.Buffer) []byte {
 
 // Skip returns the place n members further on in a compact form.
 func (s Set) Skip(from Place, n int) Place {
-	if s.form == integerForm {
+	if s.form() == integerForm {
 		return from + Place(n)
 	}
-	return Place(packed.SkipN(s.data, int(from), n))
+	return Place(packed.SkipN(s.data(), int(from), n))
 }
 
 // EachPlace passes every member's place to yield, until that returns false.
 func (s Set) EachPlace(yield func(Place) bool) {
-	switch s.form {
+	switch s.form() {
 	case integerForm:
 		for i := range s.Len() {
 			if !yield(Place(i)) {
@@ -154,8 +165,8 @@ func (s Set) EachPlace(yield func(Place) bool) {
 			}
 		}
 	case packedForm:
-		for at := 0; at < len(s.data) && yield(Place(at)); {
-			at = packed.Skip(s.data, at)
+		for at := 0; at < len(s.data()) && yield(Place(at)); {
+			at = packed.Skip(s.data(), at)
 		}
 	default:
 		for entry := range s.table().All() {

@@ -107,13 +107,13 @@ func checkMembers(t *testing.T, s Set, model map[string]int) {
 func (s *subject) checkForm(mixedAt int) {
 	set := view(s.body)
 	texts := textsOf(set)
-	if set.form == packedForm {
+	if set.form() == packedForm {
 		texts = slices.DeleteFunc(texts, func(text string) bool { return s.model[text] <= mixedAt })
 		if set.Len() > s.limits.Packed || !slices.IsSortedFunc(texts, func(a, b string) int { return cmp.Compare(s.model[a], s.model[b]) }) {
 			s.Fatalf("a packed set has %q", texts)
 		}
 	}
-	if set.form == integerForm {
+	if set.form() == integerForm {
 		var values []int64
 		width := 1
 		for _, text := range texts {
@@ -147,7 +147,7 @@ func TestAgainstModel(t *testing.T) {
 	for seed := range uint64(100) {
 		s, mixedAt := newSubject(t, env, rand.New(rand.NewPCG(seed, 0))), 0
 		for i := range 400 {
-			wasIntegers := view(s.body).form == integerForm
+			wasIntegers := view(s.body).form() == integerForm
 			if s.step(); wasIntegers {
 				mixedAt = s.clock
 			}
@@ -155,7 +155,7 @@ func TestAgainstModel(t *testing.T) {
 				s.replaceWithClone()
 				s.compact()
 			}
-			if view(s.body).form != tableForm || i%50 == 49 {
+			if view(s.body).form() != tableForm || i%50 == 49 {
 				checkMembers(t, view(s.body), s.model)
 				s.checkForm(mixedAt)
 			}

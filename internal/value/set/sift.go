@@ -29,7 +29,7 @@ func Sift(from Set, others []Set, keep Keep, yield func(Place) bool) {
 	n := 0
 	flush := func() bool {
 		kept := batch[:n]
-		if n = 0; from.form == tableForm {
+		if n = 0; from.form() == tableForm {
 			from.table().PrefetchNames(kept)
 		}
 		for i := 0; i < len(others) && len(kept) > 0; i++ {
@@ -48,7 +48,7 @@ func Sift(from Set, others []Set, keep Keep, yield func(Place) bool) {
 		return n < len(batch) || flush()
 	}
 	// The first lookup is the one that every member needs, so between tables it has a pipeline of its own.
-	if from.form == tableForm && len(others) > 0 && others[0].form == tableForm {
+	if from.form() == tableForm && len(others) > 0 && others[0].form() == tableForm {
 		first := others[0].table()
 		if others = others[1:]; len(others) == 0 {
 			from.table().Sift(first, bool(keep), yield)
@@ -66,7 +66,7 @@ func (s *Set) filter(from *Set, batch []Place, keep Keep) []Place {
 	var buf packed.Buffer
 	kept := batch[:0]
 	switch {
-	case s.form == tableForm:
+	case s.form() == tableForm:
 		var room [members.BatchSize]uint64
 		t := s.table()
 		for i, hash := range from.prefetchIn(t, batch, &room) {
@@ -74,15 +74,15 @@ func (s *Set) filter(from *Set, batch []Place, keep Keep) []Place {
 				kept = append(kept, batch[i])
 			}
 		}
-	case s.form == integerForm && from.form == integerForm:
+	case s.form() == integerForm && from.form() == integerForm:
 		for _, at := range batch {
 			if _, found := s.integers().search(from.integers().at(int(at))); Keep(found) == keep {
 				kept = append(kept, at)
 			}
 		}
-	case s.form == packedForm && from.form == packedForm:
+	case s.form() == packedForm && from.form() == packedForm:
 		for _, at := range batch {
-			if Keep(packed.Contains(s.data, from.data[at:packed.Skip(from.data, int(at))])) == keep {
+			if Keep(packed.Contains(s.data(), from.data()[at:packed.Skip(from.data(), int(at))])) == keep {
 				kept = append(kept, at)
 			}
 		}

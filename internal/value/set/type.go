@@ -13,7 +13,7 @@ type Type struct{}
 
 // Encoding implements value.Type.
 func (Type) Encoding(body []byte) string {
-	return [...]string{integerForm: "intset", packedForm: "listpack", tableForm: "hashtable"}[Open(nil, body).form]
+	return [...]string{integerForm: "intset", packedForm: "listpack", tableForm: "hashtable"}[Open(nil, body).form()]
 }
 
 // Len implements value.Type.
