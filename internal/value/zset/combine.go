@@ -61,12 +61,12 @@ func (c *Combiner) Union(env *value.Env, inputs []Input, aggregate Aggregate) *R
 	smallestFirst(inputs)
 	r := c.result.reset(env)
 	for i := range inputs {
-		c.eachHashed(&inputs[i], r.table, func(member []byte, hash uint64, score float64) bool {
+		c.eachHashed(&inputs[i], r.table(), func(member []byte, hash uint64, score float64) bool {
 			score = zeroIfNaN(aggregate.weigh(score, inputs[i].Weight))
-			if entry := r.table.Find(hash, member); entry != 0 {
+			if entry := r.table().Find(hash, member); entry != 0 {
 				r.setScore(hash, entry, aggregate.merge(scoreOf(env.Heap, entry), score))
-			} else if r.newEntry(hash, member, score); r.table.Len() == 1 {
-				r.table.Reserve(max(inputs[len(inputs)-1].Len(), members.BatchSize))
+			} else if r.newEntry(hash, member, score); r.table().Len() == 1 {
+				r.table().Reserve(max(inputs[len(inputs)-1].Len(), members.BatchSize))
 			}
 			return true
 		})
@@ -95,10 +95,10 @@ func (c *Combiner) CountCommon(inputs []Input, limit int) (count int) {
 
 func (c *Combiner) common(inputs []Input, aggregate Aggregate, yield func(member []byte, score float64) bool) {
 	smallestFirst(inputs)
-	c.eachAsked(&inputs[0], inputs[1:], func(member []byte, score float64) bool {
+	c.eachAsked(&inputs[0], inputs[1:], func(member []byte, hash uint64, score float64) bool {
 		total := zeroIfNaN(aggregate.weigh(score, inputs[0].Weight))
 		for i := 1; i < len(inputs); i++ {
-			score, ok := inputs[i].score(member)
+			score, ok := inputs[i].score(member, hash)
 			if !ok {
 				return true
 			}
@@ -118,9 +118,9 @@ func (c *Combiner) Difference(env *value.Env, inputs []Input) *Result {
 		asked = asked[1:]
 	}
 	walked, r := inputs[1:len(inputs)-len(asked)], c.result.reset(env)
-	c.eachAsked(first, asked, func(member []byte, score float64) bool {
+	c.eachAsked(first, asked, func(member []byte, hash uint64, score float64) bool {
 		for i := range asked {
-			if _, found := asked[i].score(member); found {
+			if _, found := asked[i].score(member, hash); found {
 				return true
 			}
 		}
@@ -132,9 +132,9 @@ func (c *Combiner) Difference(env *value.Env, inputs []Input) *Result {
 	}
 	r.index()
 	for i := range walked {
-		c.eachHashed(&walked[i], r.table, func(member []byte, hash uint64, _ float64) bool {
-			if entry := r.table.Find(hash, member); entry != 0 {
-				r.table.Delete(hash, entry)
+		c.eachHashed(&walked[i], r.table(), func(member []byte, hash uint64, _ float64) bool {
+			if entry := r.table().Find(hash, member); entry != 0 {
+				r.table().Delete(hash, entry)
 			}
 			return true
 		})

@@ -23,8 +23,16 @@ func (in *Input) Len() int {
 	return in.Plain.Len()
 }
 
-func (in *Input) score(member []byte) (float64, bool) {
-	if in.isSorted() {
+// score needs the member's hash if the input has a table.
+func (in *Input) score(member []byte, hash uint64) (float64, bool) {
+	switch t, large := in.table(); {
+	case large:
+		entry := t.Find(hash, member)
+		if entry == 0 || !in.isSorted() {
+			return 1, entry != 0
+		}
+		return scoreOf(in.Sorted.body.Env().Heap, entry), true
+	case in.isSorted():
 		return in.Sorted.Score(member)
 	}
 	return 1, in.Plain.Has(member)
@@ -92,13 +100,13 @@ func (w *walker) eachHashed(in *Input, t members.Table, visit func(member []byte
 	flush()
 }
 
-// eachAsked is each for a visit that looks the members up in some inputs, the first of them always.
-func (w *walker) eachAsked(in *Input, asked []Input, visit func(member []byte, score float64) bool) {
-	if len(asked) > 0 {
-		if t, large := asked[0].table(); large {
-			w.eachHashed(in, t, func(member []byte, _ uint64, score float64) bool { return visit(member, score) })
+// eachAsked is each for a visit that looks the members up in some inputs. It has their hashes if any of those needs them.
+func (w *walker) eachAsked(in *Input, asked []Input, visit func(member []byte, hash uint64, score float64) bool) {
+	for i := range asked {
+		if t, large := asked[i].table(); large {
+			w.eachHashed(in, t, visit)
 			return
 		}
 	}
-	w.each(in, visit)
+	w.each(in, func(member []byte, score float64) bool { return visit(member, 0, score) })
 }

@@ -15,7 +15,7 @@ func (z *Set) Table() (members.Table, bool) {
 	if z.IsSmall() {
 		return members.Table{}, false
 	}
-	return z.large().table, true
+	return z.large().table(), true
 }
 
 // Skip returns the place that is n members further on in the small form.

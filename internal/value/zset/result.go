@@ -16,7 +16,7 @@ type Result struct {
 	large
 	listed  []radix.Item // of entries
 	longest int
-	body    [largeBytes]byte
+	stored  [largeBytes]byte
 	room    [usualMembers]radix.Item
 	batches [2][members.BatchSize]mem.Ref
 }
@@ -25,8 +25,8 @@ type Result struct {
 const usualMembers = 128
 
 func (r *Result) reset(env *value.Env) *Result {
-	r.body, r.listed, r.longest = [largeBytes]byte{largeMark}, r.room[:0], 0
-	r.large = openLarge(env, r.body[:])
+	r.stored, r.listed, r.longest = [largeBytes]byte{largeMark}, r.room[:0], 0
+	r.large = openLarge(env, r.stored[:])
 	return r
 }
 
@@ -38,18 +38,18 @@ func (r *Result) add(member []byte, score float64) {
 
 // index puts the listed entries in the table, unless they are there.
 func (r *Result) index() {
-	if r.table.Len() > 0 {
+	if r.table().Len() > 0 {
 		return
 	}
 	var hashes [members.BatchSize]uint64
 	for batch := range r.inBatches {
 		for i, entry := range batch {
-			hashes[i] = r.table.HashOf(entry)
+			hashes[i] = r.table().HashOf(entry)
 		}
-		r.table.Prefetch(hashes[:len(batch)])
+		r.table().Prefetch(hashes[:len(batch)])
 		for i, entry := range batch {
-			if r.table.Insert(hashes[i], entry); r.table.Len() == 1 {
-				r.table.Reserve(r.Len())
+			if r.table().Insert(hashes[i], entry); r.table().Len() == 1 {
+				r.table().Reserve(r.Len())
 			}
 		}
 	}
@@ -63,7 +63,7 @@ func (r *Result) inBatches(yield func([]mem.Ref) bool) {
 		for i := range next {
 			next[i] = mem.Ref(rest[i].Value)
 		}
-		if r.table.PrefetchEntries(next); len(ready) > 0 && !yield(ready) {
+		if r.table().PrefetchEntries(next); len(ready) > 0 && !yield(ready) {
 			return
 		}
 		ready, rest = next, rest[len(next):]
@@ -72,16 +72,16 @@ func (r *Result) inBatches(yield func([]mem.Ref) bool) {
 
 // listTable makes the result what the table has.
 func (r *Result) listTable() *Result {
-	r.listed, r.longest = slices.Grow(r.listed[:0], r.table.Len()), 0
-	for entry := range r.table.All() {
+	r.listed, r.longest = slices.Grow(r.listed[:0], r.table().Len()), 0
+	for entry := range r.table().All() {
 		r.listed = append(r.listed, radix.Item{Key: keyOf(scoreOf(r.env.Heap, entry)), Value: uint64(entry)})
-		r.longest = max(r.longest, len(r.table.Name(entry)))
+		r.longest = max(r.longest, len(r.table().Name(entry)))
 	}
 	return r.sort()
 }
 
 func (r *Result) sort() *Result {
-	radix.Sort(r.listed, func(a, b uint64) int { return bytes.Compare(r.table.Name(mem.Ref(a)), r.table.Name(mem.Ref(b))) })
+	radix.Sort(r.listed, func(a, b uint64) int { return bytes.Compare(r.table().Name(mem.Ref(a)), r.table().Name(mem.Ref(b))) })
 	return r
 }
 
@@ -92,7 +92,7 @@ func (r *Result) Len() int { return len(r.listed) }
 func (r *Result) All(yield func(member []byte, score float64) bool) {
 	for batch := range r.inBatches {
 		for _, entry := range batch {
-			if !yield(r.table.Name(entry), scoreOf(r.env.Heap, entry)) {
+			if !yield(r.table().Name(entry), scoreOf(r.env.Heap, entry)) {
 				return
 			}
 		}
@@ -101,8 +101,8 @@ func (r *Result) All(yield func(member []byte, score float64) bool) {
 
 // Free releases the result.
 func (r *Result) Free() {
-	if r.table.Len() > 0 {
-		r.table.Free()
+	if r.table().Len() > 0 {
+		r.table().Free()
 	} else {
 		for _, item := range r.listed {
 			r.env.Free(mem.Ref(item.Value))
@@ -119,7 +119,7 @@ func (r *Result) Body(limits Limits) []byte {
 			r.link(mem.Ref(item.Value), scoreOfKey(item.Key))
 		}
 		r.listed = nil
-		return r.body[:]
+		return r.stored[:]
 	}
 	defer r.Free()
 	z := Create(r.env.Scratch())

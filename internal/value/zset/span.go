@@ -58,8 +58,8 @@ func (s small) skipBelow(at int, key uint64) (next, count int) {
 	return at, count
 }
 
-func (l *large) countBefore(key uint64, before btree.Tiebreak) int {
-	c := l.tree.Cursor(l.env.Heap)
+func (l large) countBefore(key uint64, before btree.Tiebreak) int {
+	c := l.tree().Cursor(l.env.Heap)
 	c.Seek(key, before)
 	return c.Rank()
 }
@@ -104,7 +104,7 @@ func (s small) skipBefore(at int, bound *NameBound, orEqual bool) (next, count i
 }
 
 // nameSpan searches for the far end only if the range has too few members, since each step of that is a cache miss.
-func (l *large) nameSpan(low, high *NameBound, enough int, reverse bool) Span {
+func (l large) nameSpan(low, high *NameBound, enough int, reverse bool) Span {
 	if reverse {
 		end := l.countBeforeName(high, !high.Exclusive)
 		if 0 < enough && enough <= end && !low.follows(l.nameAt(end-enough), low.Exclusive) {
@@ -113,24 +113,24 @@ func (l *large) nameSpan(low, high *NameBound, enough int, reverse bool) Span {
 		return between(l.countBeforeName(low, low.Exclusive), end)
 	}
 	first := l.countBeforeName(low, low.Exclusive)
-	if 0 < enough && enough <= l.table.Len()-first && high.follows(l.nameAt(first+enough-1), !high.Exclusive) {
+	if 0 < enough && enough <= l.table().Len()-first && high.follows(l.nameAt(first+enough-1), !high.Exclusive) {
 		return Span{first, enough}
 	}
 	return between(first, l.countBeforeName(high, !high.Exclusive))
 }
 
-func (l *large) nameAt(rank int) []byte {
+func (l large) nameAt(rank int) []byte {
 	var entry [1]mem.Ref
-	c := l.tree.Cursor(l.env.Heap)
+	c := l.tree().Cursor(l.env.Heap)
 	c.SeekRank(rank)
-	return l.table.Name(c.Next(entry[:0], 1)[0])
+	return l.table().Name(c.Next(entry[:0], 1)[0])
 }
 
-func (l *large) countBeforeName(bound *NameBound, orEqual bool) int {
+func (l large) countBeforeName(bound *NameBound, orEqual bool) int {
 	if bound.Infinite != 0 {
-		return max(bound.Infinite, 0) * l.table.Len()
+		return max(bound.Infinite, 0) * l.table().Len()
 	}
-	c := l.tree.Cursor(l.env.Heap)
-	c.SeekEntry(func(entry mem.Ref) bool { return bound.follows(l.table.Name(entry), orEqual) })
+	c := l.tree().Cursor(l.env.Heap)
+	c.SeekEntry(func(entry mem.Ref) bool { return bound.follows(l.table().Name(entry), orEqual) })
 	return c.Rank()
 }

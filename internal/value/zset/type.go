@@ -41,15 +41,15 @@ func (Type) Size(env *value.Env, body []byte) int {
 		return 0
 	}
 	l := openLarge(env, body)
-	return l.table.Size() + l.tree.Bytes()
+	return l.table().Size() + l.tree().Bytes()
 }
 
 // Free implements value.Type.
 func (Type) Free(env *value.Env, body []byte) {
 	if !isSmall(body) {
 		l := openLarge(env, body)
-		l.tree.Free(env.Cache)
-		l.table.Free()
+		l.tree().Free(env.Cache)
+		l.table().Free()
 	}
 }
 
@@ -59,16 +59,16 @@ func (Type) Clone(env *value.Env, body []byte) {
 		return
 	}
 	l := openLarge(env, body)
-	original := *l.tree
+	original := *l.tree()
 	clear(body[tableAt:])
 	var batch [btree.Fanout]mem.Ref
 	c := original.Cursor(env.Heap)
-	for c.SeekRank(0); l.tree.Len() < original.Len(); {
+	for c.SeekRank(0); l.tree().Len() < original.Len(); {
 		entries := c.Next(batch[:0], len(batch))
 		env.Prefetch(entries)
 		for _, entry := range entries {
-			member, score := l.table.Name(entry), scoreOf(env.Heap, entry)
-			l.link(l.newEntry(l.table.Hash(member), member, score), score)
+			member, score := l.table().Name(entry), scoreOf(env.Heap, entry)
+			l.link(l.newEntry(l.table().Hash(member), member, score), score)
 		}
 	}
 }
@@ -81,9 +81,9 @@ func (Type) Compact(env *value.Env, body []byte, cursor uint64) uint64 {
 	}
 	l := openLarge(env, body)
 	if cursor < inTree {
-		next := l.table.Compact(cursor, func(from, to mem.Ref) {
-			c := l.tree.Cursor(env.Heap)
-			c.Find(keyOf(scoreOf(env.Heap, to)), from, l.below(l.table.Name(to)))
+		next := l.table().Compact(cursor, func(from, to mem.Ref) {
+			c := l.tree().Cursor(env.Heap)
+			c.Find(keyOf(scoreOf(env.Heap, to)), from, l.below(l.table().Name(to)))
 			c.Replace(to)
 		})
 		if next != 0 {
@@ -91,7 +91,7 @@ func (Type) Compact(env *value.Env, body []byte, cursor uint64) uint64 {
 		}
 		cursor = inTree
 	}
-	if rank := l.tree.Compact(env.Cache, int(cursor-inTree)); rank != 0 {
+	if rank := l.tree().Compact(env.Cache, int(cursor-inTree)); rank != 0 {
 		return inTree + uint64(rank)
 	}
 	return 0

@@ -13,7 +13,7 @@ func (z *Set) WalkScores(low, high float64, visit func(score float64, place Plac
 	from, to := keyOf(low), keyOf(high)
 	if !z.IsSmall() {
 		l := z.large()
-		c := l.tree.Cursor(l.env.Heap)
+		c := l.tree().Cursor(l.env.Heap)
 		c.Seek(from, nil)
 		c.Walk(func(key uint64, entry mem.Ref) bool { return key < to && visit(scoreOfKey(key), entry) })
 		return

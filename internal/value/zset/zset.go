@@ -45,7 +45,7 @@ func (z *Set) Len() int { return Type{}.Len(z.bytes) }
 func (z *Set) Score(member []byte) (float64, bool) {
 	if !z.IsSmall() {
 		l := z.large()
-		if entry := l.table.Find(l.table.Hash(member), member); entry != 0 {
+		if entry := l.table().Find(l.table().Hash(member), member); entry != 0 {
 			return scoreOf(l.env.Heap, entry), true
 		}
 		return 0, false
@@ -104,7 +104,7 @@ func (z *Set) Append(member []byte, score float64, limits Limits) {
 		z.expand()
 	}
 	l := z.large()
-	l.link(l.newEntry(l.table.Hash(member), member, score), score)
+	l.link(l.newEntry(l.table().Hash(member), member, score), score)
 }
 
 func (z *Set) staysSmall(member []byte, limits Limits) bool {
