@@ -81,13 +81,18 @@ func (tx *Tx) scanPart(id keyspace.PartID, position uint64, count *int, prefix [
 	}
 	next := tx.visiblePart(tx.db, id).Scan(position, *count, &tx.batch)
 	*count -= tx.batch.Len()
-	if err := tx.copyNames(prefix); err != nil {
-		return 0, err
+	if tx.mode == Short {
+		return next, tx.visitBatch(prefix, visit)
 	}
-	if tx.mode != Short {
-		tx.unlockShards()
-		tx.engine.shards[id.Shard()].mu.giveWay()
-	}
+	names := &tx.names
+	names.data, names.ends, names.kinds = names.data[:0], names.ends[:0], names.kinds[:0]
+	_ = tx.visitBatch(prefix, func(name []byte, kind keyspace.Kind) error { // only Short mode limits the work
+		names.data = append(names.data, name...)
+		names.ends, names.kinds = append(names.ends, len(names.data)), append(names.kinds, kind)
+		return nil
+	})
+	tx.unlockShards()
+	tx.engine.shards[id.Shard()].mu.giveWay()
 	start := 0
 	for i, end := range tx.names.ends {
 		if err := visit(tx.names.data[start:end], tx.names.kinds[i]); err != nil {
@@ -98,9 +103,7 @@ func (tx *Tx) scanPart(id keyspace.PartID, position uint64, count *int, prefix [
 	return next, nil
 }
 
-func (tx *Tx) copyNames(prefix []byte) error {
-	names := &tx.names
-	names.data, names.ends, names.kinds = names.data[:0], names.ends[:0], names.kinds[:0]
+func (tx *Tx) visitBatch(prefix []byte, visit func([]byte, keyspace.Kind) error) error {
 	for i := range tx.batch.Len() {
 		r := tx.batch.At(i)
 		key := r.Key()
@@ -111,8 +114,9 @@ func (tx *Tx) copyNames(prefix []byte) error {
 		if err := tx.AffordBytes(bytesPerElement + len(key)); err != nil {
 			return err
 		}
-		names.data = append(names.data, key...)
-		names.ends, names.kinds = append(names.ends, len(names.data)), append(names.kinds, r.Kind())
+		if err := visit(key, r.Kind()); err != nil {
+			return err
+		}
 	}
 	return tx.AffordBytes(2 * partWork) // so that even a walk over empty segments is bounded
 }
