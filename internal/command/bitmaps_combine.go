@@ -41,7 +41,7 @@ func bitop(c *Call) error {
 		}
 		sources, size = append(sources, stringOf(e)), max(size, len(stringOf(e)))
 	}
-	if err := c.Tx.AffordBytes(size * len(c.Keys)); err != nil {
+	if err := c.Tx.AffordCopy(size * max(len(c.Keys)-1, 2) / 2); err != nil {
 		return err
 	}
 	if e := c.Tx.Write(&c.Keys[0]); size > 0 {

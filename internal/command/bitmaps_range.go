@@ -6,9 +6,6 @@ import (
 	"github.com/sorreldb/sorrel/internal/value/bitmap"
 )
 
-// bytesCountedPerCost is how much quicker counting bits is than the copying that Tx.AffordBytes counts in.
-const bytesCountedPerCost = 6
-
 // bitRange is a range as BITCOUNT and BITPOS are given it. Negative ends count from the back.
 type bitRange struct {
 	first, last int64
@@ -70,7 +67,7 @@ func bitcount(c *Call) error {
 		c.Reply.Int(0)
 		return nil
 	}
-	if err := c.Tx.AffordBytes(len(span.Bytes(bits)) / bytesCountedPerCost); err != nil {
+	if err := c.Tx.AffordCopy(len(span.Bytes(bits)) / 2); err != nil {
 		return err
 	}
 	c.Reply.Int(bitmap.Count(bits, span))
