@@ -112,7 +112,7 @@ func (c *Client) Forget(ctx context.Context, id uint64) error {
 	}
 	if g, listed := m.Group(id); listed {
 		if _, _, err := c.ask(ctx, id, g.Addresses(), request{Do: doDescribe}); err == nil {
-			return fmt.Errorf("%v still answers", g)
+			return fmt.Errorf("%v still answers: stop all its nodes to give it up, or leave out --lost to keep its keys", g)
 		}
 	}
 	if _, err = c.order(ctx, request{Do: doForget, Group: &Group{ID: id}}); err != nil {

@@ -59,7 +59,13 @@ func (c *Call) runAnywhere(command *Command, args [][]byte, reply *resp.Writer) 
 		}
 	}
 	x.meter.countInner(command)
-	return c.runNested(command, args, c.nestedKeys(command, args), reply)
+	keys := c.nestedKeys(command, args)
+	if len(keys) > 1 && command.Flags&spec.Write != 0 {
+		for i := range keys {
+			c.Tx.DependOn(&keys[i])
+		}
+	}
+	return c.runNested(command, args, keys, reply)
 }
 
 // nestedKeys finds the keys of a command for runNested. They are valid until the next call.

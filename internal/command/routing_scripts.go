@@ -12,6 +12,7 @@ import (
 const (
 	errScriptNoCluster replyError = "ERR Can not run script on cluster, 'no-cluster' flag is set."
 	errScriptNonLocal  replyError = "ERR Script attempted to access a non local key in a cluster node"
+	errScriptHeld      replyError = "ERR Script attempted to access a slot that is being handed to another group"
 	errScriptCrossSlot replyError = "ERR Script attempted to access keys that do not hash to the same slot"
 	errScriptWhileDown replyError = "ERR Script attempted to access a key while the cluster is down"
 	errScriptOnlyReads replyError = "ERR Script attempted to execute a write command while the cluster is down and readonly"

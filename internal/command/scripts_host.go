@@ -72,7 +72,7 @@ func (c *Call) runScript(program *script.Program, keys, args [][]byte) error {
 // Call runs one of the script's commands.
 func (h *scriptHost) Call(args [][]byte, reply *resp.Writer) error {
 	c := h.call
-	command := c.Instance().table.find(args)
+	command, hadActed := c.Instance().table.find(args), h.writtenBytes > 0
 	err := h.admit(command, args)
 	if err == nil {
 		h.inCommand = true
@@ -82,6 +82,10 @@ func (h *scriptHost) Call(args [][]byte, reply *resp.Writer) error {
 		c.executor.meter.countRejection(command)
 	}
 	if err != nil {
+		// Clients repeat what gets TRYAGAIN, and would so repeat what the script or its transaction has done already.
+		if (hadActed || c.Nested()) && errors.Is(err, engine.ErrHeld) {
+			err = errScriptHeld
+		}
 		return h.commandFailed(err)
 	}
 	// The interpreter cannot tell how long a command takes.

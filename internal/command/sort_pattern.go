@@ -47,7 +47,11 @@ func (s *sorter) lookUp(p *sortPattern, element []byte) ([]byte, error) {
 		return nil, nil
 	}
 	tx := s.call.Tx
-	e := tx.Read(tx.Key(slices.Concat(p.prefix, element, p.suffix)))
+	key := tx.Key(slices.Concat(p.prefix, element, p.suffix))
+	if s.stores {
+		tx.DependOn(key)
+	}
+	e := tx.Read(key)
 	switch {
 	case !e.Exists():
 	case p.field == nil && e.Kind().IsString():

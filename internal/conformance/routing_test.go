@@ -245,9 +245,15 @@ func TestALongHoldIsNotWaitedOut(t *testing.T) {
 	n := startRoutedNode(t)
 	release := n.hold(slotOfB)
 	const refusal = "-TRYAGAIN The slot is being handed to another group"
+	// A client repeats what gets TRYAGAIN.
+	const tooLate = "-ERR Script attempted to access a slot that is being handed to another group"
 	n.expectAll(`
 		SET c 1 => +OK
 		EVAL return(redis.pcall('get','b')) 1 c => ` + refusal + `
+		EVAL redis.call('incr','c')return(redis.pcall('get','b')) 1 c => ` + tooLate + `
+		EVAL redis.call('publish','c','x')return(redis.pcall('get','b')) 1 c => ` + tooLate + `
+		EVAL redis.call('incr','c')return(redis.pcall('flushall')) 1 c => ` + tooLate + `
+		EVAL return(redis.pcall('flushall')) 1 c => ` + refusal + `
 		GET b => ` + refusal + `
 		FLUSHALL => ` + refusal)
 	n.ServeSlots(lowSlots.Minus(slotOfB))

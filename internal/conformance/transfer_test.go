@@ -120,9 +120,9 @@ func transferDuring(t *testing.T, source, target durable, moving slot.Set, step,
 	source.serve(moving)
 }
 
-// taggedCommands returns some random commands, whose keys are all in one slot.
+// taggedCommands returns some random commands, whose keys are all in one slot. Some are in scripts that declare none.
 func taggedCommands(g *generator, node durable) (commands []words) {
-	for tag := pick(g, transferTags); len(commands) < 10; {
+	for tag, scripted := pick(g, transferTags), g.chance(30); len(commands) < 10; {
 		for _, command := range commandsOf(g.next()) {
 			var args [][]byte
 			for _, word := range command {
@@ -131,6 +131,9 @@ func taggedCommands(g *generator, node durable) (commands []words) {
 			command = slices.Clone(command)
 			for _, use := range node.Instance().AppendKeyUses(nil, args) {
 				command[use.Index] = tag + string(args[use.Index])
+			}
+			if scripted {
+				command = append(words{"EVAL", "return redis.pcall(unpack(ARGV))", "0"}, command...)
 			}
 			commands = append(commands, command)
 		}

@@ -171,7 +171,7 @@ func (x *Export) hasSaved(tx *Tx, key []byte) bool {
 
 // admitToExports paces a transaction that may write to exported slots, and has its keys saved if it has several.
 func (tx *Tx) admitToExports(keys []Key) (retry *Retry) {
-	if tx.mode != Alone && !slices.ContainsFunc(keys, func(k Key) bool { return k.Write }) {
+	if !slices.ContainsFunc(keys, func(k Key) bool { return k.Write }) {
 		return nil
 	}
 	for _, x := range tx.engine.exports {
@@ -190,8 +190,12 @@ func (tx *Tx) admitToExports(keys []Key) (retry *Retry) {
 	return nil
 }
 
-// exportNow is for a transaction that runs alone, and has come upon a key that it may not have declared. It cannot be
-// abandoned by then, so it waits where it is. It must hold no shard.
+// DependOn says that a replay of the next effect will read a key, which the transaction may not have declared. It must run
+// alone, and hold no shard.
+func (tx *Tx) DependOn(key *Key) { tx.exportNow(key.Hash) }
+
+// exportNow is for a transaction that runs alone, and is about to change a key that it may not have declared, or to depend
+// on it. It cannot be abandoned by then, so it waits where it is. It must hold no shard.
 func (tx *Tx) exportNow(hash uint64) {
 	for _, x := range tx.engine.exports {
 		if x.slotOf(hash) == nil {

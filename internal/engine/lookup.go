@@ -33,7 +33,7 @@ func (e *Entry) find() {
 	if s := tx.engine.snapshot; s != nil && tx.mode == Alone && key.Write {
 		s.saveNow(tx, key.Hash)
 	}
-	if tx.mode == Alone && tx.engine.exports != nil {
+	if tx.mode == Alone && tx.engine.exports != nil && (key.Write || e.isDue()) {
 		tx.exportNow(key.Hash)
 	}
 	guard := tx.guard(key.Hash)
@@ -50,6 +50,13 @@ func (e *Entry) find() {
 		unguard(guard)
 	}
 	e.record = keyspace.Record{}
+}
+
+// isDue reports whether even a read would change the key, by removing what has expired.
+func (e *Entry) isDue() bool {
+	defer unguard(e.tx.guard(e.key.Hash))
+	r := e.part().Find(e.key.Hash, e.key.Name)
+	return r.Exists() && r.Due() <= e.tx.now
 }
 
 // Inspect is Peek that counts as a hit or a miss, as TYPE, TTL and EXISTS do.

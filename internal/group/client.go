@@ -36,6 +36,9 @@ func NewClient(cfg *config.Values) (c *Client, err error) {
 	return c, nil
 }
 
+// errSilent is also what a client port gives, since it waits for the rest of a request.
+var errSilent = errors.New("it does not answer: it is stalled, or that is not a group port")
+
 // dial returns a connection whose other end has shown that it has the secret. ctx bounds only the call.
 func (c *Client) dial(ctx context.Context, address string, ours hello) (w *wire, theirs hello, err error) {
 	via := address
@@ -59,7 +62,9 @@ func (c *Client) dial(ctx context.Context, address string, ours hello) (w *wire,
 	if err == nil {
 		return w, theirs, nil
 	}
-	if _ = plain.Close(); ctx.Err() != nil {
+	if _ = plain.Close(); errors.Is(ctx.Err(), context.DeadlineExceeded) {
+		err = errSilent
+	} else if ctx.Err() != nil {
 		err = ctx.Err()
 	} else if w != nil && errors.Is(err, io.EOF) {
 		err = errors.New("it hung up, as a node with another group-secret does")

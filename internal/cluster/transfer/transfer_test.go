@@ -115,6 +115,51 @@ func TestAScriptDoesNotWaitForTheTarget(t *testing.T) {
 	s.expectSame("KEYS *", "MGET {m}one {m}three")
 }
 
+func TestAScriptThatOnlyReadsSendsNothing(t *testing.T) {
+	s := newStage(t)
+	s.source.run("SETRANGE {m}one 5000000 x", "SETRANGE {m}two 5000000 x")
+	s.beginAndStall()
+	s.source.repeat(1, `r('STRLEN', '{m}one') r('EXISTS', '{m}one', '{m}two')`)
+	s.source.run("EVAL_RO return(redis.call('STRLEN',KEYS[2])) 2 {m}one {m}two")
+	if backlog := s.backlog(walk); backlog > 2*windowBytes {
+		t.Errorf("%d bytes have been read while the server waited", backlog)
+	}
+	s.flow()
+	s.finish()
+	s.expectSame("KEYS *", "MGET {m}one {m}two")
+}
+
+func TestAScriptFindsThatWhatIsBeingSentHasExpired(t *testing.T) {
+	s := newStage(t)
+	s.source.run("SETRANGE {m}text 5000000 x", "PEXPIRE {m}text 5")
+	s.source.repeat(100, `r('HSETEX', '{m}hash', 'PX', i, 'FIELDS', 1, i, ('x'):rep(50000))`)
+	s.source.Engine().Freeze(true)
+	s.beginAndStall()
+	s.millis.Add(50)
+	s.source.repeat(1, `r('STRLEN', '{m}text') r('HLEN', '{m}hash')`)
+	s.flow()
+	s.finish()
+	s.expectSame("KEYS *", "HGETALL {m}hash")
+}
+
+// Some commands know their result before they have looked at every key.
+func TestAScriptsWritesNameKeysThatTheyDoNotLookAt(t *testing.T) {
+	s := newStage(t)
+	s.source.repeat(4000, ballast+` r('SADD', '{m}set' .. i % 100, i) r('RPUSH', '{m}list' .. i % 100, i)`)
+	s.beginAndStall()
+	s.source.repeat(99, `local absent, set = '{m}absent' .. i, '{m}set' .. i
+		r('SORT', '{m}list' .. i, 'LIMIT', 0, 2, 'GET', '{m}*', 'STORE', '{m}sorted')
+		r('RENAME', '{m}sorted', '{m}list' .. i)
+		r('SINTERSTORE', '{m}' .. i, absent, set) r('SDIFFSTORE', '{m}' .. i + 100, absent, set)
+		r('ZINTERSTORE', '{m}' .. i + 200, 2, absent, set) r('ZDIFFSTORE', '{m}' .. i + 300, 2, absent, set)`)
+	s.flow()
+	s.finish()
+	s.expectSame("KEYS *")
+	for i := range 100 {
+		s.expectSame(fmt.Sprintf("LRANGE {m}list%d 0 -1", i))
+	}
+}
+
 func TestABusyTargetStillReads(t *testing.T) {
 	s := newStage(t)
 	s.begin()
