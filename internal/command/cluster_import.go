@@ -56,9 +56,11 @@ func steerImport(c *Call) error {
 		c.replyIntField("max-batch-bytes", min(c.Config().ProtoMaxBulkLen, int64(c.Config().ClientQueryBufferLimit)-maxImportHeadBytes))
 		return nil
 	case is(step, "begin") && len(args) == 1:
-		if layout := in.Layout(); layout != nil && len(layout.Moves) > 0 {
-			return replyError("ERR An import cannot begin while slots are moving")
-		} else if state.Phase != ImportRunning && c.ownedKeys() > 0 {
+		switch {
+		case state.Phase == ImportRunning: // any moves wait for it
+		case len(in.Layout().Moves) > 0:
+			return replyError("ERR An import cannot begin while slots are moving. Use 'sorrel cluster wait' or 'cancel' first.")
+		case c.ownedKeys() > 0:
 			return replyError("ERR An import needs an empty cluster")
 		}
 		state.Phase, state.Run = ImportRunning, string(args[0])

@@ -263,6 +263,18 @@ func TestALongHoldIsNotWaitedOut(t *testing.T) {
 	n.expect("GET b", "$nil")
 }
 
+// Moves wait for an import, so it must not wait for them.
+func TestAnImportResumesThoughMovesAreWanted(t *testing.T) {
+	n, moving := startRoutedNode(t), layoutOf("n1", lowSlots)
+	moving.Moves = []slot.Move{{From: "ours", To: "theirs", Slots: slotOfB}}
+	n.expect("SORREL IMPORT BEGIN first", "+OK")
+	n.SetLayout(moving)
+	n.expectAll(`
+		SORREL IMPORT BEGIN second => +OK
+		SORREL IMPORT ABANDON => +OK
+		SORREL IMPORT BEGIN third => -ERR An import cannot begin while slots are moving. Use 'sorrel cluster wait' or 'cancel' first.`)
+}
+
 // frameCounter is an engine.Tap.
 type frameCounter struct{ atomic.Int64 }
 
