@@ -28,6 +28,9 @@ func NewClient(peers *group.Client, seeds ...string) *Client {
 	return &Client{caller: caller{peers: peers, patience: operatorPatience}, seeds: seeds}
 }
 
+// SetPatience changes how long the Client waits for one node.
+func (c *Client) SetPatience(d time.Duration) { c.patience = d }
+
 // Status is a cluster at about one time.
 type Status struct {
 	Map *Map

@@ -24,10 +24,11 @@ func (c *Client) Vet(ctx context.Context, address string) (Group, error) {
 		r.Cluster = c.known.Cluster
 	}
 	// An address at which nothing listens is most likely a mistake, and not worth waiting for.
-	_, err := c.peers.Status(ctx, address)
+	probe, err := c.peers.Open(ctx, address, c.patience)
 	if err != nil {
 		return Group{}, err
 	}
+	_ = probe.Close()
 	a, err := c.demand(ctx, 0, []string{address}, r)
 	if err != nil {
 		return Group{}, fmt.Errorf("the group of %s: %w", address, err)

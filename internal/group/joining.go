@@ -155,6 +155,9 @@ func (n *Node) reportIn(self Member, unlisted bool) error {
 	if !unlisted {
 		return nil
 	}
+	if through == c.self && n.view().leader == 0 {
+		return errors.Join(errors.New("no node knows of a leader"), c.silence) // the next census may do better
+	}
 	ctx, cancel := context.WithTimeout(n.ctx, 4*n.electionTimeout)
 	defer cancel()
 	return n.transport.client.demand(ctx, cmp.Or(through, self.Address), request{Do: doAdmit, Group: group, Member: self})

@@ -116,7 +116,9 @@ func (c *Cluster) ClientOf(groups ...*Group) *cluster.Client {
 	for _, g := range groups {
 		seeds = append(seeds, g.Addresses()...)
 	}
-	return cluster.NewClient(peers, seeds...)
+	operator := cluster.NewClient(peers, seeds...)
+	operator.SetPatience(testkit.Timeout / 2) // a busy machine is not to look like a node that is down
+	return operator
 }
 
 // Nodes returns those of every group.
