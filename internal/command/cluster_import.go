@@ -53,7 +53,7 @@ func steerImport(c *Call) error {
 		c.replyField("phase", state.Phase)
 		c.replyField("run", state.Run)
 		c.replyIntField("keys", c.ownedKeys())
-		c.replyIntField("max-batch-bytes", min(c.Config().ProtoMaxBulkLen, int64(c.Config().ClientQueryBufferLimit)-maxImportHeadBytes))
+		c.replyIntField("max-batch-bytes", min(c.Config().ProtoMaxBulkLen, c.Config().ClientQueryBufferLimit-maxImportHeadBytes))
 		return nil
 	case is(step, "begin") && len(args) == 1:
 		switch {
