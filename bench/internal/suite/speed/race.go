@@ -69,6 +69,8 @@ func newRace(servers []*server.Server, w catalog.Workload, space template.Space)
 	})
 }
 
+const calibrationLaps, calibrationPatience = 3, 10 * time.Millisecond
+
 // run finds how many requests take the slowest server a turn, which also warms up, and then runs the rounds.
 func (r *race) run(rounds int, turn time.Duration) ([][]rig.Sample, error) {
 	conns, requests := 1, 1
@@ -83,9 +85,15 @@ func (r *race) run(rounds int, turn time.Duration) ([][]rig.Sample, error) {
 		if err := r.connect(conns); err != nil {
 			return nil, err
 		}
-		if _, err := r.lap(0, max(conns*3-2, 1), requests); err != nil {
-			return nil, err
+		// The quickest lap counts, since one hiccup must not pass for a slow command.
+		quickest := time.Duration(math.MaxInt64)
+		for lap := 0; lap < calibrationLaps && (lap == 0 || quickest < calibrationPatience); lap++ {
+			if _, err := r.lap(0, max(conns*3-2, 1), requests); err != nil {
+				return nil, err
+			}
+			quickest = min(quickest, r.slowest)
 		}
+		r.slowest = quickest
 	}
 	samples := make([][]rig.Sample, len(r.servers))
 	for round := range rounds {
