@@ -80,7 +80,8 @@ func geohash(c *Call) error {
 
 func replyEachPoint(c *Call, present func(*Call, geo.Point), absent func()) error {
 	members := c.Args[2:]
-	z, exists, err := c.readZset(0, len(members))
+	var z zset.Set
+	exists, err := c.readZset(&z, 0, len(members))
 	if err != nil {
 		return err
 	}
@@ -106,7 +107,8 @@ func geodist(c *Call) (err error) {
 			return err
 		}
 	}
-	z, exists, err := c.readZset(0, 2)
+	var z zset.Set
+	exists, err := c.readZset(&z, 0, 2)
 	if err != nil {
 		return err
 	}

@@ -27,7 +27,8 @@ func (f geoForm) search(c *Call) error {
 	if f&destinationFirst != 0 {
 		source = 1
 	}
-	set, exists, err := c.readZset(source, geoPasses+len(c.Args)/2)
+	var set zset.Set
+	exists, err := c.readZset(&set, source, geoPasses+len(c.Args)/2)
 	if err != nil {
 		return err
 	}

@@ -65,7 +65,8 @@ func hashExpiryCommands() []Command {
 }
 
 func (f timeForm) hexpire(c *Call) error {
-	e, h, err := c.writeHash()
+	var h hash.Hash
+	e, err := c.writeHash(&h)
 	if err != nil {
 		return err
 	}
@@ -114,8 +115,8 @@ func (f timeForm) hexpire(c *Call) error {
 }
 
 func (f timeForm) httl(c *Call) error {
-	h, err := c.readHash()
-	if err != nil {
+	var h hash.Hash
+	if err := c.readHash(&h); err != nil {
 		return err
 	}
 	names, err := c.namedFields()
@@ -139,7 +140,8 @@ func (f timeForm) httl(c *Call) error {
 }
 
 func hpersist(c *Call) error {
-	e, h, err := c.writeHash()
+	var h hash.Hash
+	e, err := c.writeHash(&h)
 	if err != nil {
 		return err
 	}
@@ -177,7 +179,8 @@ func persistField(h *hash.Hash, name []byte) bool {
 }
 
 func hgetex(c *Call) error {
-	e, h, err := c.writeHash()
+	var h hash.Hash
+	e, err := c.writeHash(&h)
 	if err != nil {
 		return err
 	}
@@ -221,7 +224,8 @@ func hsetex(c *Call) error {
 	if err != nil {
 		return err
 	}
-	e, h, err := c.writeHash()
+	var h hash.Hash
+	e, err := c.writeHash(&h)
 	if err != nil {
 		return err
 	}

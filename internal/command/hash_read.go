@@ -50,15 +50,18 @@ func hashReadCommands() []Command {
 
 // openHash takes the result of a lookup, and announces the work of finding a field for each argument. An absent
 // key reads as an empty hash.
-func (c *Call) openHash(e *engine.Entry, err error) (hash.Hash, error) {
+func (c *Call) openHash(h *hash.Hash, e *engine.Entry, err error) error {
 	if err != nil || !e.Exists() {
-		return hash.Hash{}, err
+		return err
 	}
-	h := hash.Open(e)
-	return h, c.Tx.AffordBytes(min(h.AccessCost(), engine.ShortBytes+1) * min(len(c.Args)-2, maxLoopArgs))
+	h.Attach(e)
+	return c.Tx.AffordBytes(min(h.AccessCost(), engine.ShortBytes+1) * min(len(c.Args)-2, maxLoopArgs))
 }
 
-func (c *Call) readHash() (hash.Hash, error) { return c.openHash(c.Read(0, keyspace.Hash)) }
+func (c *Call) readHash(h *hash.Hash) error {
+	e, err := c.Read(0, keyspace.Hash)
+	return c.openHash(h, e, err)
+}
 
 // replyFieldValue replies with a field's value, or null if there is no such field.
 func (c *Call) replyFieldValue(h *hash.Hash, name []byte) error {
@@ -76,16 +79,16 @@ func (c *Call) replyFieldValue(h *hash.Hash, name []byte) error {
 }
 
 func hget(c *Call) error {
-	h, err := c.readHash()
-	if err != nil {
+	var h hash.Hash
+	if err := c.readHash(&h); err != nil {
 		return err
 	}
 	return c.replyFieldValue(&h, c.Args[2])
 }
 
 func hmget(c *Call) error {
-	h, err := c.readHash()
-	if err != nil {
+	var h hash.Hash
+	if err := c.readHash(&h); err != nil {
 		return err
 	}
 	names := c.Args[2:]
@@ -99,8 +102,8 @@ func hmget(c *Call) error {
 }
 
 func hexists(c *Call) error {
-	h, err := c.readHash()
-	if err != nil {
+	var h hash.Hash
+	if err := c.readHash(&h); err != nil {
 		return err
 	}
 	c.Reply.Flag(h.Has(c.Args[2]))
@@ -108,8 +111,8 @@ func hexists(c *Call) error {
 }
 
 func hstrlen(c *Call) error {
-	h, err := c.readHash()
-	if err != nil {
+	var h hash.Hash
+	if err := c.readHash(&h); err != nil {
 		return err
 	}
 	var buf packed.Buffer
@@ -119,8 +122,8 @@ func hstrlen(c *Call) error {
 }
 
 func hlen(c *Call) error {
-	h, err := c.readHash()
-	if err != nil {
+	var h hash.Hash
+	if err := c.readHash(&h); err != nil {
 		return err
 	}
 	c.Reply.Count(h.Len())
@@ -135,8 +138,8 @@ func hkeys(c *Call) error   { return listFields(c, fieldParts{name: true}) }
 func hvals(c *Call) error   { return listFields(c, fieldParts{value: true}) }
 
 func listFields(c *Call, parts fieldParts) error {
-	h, err := c.readHash()
-	if err != nil {
+	var h hash.Hash
+	if err := c.readHash(&h); err != nil {
 		return err
 	}
 	if err := c.Tx.Afford(h.Len()); err != nil {

@@ -50,20 +50,19 @@ func hashWriteCommands() []Command {
 }
 
 // writeHash looks up the hash whose fields a command will change. Before adding any, call ensureHash.
-func (c *Call) writeHash() (*engine.Entry, hash.Hash, error) {
+func (c *Call) writeHash(h *hash.Hash) (*engine.Entry, error) {
 	e, err := c.Write(0, keyspace.Hash)
-	h, err := c.openHash(e, err)
-	if err == nil && !h.IsLarge() {
+	if err = c.openHash(h, e, err); err == nil && !h.IsLarge() {
 		err = c.affordFilling(h.Len(), (len(c.Args)-2)/2, c.hashLimits().Fields)
 	}
-	return e, h, err
+	return e, err
 }
 
 // ensureHash creates the key if there is none.
 func ensureHash(e *engine.Entry, h *hash.Hash) {
 	if !e.Exists() {
 		e.Set(keyspace.Hash, hash.Empty(), keyspace.NoExpiry)
-		*h = hash.Open(e)
+		h.Attach(e)
 	}
 }
 
@@ -91,7 +90,8 @@ func setFieldsFromArgs(c *Call) (added int, err error) {
 	if len(c.Args)%2 != 0 {
 		return 0, errArity(c.Name())
 	}
-	e, h, err := c.writeHash()
+	var h hash.Hash
+	e, err := c.writeHash(&h)
 	if err != nil {
 		return 0, err
 	}
@@ -111,7 +111,8 @@ func hmset(c *Call) error {
 }
 
 func hsetnx(c *Call) error {
-	e, h, err := c.writeHash()
+	var h hash.Hash
+	e, err := c.writeHash(&h)
 	if err != nil {
 		return err
 	}
@@ -128,7 +129,8 @@ func hincrby(c *Call) error {
 	if err != nil {
 		return err
 	}
-	e, h, err := c.writeHash()
+	var h hash.Hash
+	e, err := c.writeHash(&h)
 	if err != nil {
 		return err
 	}
@@ -163,7 +165,8 @@ func hincrbyfloat(c *Call) error {
 	if !by.IsFinite() {
 		return errInfiniteStep
 	}
-	e, h, err := c.writeHash()
+	var h hash.Hash
+	e, err := c.writeHash(&h)
 	if err != nil {
 		return err
 	}
@@ -192,7 +195,8 @@ func hincrbyfloat(c *Call) error {
 }
 
 func hdel(c *Call) error {
-	e, h, err := c.writeHash()
+	var h hash.Hash
+	e, err := c.writeHash(&h)
 	if err != nil {
 		return err
 	}
@@ -211,7 +215,8 @@ func hdel(c *Call) error {
 }
 
 func hgetdel(c *Call) error {
-	e, h, err := c.writeHash()
+	var h hash.Hash
+	e, err := c.writeHash(&h)
 	if err != nil {
 		return err
 	}

@@ -12,15 +12,25 @@ const errListIndex replyError = "ERR index out of range"
 func (c *Call) listLimit() list.Limit { return list.Limit(c.Config().ListMaxListpackSize) }
 
 // openList returns the list of a key that exists.
-func (c *Call) openList(e *engine.Entry) list.List { return list.Open(e, c.listLimit()) }
+func (c *Call) openList(e *engine.Entry) *list.List {
+	l := new(list.List) // on the caller's stack
+	c.attachList(l, e, false)
+	return l
+}
 
 // openOrCreateList gives the key an empty list if it has none.
-func (c *Call) openOrCreateList(e *engine.Entry) list.List {
-	if !e.Exists() {
+func (c *Call) openOrCreateList(e *engine.Entry) *list.List {
+	l := new(list.List)
+	c.attachList(l, e, true)
+	return l
+}
+
+func (c *Call) attachList(l *list.List, e *engine.Entry, create bool) {
+	if create && !e.Exists() {
 		empty := list.EmptyBody()
 		e.Set(keyspace.List, empty[:], keyspace.NoExpiry)
 	}
-	return c.openList(e)
+	l.Attach(e, c.listLimit())
 }
 
 // replyElements writes count elements, going inwards from an end, after passing over some.
@@ -78,7 +88,7 @@ func lrange(c *Call) error {
 	l := c.openList(e)
 	first, count := indexes.within(l.Len())
 	c.Reply.Array(count)
-	return c.replyElements(&l, list.Front, first, count)
+	return c.replyElements(l, list.Front, first, count)
 }
 
 // listIndex resolves an index that may count from the back, and reports whether there is such an element.
@@ -100,8 +110,8 @@ func lindex(c *Call) error {
 			return err
 		}
 		l := c.openList(e)
-		if i, ok := listIndex(&l, index); ok {
-			return c.replyElements(&l, list.Front, i, 1)
+		if i, ok := listIndex(l, index); ok {
+			return c.replyElements(l, list.Front, i, 1)
 		}
 	}
 	c.Reply.Null()
@@ -121,9 +131,9 @@ func lset(c *Call) error {
 		return err
 	}
 	l := c.openList(e)
-	i, ok := listIndex(&l, index)
+	i, ok := listIndex(l, index)
 	if !ok {
-		i, ok = listIndex(&l, int64(int32(index))) // Redis keeps only the low 32 bits
+		i, ok = listIndex(l, int64(int32(index))) // Redis keeps only the low 32 bits
 	}
 	if !ok {
 		l.Reserve(c.Args[3]) // OBJECT ENCODING changes in Redis even so

@@ -84,7 +84,7 @@ func (p listPop) take(c *Call, e *engine.Entry) error {
 	if p.counted {
 		c.Reply.Array(count)
 	}
-	if err := c.replyElements(&l, p.end, 0, count); err != nil || count == 0 {
+	if err := c.replyElements(l, p.end, 0, count); err != nil || count == 0 {
 		return err
 	}
 	l.Pop(p.end, count)

@@ -100,7 +100,7 @@ func lpos(c *Call) error {
 	start, replied := c.Reply.Mark(), 0
 	if e.Exists() {
 		l := c.openList(e)
-		err = o.each(c, &l, func(index int) bool {
+		err = o.each(c, l, func(index int) bool {
 			if o.rank--; o.rank > 0 {
 				return true
 			}
@@ -131,7 +131,7 @@ func linsert(c *Call) error {
 		return nil
 	}
 	l, pivot := c.openList(e), -1
-	err = listSearch{element: c.Args[3]}.each(c, &l, func(index int) bool {
+	err = listSearch{element: c.Args[3]}.each(c, l, func(index int) bool {
 		pivot = index
 		return false
 	})
@@ -164,7 +164,7 @@ func lrem(c *Call) error {
 	}
 	l := c.openList(e)
 	matches, first, last := int64(0), l.Len(), 0
-	err = listSearch{from: from, element: c.Args[3]}.each(c, &l, func(index int) bool {
+	err = listSearch{from: from, element: c.Args[3]}.each(c, l, func(index int) bool {
 		matches, first, last = matches+1, min(first, index), max(last, index)
 		return matches != limit
 	})

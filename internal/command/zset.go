@@ -21,12 +21,13 @@ func (c *Call) affordZsetLookups(e *engine.Entry, n int) error {
 }
 
 // readZset looks up Keys[i] for n lookups. The set is valid only if the key exists.
-func (c *Call) readZset(i, lookups int) (z zset.Set, exists bool, err error) {
+func (c *Call) readZset(z *zset.Set, i, lookups int) (exists bool, err error) {
 	e, err := c.Read(i, keyspace.SortedSet)
 	if err != nil || !e.Exists() {
-		return z, false, err
+		return false, err
 	}
-	return zset.Open(e), true, c.affordZsetLookups(e, lookups)
+	z.Attach(e)
+	return true, c.affordZsetLookups(e, lookups)
 }
 
 func zrem(c *Call) error {
@@ -39,7 +40,8 @@ func zrem(c *Call) error {
 	}
 	removed := 0
 	if e.Exists() {
-		z := zset.Open(e)
+		var z zset.Set
+		z.Attach(e)
 		for _, member := range c.Args[2:] {
 			if z.Remove(member) {
 				removed++
@@ -54,7 +56,8 @@ func zrem(c *Call) error {
 }
 
 func zcard(c *Call) error {
-	z, exists, err := c.readZset(0, 0)
+	var z zset.Set
+	exists, err := c.readZset(&z, 0, 0)
 	if exists {
 		c.Reply.Count(z.Len())
 	} else {
@@ -69,7 +72,8 @@ func zmscore(c *Call) error {
 }
 
 func zscore(c *Call) error {
-	z, exists, err := c.readZset(0, len(c.Args)-2)
+	var z zset.Set
+	exists, err := c.readZset(&z, 0, len(c.Args)-2)
 	if err != nil {
 		return err
 	}
@@ -96,7 +100,8 @@ func replyRank(c *Call, reverse bool) error {
 	case withScore && !is(c.Args[3], "withscore"):
 		return errSyntax
 	}
-	z, found, err := c.readZset(0, 1)
+	var z zset.Set
+	found, err := c.readZset(&z, 0, 1)
 	if err != nil {
 		return err
 	}

@@ -118,7 +118,8 @@ func (c *Call) affordScoring(e *engine.Entry, n int, limits zset.Limits) error {
 	if !e.Exists() {
 		return c.affordFilling(0, n, limits.Members)
 	}
-	z := zset.Open(e)
+	var z zset.Set
+	z.Attach(e)
 	if err := c.affordZsetLookups(e, n); err != nil || !z.IsSmall() {
 		return err
 	}
@@ -134,7 +135,8 @@ func (r *zaddRequest) apply(e *engine.Entry, scores []float64, limits zset.Limit
 		}
 		e.Set(keyspace.SortedSet, make([]byte, zset.EmptyBytes), keyspace.NoExpiry)
 	}
-	z := zset.Open(e)
+	var z zset.Set
+	z.Attach(e)
 	z.Reserve(len(scores), limits)
 	for i, score := range scores {
 		var outcome zset.Outcome

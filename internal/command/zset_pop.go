@@ -27,7 +27,8 @@ func (p zsetPopper) pop(c *Call, e *engine.Entry) error {
 	if err := c.affordZsetLookups(e, 1); err != nil {
 		return err
 	}
-	z := zset.Open(e)
+	var z zset.Set
+	z.Attach(e)
 	span := z.Whole().Part(0, int(min(p.count, int64(z.Len()))), p.highest)
 	if err := c.writeSpan(&z, span, p.highest, p.startReply(c, e.Name(), span.Count)); err != nil || span.Count == 0 {
 		return err

@@ -66,7 +66,8 @@ func (c *Call) affordSpan(z *zset.Set, span zset.Span) error {
 func zrange(axis zsetAxis, reverse bool) func(*Call) error {
 	return func(c *Call) error {
 		r := zsetRange{axis: axis, reverse: reverse}
-		z, span, err := c.readSpan(0, &r, false)
+		var z zset.Set
+		span, err := c.readSpan(&z, 0, &r, false)
 		if err != nil {
 			return err
 		}
@@ -75,20 +76,20 @@ func zrange(axis zsetAxis, reverse bool) func(*Call) error {
 }
 
 // readSpan parses the range that follows Keys[i], and finds it there. The set is valid unless the span is empty.
-func (c *Call) readSpan(i int, r *zsetRange, stores bool) (z zset.Set, span zset.Span, err error) {
+func (c *Call) readSpan(z *zset.Set, i int, r *zsetRange, stores bool) (span zset.Span, err error) {
 	if err := r.parse(c, i+2, stores); err != nil {
-		return z, span, err
+		return span, err
 	}
-	z, exists, err := c.readZset(i, 1)
+	exists, err := c.readZset(z, i, 1)
 	if exists && err == nil {
-		span = r.in(&z)
+		span = r.in(z)
 	}
-	return z, span, err
+	return span, err
 }
 
 func zcount(axis zsetAxis) func(*Call) error {
 	return func(c *Call) error {
-		_, span, err := c.readSpan(0, &zsetRange{axis: axis}, false)
+		span, err := c.readSpan(new(zset.Set), 0, &zsetRange{axis: axis}, false)
 		c.Reply.Count(span.Count)
 		return err
 	}
@@ -96,7 +97,8 @@ func zcount(axis zsetAxis) func(*Call) error {
 
 func zrangestore(c *Call) error {
 	var r zsetRange
-	source, span, err := c.readSpan(1, &r, true)
+	var source zset.Set
+	span, err := c.readSpan(&source, 1, &r, true)
 	if err != nil {
 		return err
 	}
@@ -142,7 +144,8 @@ func zremrange(axis zsetAxis) func(*Call) error {
 		if err := c.affordZsetLookups(e, 1); err != nil {
 			return err
 		}
-		z := zset.Open(e)
+		var z zset.Set
+		z.Attach(e)
 		span := r.in(&z)
 		if span != z.Whole() {
 			if err := c.affordSpan(&z, span); err != nil {

@@ -40,6 +40,9 @@ func Empty() []byte { return []byte{0} }
 // Open returns the hash that lives in b. The zero Hash reads as an empty one, and cannot be added to.
 func Open(b value.Body) Hash { return Hash{b, b.Bytes()} }
 
+// Attach is Open in place. Copying a handle that has just been filled in stalls the processor.
+func (h *Hash) Attach(b value.Body) { h.home, h.body = b, b.Bytes() }
+
 // IsLarge reports whether the hash has the large form.
 func (h *Hash) IsLarge() bool { return h.form() == large }
 

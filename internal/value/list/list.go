@@ -33,6 +33,11 @@ func EmptyBody() (body [smallHeaderBytes + packed.EmptyChainSize]byte) {
 // Open returns the list in a body. The limit applies to what the handle changes.
 func Open(owner value.Body, limit Limit) List { return List{owner, owner.Env(), owner.Bytes(), limit} }
 
+// Attach is Open in place. Copying a handle that has just been filled in stalls the processor.
+func (l *List) Attach(owner value.Body, limit Limit) {
+	l.owner, l.env, l.body, l.limit = owner, owner.Env(), owner.Bytes(), limit
+}
+
 // Len returns the number of elements.
 func (l *List) Len() int { return Type{}.Len(l.body) }
 

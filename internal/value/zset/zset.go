@@ -27,6 +27,9 @@ type Set struct {
 // Open returns the set in a body.
 func Open(body value.Body) Set { return Set{body, body.Bytes()} }
 
+// Attach is Open in place. Copying a handle that has just been filled in stalls the processor.
+func (z *Set) Attach(body value.Body) { z.body, z.bytes = body, body.Bytes() }
+
 // Create makes a body an empty set.
 func Create(body value.Body) Set {
 	clear(body.Resize(EmptyBytes))
