@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -76,6 +77,17 @@ func TestCLIInATerminal(t *testing.T) {
 	m.press(addr+">", start, "Enter")
 	m.press(`> get k`, "Up")
 	m.press(`> select 2`, "Up", "Up")
+	// An editor that asked where the cursor is would lose keys that came with the answer.
+	m.do("pipe-pane", "cat >"+m.socket+".out")
+	m.press(`> select 23`, "3")
+	var printed []byte
+	testkit.Eventually(t, "the output to be copied", func() bool {
+		printed, _ = os.ReadFile(m.socket + ".out")
+		return bytes.Contains(printed, []byte("23"))
+	})
+	if bytes.Contains(printed, []byte("\x1b[6n")) {
+		t.Error("the prompt asks the terminal where the cursor is")
+	}
 	m.press("shell:", "C-u", "quit", "Enter")
 	m.press(`\n\\x1b\[2Jé\nshell:`, start+" --raw get k", "Enter")
 	m.press(`Biggest string found "k"(?s).*shell:`, start+" --bigkeys", "Enter")

@@ -64,6 +64,7 @@ func (p *program) newEditor() *readline.Shell {
 	// Neither call can fail. By default the editor takes é for a key with Alt.
 	for setting, on := range map[string]bool{
 		"convert-meta": false, "input-meta": true, "output-meta": true,
+		"cursor-position-probe":  false, // the editor drops keys that arrive together with the terminal's answer
 		"enable-bracketed-paste": true, "completion-ignore-case": true, "menu-complete-display-prefix": true,
 	} {
 		_ = editor.Config.Set(setting, on)
