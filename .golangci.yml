@@ -36,6 +36,7 @@ linters:
             - "**/internal/piecewise/**"
             - "**/internal/process/**"
             - "**/internal/radix/**"
+            - "**/internal/sleep/**"
             - "**/internal/slot/**"
             - "**/internal/survey/**"
             - "**/internal/version/**"

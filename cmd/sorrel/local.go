@@ -18,6 +18,7 @@ import (
 
 	"github.com/sorreldb/sorrel/internal/config"
 	"github.com/sorreldb/sorrel/internal/group"
+	"github.com/sorreldb/sorrel/internal/sleep"
 )
 
 const (
@@ -105,7 +106,7 @@ func (l *localGroups) keepRunning(ctx context.Context, which, port int) error {
 			return fmt.Errorf("the node on port %d has failed: %s", port, strings.TrimSpace(complaint.String()))
 		}
 		fmt.Fprintf(l.out, "The node on port %d has stopped, and starts again in %v\n", port, localRestartAfter)
-		pause(ctx, localRestartAfter)
+		sleep.For(ctx, localRestartAfter)
 	}
 	return nil
 }
@@ -116,7 +117,7 @@ func (l *localGroups) awaitLeader(ctx context.Context, which int) (leader, statu
 	if err != nil {
 		return "", "", err
 	}
-	for ; ctx.Err() == nil; pause(ctx, localPoll) {
+	for ; ctx.Err() == nil; sleep.For(ctx, localPoll) {
 		var table strings.Builder
 		if remote, err := reachGroup(ctx, settings.Current()); err == nil && remote.print(ctx, &table) == nil {
 			member, _ := remote.status.Member(remote.status.Leader)
@@ -124,11 +125,4 @@ func (l *localGroups) awaitLeader(ctx context.Context, which int) (leader, statu
 		}
 	}
 	return "", "", ctx.Err()
-}
-
-func pause(ctx context.Context, d time.Duration) {
-	select {
-	case <-ctx.Done():
-	case <-time.After(d):
-	}
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/sorreldb/sorrel/internal/group"
+	"github.com/sorreldb/sorrel/internal/sleep"
 )
 
 // askInterval is the pause before a group is asked again.
@@ -100,7 +101,7 @@ func (c caller) demand(ctx context.Context, id uint64, addresses []string, r req
 		if addresses = known; last == nil || ctx.Err() == nil {
 			last = err
 		}
-		if !pause(ctx, askInterval) {
+		if !sleep.For(ctx, askInterval) {
 			return a, last
 		}
 	}
@@ -109,16 +110,6 @@ func (c caller) demand(ctx context.Context, id uint64, addresses []string, r req
 func isRefusal(err error) bool {
 	_, is := errors.AsType[refusal](err)
 	return is
-}
-
-// pause waits for some time, and reports whether ctx is still alive.
-func pause(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-time.After(d):
-		return true
-	case <-ctx.Done():
-		return false
-	}
 }
 
 // addressesOf returns a group's addresses, with the leader's first.

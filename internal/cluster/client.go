@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/sorreldb/sorrel/internal/group"
+	"github.com/sorreldb/sorrel/internal/sleep"
 )
 
 // operatorPatience is how long a Client waits for one node.
@@ -140,7 +141,7 @@ func (c *Client) until(ctx context.Context, holds func(*Map) bool) (*Map, error)
 		if m, err := c.Map(ctx); err != nil || holds(m) {
 			return m, err
 		}
-		if !pause(ctx, askInterval) {
+		if !sleep.For(ctx, askInterval) {
 			return nil, ctx.Err()
 		}
 	}

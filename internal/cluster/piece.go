@@ -8,6 +8,7 @@ import (
 
 	"github.com/sorreldb/sorrel/internal/cluster/transfer"
 	"github.com/sorreldb/sorrel/internal/group"
+	"github.com/sorreldb/sorrel/internal/sleep"
 )
 
 const (
@@ -135,7 +136,7 @@ func (l *leader) awaitOwner(c caller, p Piece) (err error) {
 	ctx, cancel := context.WithTimeout(l.ctx, ownerTimeouts*l.timeout)
 	defer cancel()
 	for l.announced = p.Number; ; {
-		if err = l.haveOwned(ctx, c, p); err == nil || isRefusal(err) || !pause(ctx, askInterval) {
+		if err = l.haveOwned(ctx, c, p); err == nil || isRefusal(err) || !sleep.For(ctx, askInterval) {
 			return err
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/sorreldb/sorrel/internal/group"
+	"github.com/sorreldb/sorrel/internal/sleep"
 )
 
 // postPatience is how long a node may take no messages, or show no sign of life, before its stream is given up.
@@ -98,7 +99,7 @@ func (k *postLink) run(ctx context.Context) {
 			k.post.instance.CountDroppedMessages(k.pop().messages)
 		}
 		k.mu.Unlock()
-		pause(ctx, 4*askInterval)
+		sleep.For(ctx, 4*askInterval)
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/sorreldb/sorrel/internal/group"
+	"github.com/sorreldb/sorrel/internal/sleep"
 )
 
 const (
@@ -79,7 +80,7 @@ func (n *node) watch(ctx context.Context, id uint64) {
 			n.describe()
 			n.mu.Unlock()
 		}
-		if !pause(ctx, wait) {
+		if !sleep.For(ctx, wait) {
 			return
 		}
 	}

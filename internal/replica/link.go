@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/sorreldb/sorrel/internal/engine"
+	"github.com/sorreldb/sorrel/internal/sleep"
 )
 
 // A link that fails is tried again after a pause, which doubles from the first of these up to the second.
@@ -84,7 +85,7 @@ func (l *link) run(ctx context.Context) {
 		default:
 			pause = min(pause, lastRetry)
 		}
-		if !sleep(ctx, pause) {
+		if !sleep.For(ctx, pause) {
 			return
 		}
 	}
@@ -132,14 +133,4 @@ func (l *link) enter(state linkState, problem error) {
 		l.problem = problem
 	}
 	l.node.restrict()
-}
-
-// sleep reports false if the context has ended first.
-func sleep(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(d):
-		return true
-	}
 }

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/sorreldb/sorrel/internal/engine"
+	"github.com/sorreldb/sorrel/internal/sleep"
 )
 
 const tendEvery = 100 * time.Millisecond
@@ -16,7 +17,7 @@ func (n *Node) tend() {
 	}
 	n.tending, n.pinged = true, time.Now()
 	n.spawn(func() {
-		for sleep(n.ctx, tendEvery) && n.tendOnce() {
+		for sleep.For(n.ctx, tendEvery) && n.tendOnce() {
 			if n.backlogUnused() {
 				n.Engine.Alone(func(tx *engine.Tx) {
 					if n.backlogUnused() {

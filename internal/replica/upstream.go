@@ -12,6 +12,8 @@ import (
 	"strings"
 	"sync/atomic"
 	"time"
+
+	"github.com/sorreldb/sorrel/internal/sleep"
 )
 
 const (
@@ -198,7 +200,7 @@ func (u *Upstream) KeepAlive(ctx context.Context) (stop func()) {
 	done := make(chan struct{})
 	go func() {
 		defer close(done)
-		for sleep(ctx, keepAliveEvery) && u.write([]byte("\n")) == nil {
+		for sleep.For(ctx, keepAliveEvery) && u.write([]byte("\n")) == nil {
 		}
 	}()
 	return func() {

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/sorreldb/sorrel/internal/rdb"
+	"github.com/sorreldb/sorrel/internal/sleep"
 )
 
 // refusal is a reason not to cut over that the user must hear before confirming again.
@@ -20,7 +21,7 @@ func (im *importer) cutOver(ctx context.Context) (keys int64, err error) {
 		return 0, err
 	}
 	im.notices.say("cut-over", "Sorrel has every primary's last offset. Checking that the writers have stopped.")
-	pause(ctx, quietPolls*im.Poll)
+	sleep.For(ctx, quietPolls*im.Poll)
 	after, release, err := im.prove(ctx)
 	defer release()
 	if err != nil {

@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/sorreldb/sorrel/internal/engine"
+	"github.com/sorreldb/sorrel/internal/sleep"
 	"github.com/sorreldb/sorrel/internal/slot"
 )
 
@@ -48,7 +49,7 @@ func DryRun(ctx context.Context, o Options) (plan Plan, err error) {
 			reading.Wait()
 			done()
 		}()
-		for pause(busy, im.Poll) {
+		for sleep.For(busy, im.Poll) {
 			im.Progress(im.statuses(ctx))
 		}
 		plan = Plan{Primaries: len(shards), Libraries: len(libraries)}

@@ -7,6 +7,8 @@ import (
 	"math"
 	"sync"
 	"time"
+
+	"github.com/sorreldb/sorrel/internal/sleep"
 )
 
 const (
@@ -38,7 +40,7 @@ func (p *part) follow(ctx context.Context, up link, s *stream) error {
 	helpers.Go(func() { f.read(linked, up) })
 	helpers.Go(func() {
 		// The source cannot fail over to Sorrel, so its WAIT must not count on what is here.
-		for up.Acknowledge(s.awaited.Load(), -1) == nil && pause(linked, ackEvery) {
+		for up.Acknowledge(s.awaited.Load(), -1) == nil && sleep.For(linked, ackEvery) {
 		}
 	})
 	if err := s.out.wait(); err != nil {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/sorreldb/sorrel/internal/client"
 	"github.com/sorreldb/sorrel/internal/command"
+	"github.com/sorreldb/sorrel/internal/sleep"
 )
 
 const (
@@ -133,7 +134,7 @@ func Run(ctx context.Context, o Options) (keys int64, err error) {
 }
 
 func (im *importer) supervise(ctx context.Context) (keys int64, err error) {
-	for confirmed := false; pause(ctx, im.Poll); {
+	for confirmed := false; sleep.For(ctx, im.Poll); {
 		im.keepUp(ctx)
 		statuses := im.statuses(ctx)
 		if confirmed = im.Progress(statuses) || confirmed; !confirmed || slices.ContainsFunc(statuses, func(s Status) bool { return s.Stage != Following }) {

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/sorreldb/sorrel/internal/client"
+	"github.com/sorreldb/sorrel/internal/sleep"
 	"github.com/sorreldb/sorrel/internal/testkit"
 )
 
@@ -69,7 +70,7 @@ func (l *load) run(addr string, templates []string) {
 			_, _ = n.ask(l.t.Context(), addr, []string{"ASKING"}, write)
 		}
 		if l.done.Add(1)%10 == 0 {
-			pause(l.t.Context(), time.Millisecond)
+			sleep.For(l.t.Context(), time.Millisecond)
 		}
 	}
 }

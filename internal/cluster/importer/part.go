@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/sorreldb/sorrel/internal/replica"
+	"github.com/sorreldb/sorrel/internal/sleep"
 )
 
 // A part that fails is tried again after a pause, which doubles from the first of these up to the second.
@@ -76,7 +77,7 @@ func (p *part) run(ctx context.Context) {
 		} else if wait = min(wait, lastCopyRetry); !copied {
 			wait = min(wait, lastRetry)
 		}
-		if !pause(ctx, wait) {
+		if !sleep.For(ctx, wait) {
 			return
 		}
 	}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/sorreldb/sorrel/internal/client"
 	"github.com/sorreldb/sorrel/internal/command"
+	"github.com/sorreldb/sorrel/internal/sleep"
 	"github.com/sorreldb/sorrel/internal/slot"
 )
 
@@ -67,7 +68,7 @@ func (t *target) call(ctx context.Context, g *group, words ...string) (client.Re
 			return reply, err
 		}
 		t.waiting(err)
-		pause(ctx, leaderRetry)
+		sleep.For(ctx, leaderRetry)
 		t.askAnother()
 		if shards, err := t.survey(ctx); err == nil {
 			at := slices.IndexFunc(shards, func(s shard) bool { return s.slots == g.slots })

@@ -7,16 +7,6 @@ import (
 	"time"
 )
 
-// pause reports false if the context has ended first.
-func pause(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(d):
-		return true
-	}
-}
-
 // outlast returns a context that ends some time after another.
 func outlast(ctx context.Context, by time.Duration) (context.Context, func()) {
 	longer, cancel := context.WithCancel(context.WithoutCancel(ctx))
