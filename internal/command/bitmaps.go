@@ -60,7 +60,7 @@ func (c *Call) bitOffset(arg []byte, unit int64) (int64, error) {
 
 // writeBitmap looks up the first key in order to change it in place, and makes it at least size bytes long.
 func (c *Call) writeBitmap(size int64) (e *engine.Entry, bits []byte, grown bool, err error) {
-	if e, err = c.Write(0, keyspace.String); err != nil {
+	if e, err = c.editString(); err != nil {
 		return nil, nil, false, err
 	}
 	if bits = stringOf(e); int64(len(bits)) >= size {

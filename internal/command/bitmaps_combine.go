@@ -45,6 +45,9 @@ func bitop(c *Call) error {
 		return err
 	}
 	if e := c.Tx.Write(&c.Keys[0]); size > 0 {
+		if err := e.Reclaim(); err != nil {
+			return err
+		}
 		bitmap.Combine(op, c.makeRoomForBitop(e, size, sources), sources)
 		e.Changed("set")
 	} else if e.Exists() {

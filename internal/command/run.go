@@ -13,7 +13,7 @@ var ErrHangUp = errors.New("the connection is to be closed")
 
 // Allowance limits a client's share of a loop.
 type Allowance struct {
-	// ReplyBytes is the size of the reply buffer at which Run stops.
+	// ReplyBytes is the size of the reply buffer at which Run stops. It also stops after a reply with a loan.
 	ReplyBytes int
 	// Work is in the bytes of engine.Tx.AffordBytes. Run takes from it, and stops when none is left.
 	Work int
@@ -32,7 +32,7 @@ func (x *Executor) Run(client *Client, reply *resp.Writer, first, end int, allow
 	x.call.Client, x.call.Reply, reply.RESP3, x.mode = client, reply, client.RESP3, engine.Short
 	reply.Budget, x.charged = x, 0
 	var err error
-	for first < end && x.charged < allowance.Work && len(reply.Buf) < allowance.ReplyBytes {
+	for first < end && x.charged < allowance.Work && len(reply.Buf) < allowance.ReplyBytes && reply.Loan == nil {
 		x.replyStart = reply.Mark()
 		if err = x.run(first); client.special&concernsReply != 0 {
 			x.call.settleReply(err)

@@ -4,6 +4,7 @@ import (
 	"github.com/sorreldb/sorrel/internal/command/spec"
 	"github.com/sorreldb/sorrel/internal/engine"
 	"github.com/sorreldb/sorrel/internal/keyspace"
+	"github.com/sorreldb/sorrel/internal/value/hll"
 )
 
 // stringCommands read whole strings. Those that write them are in assignCommands.
@@ -40,11 +41,33 @@ func (c *Call) replyString(e *engine.Entry) error {
 		return nil
 	}
 	text := e.Bytes()
+	if len(text) >= engine.MinLoanBytes && c.lend(e, text) {
+		return nil
+	}
 	if err := c.Tx.AffordCopy(len(text)); err != nil {
 		return err
 	}
 	c.Reply.Bulk(text)
 	return nil
+}
+
+// lend replies with a long part of a key's string without copying it, and reports whether it could. A transaction's reply
+// may yet move to another buffer. What passes for a sketch is changed in place even by PFCOUNT.
+func (c *Call) lend(e *engine.Entry, part []byte) bool {
+	if _, sketch := hll.Open(e); sketch || c.Nested() || !c.Reply.MayBorrow() {
+		return false
+	}
+	c.Reply.BulkOnLoan(part, e.Lend())
+	return true
+}
+
+// editString looks up the first key in order to change its string in place, or to create one.
+func (c *Call) editString() (*engine.Entry, error) {
+	e, err := c.Write(0, keyspace.String)
+	if err != nil {
+		return nil, err
+	}
+	return e, e.Reclaim()
 }
 
 // stringOf returns a key's string, which is empty if there is no key.

@@ -32,7 +32,7 @@ func substringCommands() []Command {
 }
 
 func appendString(c *Call) error {
-	e, err := c.Write(0, keyspace.String)
+	e, err := c.editString()
 	if err != nil {
 		return err
 	}
@@ -54,7 +54,7 @@ func setrange(c *Call) error {
 	if offset < 0 {
 		return replyError("ERR offset is out of range")
 	}
-	e, err := c.Write(0, keyspace.String)
+	e, err := c.editString()
 	if err != nil {
 		return err
 	}
@@ -122,6 +122,9 @@ func getrange(c *Call) error {
 		return err
 	}
 	part := substring(stringOf(e), first, last)
+	if len(part) >= engine.MinLoanBytes && c.lend(e, part) {
+		return nil
+	}
 	if err := c.Tx.AffordBytes(len(part)); err != nil {
 		return err
 	}

@@ -88,7 +88,7 @@ func (r Record) Refit(kind Kind, n int, expires bool) bool {
 	if !r.Kind().IsString() || !kind.IsString() || r.expires() != expires {
 		return false
 	}
-	if (n != int(*r.bodyByte()) || n == outside) && !r.ResizeInPlace(n) {
+	if (n != int(*r.bodyByte()) || n == outside) && (r.Lent() || !r.ResizeInPlace(n)) {
 		return false
 	}
 	r.SetKind(kind)

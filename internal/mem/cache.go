@@ -52,23 +52,20 @@ func (c *Cache) Alloc(n int) Ref {
 
 // Free releases a block.
 func (c *Cache) Free(block Ref) {
-	c.check.freed(c.Heap, block)
 	p := &c.pages[block>>pageShift]
-	switch {
-	case p.class == largeClass:
-		pages := int(p.used)
-		*p = page{}
-		c.count(&c.used, -pages*pageBytes)
-		c.runs.give(int(block>>pageShift), pages)
-	case p.draining:
+	if p.class == largeClass {
+		c.Release(block)
+		return
+	}
+	if c.check.freed(c.Heap, block); p.draining {
 		c.returnBlocks(int(p.class), block, 1)
-	default:
-		b := &c.bins[p.class]
-		*c.link(block), b.list = b.list, block
-		if b.count++; b.count > b.limit {
-			b.list = c.returnBlocks(int(p.class), b.list, int(b.count-b.limit/2))
-			b.count = b.limit / 2
-		}
+		return
+	}
+	b := &c.bins[p.class]
+	*c.link(block), b.list = b.list, block
+	if b.count++; b.count > b.limit {
+		b.list = c.returnBlocks(int(p.class), b.list, int(b.count-b.limit/2))
+		b.count = b.limit / 2
 	}
 }
 

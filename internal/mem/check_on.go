@@ -4,6 +4,7 @@ package mem
 
 import (
 	"fmt"
+	"hash/crc32"
 	"sync"
 )
 
@@ -13,10 +14,10 @@ const (
 )
 
 // checker makes misuse of blocks visible: reading one before it is written or after it is freed gives
-// poison, and freeing what is not allocated panics.
+// poison, and freeing what is not allocated panics, as does releasing a block that changed while it was shared.
 type checker struct {
 	mu   sync.Mutex
-	live map[Ref]struct{}
+	live map[Ref]uint32 // with the checksum from when it was last shared
 }
 
 func (c *checker) allocated(h *Heap, block Ref) {
@@ -26,9 +27,9 @@ func (c *checker) allocated(h *Heap, block Ref) {
 		panic(fmt.Sprintf("memcheck: block %#x allocated twice", block))
 	}
 	if c.live == nil {
-		c.live = map[Ref]struct{}{}
+		c.live = map[Ref]uint32{}
 	}
-	c.live[block] = struct{}{}
+	c.live[block] = 0
 	poison(h, block, freshPoison)
 }
 
@@ -40,6 +41,25 @@ func (c *checker) freed(h *Heap, block Ref) {
 	}
 	delete(c.live, block)
 	poison(h, block, freedPoison)
+}
+
+func (c *checker) shared(h *Heap, block Ref) {
+	c.unchanged(h, block)
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.live[block] = checksum(h, block)
+}
+
+func (c *checker) unchanged(h *Heap, block Ref) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if h.Shared(block) && c.live[block] != checksum(h, block) {
+		panic(fmt.Sprintf("memcheck: block %#x changed while it was shared", block))
+	}
+}
+
+func checksum(h *Heap, block Ref) uint32 {
+	return crc32.ChecksumIEEE(h.Bytes(block, h.BlockBytes(block)))
 }
 
 func poison(h *Heap, block Ref, value byte) {

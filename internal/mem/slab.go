@@ -7,10 +7,11 @@ import "sync"
 type page struct {
 	class    uint8
 	draining bool   // compaction is emptying this slab, so nothing is allocated from it
+	carved   uint16 // blocks ever handed out; those past it have not been touched
 	first    uint32 // the slab's first page; 0 when this page is in no slab
 
 	used       uint32 // blocks handed out; for a large block, its pages
-	carved     uint32 // blocks ever handed out; those past it have not been touched
+	sharers    int32  // of a large block: its holders beyond the first
 	free       Ref    // list of returned blocks
 	prev, next uint32 // links in the class's list of slabs with room
 }

@@ -17,6 +17,9 @@ type Writer struct {
 	Typed bool
 	// Overflowed is set when Budget has refused room. A null then stands for each string that did not fit.
 	Overflowed bool
+	// TakesLoans means that the Writer's owner sends Loan in its place in Buf, and sets it back to nil.
+	TakesLoans bool
+	Loan       *Loan
 	// Budget, if there is one, is asked before Buf grows large.
 	Budget Budget
 	// Spares, if there are any, are tried before Buf grows large.
@@ -307,7 +310,12 @@ type Mark int
 func (w *Writer) Mark() Mark { return Mark(len(w.Buf)) }
 
 // Rewind drops what was written after a mark.
-func (w *Writer) Rewind(to Mark) { w.Buf = w.Buf[:to] }
+func (w *Writer) Rewind(to Mark) {
+	if w.Buf = w.Buf[:to]; w.Loan != nil && w.Loan.At > to {
+		w.Loan.GiveBack()
+		w.Loan = nil
+	}
+}
 
 // InsertAt puts what write writes at an earlier mark. It is for a header whose count, or a cursor whose
 // value, is known only after the elements.

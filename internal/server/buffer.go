@@ -20,8 +20,10 @@ const (
 type buffer struct {
 	bytes []byte
 	next  *buffer
-	// shared bytes are queued for other connections too. They have no spare capacity.
+	// shared bytes belong to others too, and have no spare capacity.
 	shared bool
+	// giveBack is set if they are on loan from the keyspace.
+	giveBack func()
 }
 
 // bufferPool lets an idle connection hold no buffer.
@@ -45,6 +47,8 @@ func (p *bufferPool) get() *buffer {
 
 func (p *bufferPool) put(b *buffer) {
 	switch size := cap(b.bytes); {
+	case b.giveBack != nil:
+		b.giveBack()
 	case b.shared:
 	case size >= resp.MinSpareBytes:
 		p.long.Put(b.bytes)
@@ -100,6 +104,13 @@ func (q *queue) drop(pool *bufferPool, n int) {
 	}
 	q.cap -= cap(b.bytes)
 	pool.put(b)
+}
+
+// clear drops everything.
+func (q *queue) clear(pool *bufferPool) {
+	for q.len > 0 {
+		q.drop(pool, len(q.front()))
+	}
 }
 
 // heldInput is input that must outlive the read that brought it, in one piece.

@@ -1,6 +1,7 @@
 package server
 
 import (
+	"bytes"
 	"time"
 
 	"github.com/sorreldb/sorrel/internal/command"
@@ -113,14 +114,15 @@ func (c *conn) release() {
 	c.soft.clear()
 	c.holds = holds{}
 	c.held.keep(&c.server.buffers, 0)
-	c.backlog, c.sending, c.reply, c.unparsed = queue{}, queue{}, resp.Writer{}, false
+	c.sending.clear(&c.server.buffers)
+	c.backlog, c.reply, c.unparsed = queue{}, resp.Writer{}, false
 }
 
 // openReply makes sure that reply has a buffer.
 func (c *conn) openReply() {
 	if c.replyBuffer == nil {
 		c.replyBuffer = c.server.buffers.get()
-		c.reply.Buf, c.reply.Spares = c.replyBuffer.bytes, &c.server.buffers.long
+		c.reply.Buf, c.reply.Spares, c.reply.TakesLoans = c.replyBuffer.bytes, &c.server.buffers.long, true
 	}
 }
 
@@ -142,6 +144,16 @@ func (c *conn) sealReply() {
 		return
 	}
 	c.sending.push(b)
+}
+
+// queueLoan moves the replies as far as their loan, and then that, to the queue.
+func (c *conn) queueLoan() {
+	loan := c.reply.Loan
+	after := bytes.Clone(c.reply.Buf[loan.At:])
+	c.reply.Buf, c.reply.Loan = c.reply.Buf[:loan.At], nil
+	c.sealReply()
+	c.sending.push(&buffer{bytes: loan.Bytes, shared: true, giveBack: loan.GiveBack})
+	c.addReply(after)
 }
 
 // addReply adds a reply that was made elsewhere, and takes over its bytes.

@@ -286,7 +286,10 @@ func (t *turn) runSpan(s *span) {
 		c.openReply()
 		c.allowance.ReplyBytes = replyChunkBytes
 		var err error
-		if next, err = t.executor.Run(c.client, &c.reply, next, s.end, &c.allowance); err != nil {
+		if next, err = t.executor.Run(c.client, &c.reply, next, s.end, &c.allowance); c.reply.Loan != nil {
+			c.queueLoan()
+		}
+		if err != nil {
 			t.interrupt(s, next, err)
 			return
 		}

@@ -1,0 +1,105 @@
+package server_test
+
+import (
+	"bufio"
+	"io"
+	"math/rand/v2"
+	"net"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/sorreldb/sorrel/internal/testkit"
+)
+
+// stuckBytes is more than the kernel buffers for a client that does not read.
+const stuckBytes = 6 << 20
+
+// beginReading sends a request, and returns once its reply has begun to arrive.
+func beginReading(t *testing.T, addr string, args ...string) (*testkit.Client, *bufio.Reader) {
+	t.Helper()
+	c := testkit.Dial(t, addr)
+	if err := c.Conn().(*net.TCPConn).SetReadBuffer(256 << 10); err != nil {
+		t.Fatal(err)
+	}
+	c.Write(request(args...))
+	reply := bufio.NewReader(c.Conn())
+	if _, err := reply.Peek(1); err != nil {
+		t.Fatal(err)
+	}
+	return c, reply
+}
+
+func TestAWriteNeitherWaitsForALongReplyNorChangesIt(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 0))
+	text, other, last := randomText(random, stuckBytes-1)+"\x00", randomText(random, stuckBytes), stuckBytes-1
+	lastBit := strconv.Itoa(8*stuckBytes - 1)
+	eachDriver(t, func(t *testing.T, addr string) {
+		c := testkit.Dial(t, addr)
+		c.Do("SET", "text", text)
+		c.Do("SET", "other", other)
+		for _, write := range []struct {
+			args []string
+			ends string // the key's last byte afterwards
+		}{
+			{[]string{"SET", "k", other}, other[last:]},
+			{[]string{"SETRANGE", "k", strconv.Itoa(last), "!"}, "!"},
+			{[]string{"APPEND", "k", "!"}, "!"},
+			{[]string{"SETBIT", "k", lastBit, "1"}, "\x01"},
+			{[]string{"BITFIELD", "k", "SET", "u1", lastBit, "1"}, "\x01"},
+			{[]string{"BITOP", "NOT", "k", "k"}, "\xff"},
+			{[]string{"BITOP", "OR", "k", "other"}, other[last:]},
+			{[]string{"EVAL", "return redis.call('SETBIT', 'k', ARGV[1], 1)", "0", lastBit}, "\x01"},
+			{[]string{"DEL", "k"}, ""},
+		} {
+			c.Do("COPY", "text", "k", "REPLACE")
+			reader, reply := beginReading(t, addr, "GET", "k")
+			c.Do(write.args...)
+			c.Do("COPY", "other", "reuse", "REPLACE") // takes the memory, if that was freed
+			if got := c.Do("GETRANGE", "k", "-1", "-1").Text; got != write.ends {
+				t.Errorf("after %s the string ends in %q, want %q", write.args[0], got, write.ends)
+			}
+			got := make([]byte, len(bulk(text)))
+			if _, err := io.ReadFull(reply, got); err != nil || string(got) != bulk(text) {
+				t.Errorf("%s changed a reply that came before it; error %v", write.args[0], err)
+			}
+			reader.Close()
+		}
+	}, "--appendonly", "no")
+}
+
+func TestALongStringIsFreedOnceItsReadersAreDone(t *testing.T) {
+	text := strings.Repeat("x", stuckBytes)
+	eachDriver(t, func(t *testing.T, addr string) {
+		c := testkit.Dial(t, addr)
+		c.Do("SET", "k", text)
+		// Each of these takes back a reply that has borrowed the string.
+		c.Write("GETEX k EX 0\r\nCLIENT REPLY SKIP\r\nGET k\r\nMGET k k\r\n")
+		if refusal, both := c.Receive(), c.Receive(); !strings.Contains(refusal.Text, "invalid expire time") || both.Items[0].Text != text || both.Items[1].Text != text {
+			t.Fatalf("got %.80q, and then other strings than the key's", refusal.Text)
+		}
+		leaver, _ := beginReading(t, addr, "GETDEL", "k")
+		if held := infoField(c, "allocator_allocated"); held < stuckBytes {
+			t.Fatalf("the heap holds %d bytes while the string is being sent", held)
+		}
+		leaver.Close()
+		testkit.Eventually(t, "the string is freed", func() bool { return infoField(c, "allocator_allocated") < stuckBytes })
+	}, "--appendonly", "no")
+}
+
+func TestALongSketchIsSentAsItWas(t *testing.T) {
+	eachDriver(t, func(t *testing.T, addr string) {
+		c := testkit.Dial(t, addr)
+		c.Do("PFADD", "k", "a")
+		c.Do("APPEND", "k", strings.Repeat("\x00", stuckBytes)+"end")
+		want := bulk(c.Do("GET", "k").Text)
+		_, reply := beginReading(t, addr, "GET", "k")
+		if got := c.Do("PFADD", "k", "b"); got.Text != "1" {
+			t.Fatalf("PFADD gave %q", got.Text)
+		}
+		got := make([]byte, len(want))
+		if _, err := io.ReadFull(reply, got); err != nil || string(got) != want {
+			t.Errorf("PFADD changed a reply that came before it; error %v", err)
+		}
+	}, "--appendonly", "no")
+}
