@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -239,23 +240,44 @@ func TestAReplicaWhoseDiskFailsSkipsNoWrite(t *testing.T) {
 	replica.CatchUp(primary.Client)
 	replica.expect("LLEN list", fmt.Sprint(":", sent))
 	primary.shows("sync_full", "1")
-	var failed atomic.Bool
-	d.SetHook(func(op vfs.Op, name string) error {
-		if op == vfs.OpSync && strings.Contains(name, "journal-") && !failed.Swap(true) {
-			return errors.New("the disk has failed")
-		}
-		return nil
+
+	// A segment's first sync is the one that prepares it, when it holds no write.
+	spareFailed := d.failSegmentSync(1)
+	testkit.Eventually(t, "a spare segment has failed", func() bool {
+		sent++
+		primary.Do("RPUSH", "list", noise(10_000))
+		return spareFailed()
 	})
+	primary.expect("WAIT 1 0", ":1")
+	primary.shows("sync_full", "1")
+
+	d.failSegmentSync(2)
 	testkit.Eventually(t, "the replica starts again", func() bool {
-		// The fault may have hit a segment that was only being prepared, which costs no write.
-		if sent++; sent%200 == 0 {
-			failed.Store(false)
-		}
+		sent++
 		primary.do("RPUSH list x")
 		return primary.Info("sync_full") != "1"
 	})
 	primary.expect("WAIT 1 0", ":1")
 	d.afterPowerCut().start(t).expect("LLEN list", fmt.Sprint(":", sent))
+}
+
+// failSegmentSync fails one sync: the nth of a segment that is created from now on, or for n above 1, of any segment.
+func (d disk) failSegmentSync(n int) (failed func() bool) {
+	var mu sync.Mutex
+	var done atomic.Bool
+	created, syncs := map[string]bool{}, map[string]int{}
+	d.SetHook(func(op vfs.Op, name string) error {
+		mu.Lock()
+		defer mu.Unlock()
+		if created[name] = created[name] || op == vfs.OpCreate; op != vfs.OpSync || !strings.Contains(name, "journal-") {
+			return nil
+		}
+		if syncs[name]++; syncs[name] == n && (n > 1 || created[name]) && !done.Swap(true) {
+			return errors.New("the disk has failed")
+		}
+		return nil
+	})
+	return done.Load
 }
 
 func TestAReplicaLogsIn(t *testing.T) {
