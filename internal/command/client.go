@@ -48,6 +48,7 @@ type Client struct {
 	transaction *transaction // nil outside MULTI
 	watch       engine.Watch
 	errand      *errandOutcome // between two attempts at a command
+	contact     *contact       // the same, for MIGRATE
 	lastCommand *Command
 	commands    int64
 	// Awaits is the journal position that must be durable before anything that the client has caused leaves.

@@ -123,21 +123,56 @@ func migrateKeys(c *Call) error {
 		c.Reply.Status("NOKEY")
 		return nil
 	}
+	if contact := c.Client.contact; contact == nil && !c.Nested() {
+		client, in := c.Client, c.Instance()
+		return engine.RetryAfter(func() { m.contactTarget(in, client) })
+	} else if contact != nil && contact.err != nil {
+		return migrationError(contact.err)
+	}
 	if c.Tx.Mode() == engine.Short || !c.Nested() && !c.remote {
 		return &engine.Retry{Mode: engine.Long, Remote: true}
 	}
 	if err := m.awaitJournal(c); err != nil {
 		return errorf("IOERR the keys' last changes are not on disk: %s", err.Error())
 	}
-	switch err := m.run(c, found); {
-	case err == nil:
-		c.Reply.OK()
-		return nil
-	case errors.Is(err, migrate.ErrReading) || errors.Is(err, migrate.ErrWriting):
-		return errorf("IOERR %s", err.Error())
-	default:
-		return errorf("ERR Target instance replied with error: %s", err.Error())
+	if c.Nested() { // it cannot let go of its keys meanwhile
+		defer c.Instance().releaseTarget(c.Client)
+		if m.contactTarget(c.Instance(), c.Client); c.Client.contact.err != nil {
+			return migrationError(c.Client.contact.err)
+		}
 	}
+	if err := m.run(c, c.Client.contact.link, found); err != nil {
+		return migrationError(err)
+	}
+	c.Reply.OK()
+	return nil
+}
+
+func migrationError(err error) error {
+	if errors.Is(err, migrate.ErrReading) || errors.Is(err, migrate.ErrWriting) {
+		return errorf("IOERR %s", err.Error())
+	}
+	return errorf("ERR Target instance replied with error: %s", err.Error())
+}
+
+// contact is the outcome of opening a link. That comes between two attempts, while the command holds nothing, so a target
+// that is down or silent holds up no one else. Once keys are sent they are in doubt, and must be held until it answers.
+type contact struct {
+	link *migrate.Link
+	err  error
+}
+
+func (m *migration) contactTarget(in *Instance, client *Client) {
+	link, err := in.links.Open(m.target, m.db, migrate.Wait{Timeout: m.timeout, Abandoned: client.gone.Load})
+	client.contact = &contact{link, err}
+}
+
+// releaseTarget follows a command's last attempt, which may have been refused before it came to the handler.
+func (in *Instance) releaseTarget(client *Client) {
+	if r := client.contact; r != nil && r.err == nil {
+		in.links.Release(r.link)
+	}
+	client.contact = nil
 }
 
 // awaitJournal keeps the target from seeing a write that a crash could undo here, as a reply is kept from a client.
@@ -153,13 +188,7 @@ func (m *migration) awaitJournal(c *Call) error {
 }
 
 // run sends some keys, and removes each that the target takes. It returns the first error.
-func (m *migration) run(c *Call, keys []*engine.Key) (first error) {
-	links := &c.Instance().links
-	link, err := links.Open(m.target, m.db, migrate.Wait{Timeout: m.timeout, Abandoned: c.Client.gone.Load})
-	if err != nil {
-		return err
-	}
-	defer links.Release(link)
+func (m *migration) run(c *Call, link *migrate.Link, keys []*engine.Key) (first error) {
 	for _, key := range keys {
 		m.send(c, link, c.Tx.Peek(key))
 	}

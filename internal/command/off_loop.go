@@ -39,6 +39,7 @@ func (in *Instance) RunArgsOffLoop(ctx context.Context, client *Client, reply *r
 	if retry == nil {
 		retry = &engine.Retry{Mode: engine.Long}
 	}
+	defer in.releaseTarget(client)
 	for need, tries := *retry, 0; ; tries++ {
 		if retry == &in.pause.retry && !in.pause.await(ctx, client) {
 			return cmp.Or(ctx.Err(), ErrHangUp)

@@ -2,6 +2,7 @@ package migrate
 
 import (
 	"bufio"
+	"context"
 	"errors"
 	"net"
 	"os"
@@ -9,6 +10,7 @@ import (
 	"time"
 
 	"github.com/sorreldb/sorrel/internal/client"
+	"github.com/sorreldb/sorrel/internal/sleep"
 )
 
 const (
@@ -51,6 +53,17 @@ type Wait struct {
 	Timeout time.Duration
 	// Abandoned is asked now and then during a silence, and ends it with an error by returning true.
 	Abandoned func() bool
+}
+
+func (w Wait) dial(address string) (net.Conn, error) {
+	ctx, cancel := context.WithTimeout(context.Background(), w.Timeout)
+	defer cancel()
+	go func() {
+		for sleep.For(ctx, patience) && !w.Abandoned() {
+		}
+		cancel()
+	}()
+	return new(net.Dialer).DialContext(ctx, "tcp", address)
 }
 
 // attempt repeats a transfer until it moves some bytes.

@@ -68,8 +68,8 @@ func TestOptions(t *testing.T) {
 	}
 }
 
-// fakeTarget starts a MIGRATE to a listener, answers its SELECT, and returns once it has sent a RESTORE.
-func fakeTarget(t *testing.T, source *testkit.Client, rest string) net.Conn {
+// silentTarget starts a MIGRATE to a listener, and returns its connection.
+func silentTarget(t *testing.T, source *testkit.Client, rest string) net.Conn {
 	l, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		t.Fatal(err)
@@ -82,6 +82,12 @@ func fakeTarget(t *testing.T, source *testkit.Client, rest string) net.Conn {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { conn.Close() })
+	return conn
+}
+
+// fakeTarget is a silentTarget that has answered SELECT, and been sent a RESTORE.
+func fakeTarget(t *testing.T, source *testkit.Client, rest string) net.Conn {
+	conn := silentTarget(t, source, rest)
 	answer(t, conn, "+OK\r\n")
 	for lines := bufio.NewScanner(conn); lines.Scan() && lines.Text() != "RESTORE"; {
 	}
@@ -150,5 +156,31 @@ func TestAKeyGoesOnlyOnceTheTargetHasIt(t *testing.T) {
 			}
 			expect(t, source, c.left, "MGET", "a", "b", "c")
 		})
+	}
+}
+
+func TestATargetThatHasNotAnsweredHoldsUpNothing(t *testing.T) {
+	source, addr := startSource(t)
+	other := testkit.Dial(t, addr)
+	target := silentTarget(t, source, "_ 0 600000 KEYS a b")
+	expect(t, other, ":4", "EVAL", "return redis.call('APPEND', 'a', 'new')", "0")
+	expect(t, other, ":1", "DEL", "b")
+	answer(t, target, "+OK\r\n")
+	for lines := bufio.NewScanner(target); lines.Scan() && !strings.Contains(lines.Text(), "1new"); {
+	}
+	answer(t, target, "+OK\r\n")
+	if moved := source.Receive(); moved.Text != "OK" {
+		t.Errorf("MIGRATE gave %s", moved)
+	}
+	expect(t, other, `[$nil $nil "3"]`, "MGET", "a", "b", "c")
+}
+
+func TestALinkThatIsNotNeededAfterAllIsKept(t *testing.T) {
+	source, addr := startSource(t)
+	target := silentTarget(t, source, "a 0 600000")
+	expect(t, testkit.Dial(t, addr), "+OK", "FLUSHALL")
+	answer(t, target, "+OK\r\n")
+	if moved, links := source.Receive(), source.Info("migrate_cached_sockets"); moved.Text != "NOKEY" || links != "1" {
+		t.Errorf("MIGRATE gave %s, and left %s links", moved, links)
 	}
 }

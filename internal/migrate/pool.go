@@ -44,7 +44,7 @@ func (p *Pool) Open(t Target, db int64, wait Wait) (*Link, error) {
 			return nil, err
 		}
 	}
-	conn, err := net.DialTimeout("tcp", net.JoinHostPort(t.Host, t.Port), wait.Timeout)
+	conn, err := wait.dial(net.JoinHostPort(t.Host, t.Port))
 	if err != nil {
 		return nil, ErrWriting
 	}
