@@ -226,6 +226,24 @@ func TestADurableReplicaKeepsWhatItHasAcknowledged(t *testing.T) {
 	primary.shows("sync_partial_ok", "0")
 }
 
+func TestAReplicaAcknowledgesNoCopyThatItsDiskHasRefused(t *testing.T) {
+	primary, d := start(t), newDisk(t)
+	replica := d.start(t)
+	primary.expect("SET copied 1", "+OK")
+	d.SetHook(func(op vfs.Op, name string) error {
+		if op == vfs.OpSync && strings.Contains(name, "snapshot-") {
+			return errors.New("the disk has failed")
+		}
+		return nil
+	})
+	replica.Follow(primary.addr)
+	replica.eventually("GET copied", `"1"`)
+	primary.expect("WAIT 1 100", ":0")
+	d.SetHook(nil)
+	primary.expect("WAIT 1 0", ":1")
+	d.afterPowerCut().start(t).expect("GET copied", `"1"`)
+}
+
 func TestAReplicaWhoseDiskFailsSkipsNoWrite(t *testing.T) {
 	primary, d := start(t), newDisk(t)
 	replica := d.start(t).follow(primary)

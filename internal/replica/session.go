@@ -8,6 +8,8 @@ import (
 	"net"
 	"strings"
 	"sync/atomic"
+
+	"github.com/sorreldb/sorrel/internal/sleep"
 )
 
 // session is one connection to a primary.
@@ -37,7 +39,19 @@ func (s *session) run() error {
 	if err := s.synchronise(); err != nil {
 		return err
 	}
+	if err := s.awaitJournal(); err != nil {
+		return err
+	}
 	return s.stream()
+}
+
+// awaitJournal keeps the link down, and so the data unacknowledged, while the disk refuses the snapshot that a journal
+// must follow.
+func (s *session) awaitJournal() error {
+	defer s.KeepAlive(s.ctx)()
+	for n := s.node; n.Config.Current().AppendOnly && !n.Store.Durable(0) && sleep.For(s.ctx, syncedCheckEvery); {
+	}
+	return s.ctx.Err()
 }
 
 func (s *session) dial() (err error) {
