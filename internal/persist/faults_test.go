@@ -1,6 +1,8 @@
 package persist_test
 
 import (
+	"context"
+	"errors"
 	"flag"
 	"fmt"
 	"math/rand/v2"
@@ -176,6 +178,39 @@ func TestWithoutAJournalAFailedSnapshotStopsWritesAndTheShutdown(t *testing.T) {
 		t.Fatal(reply)
 	}
 	s.afterPowerCut().start().expect("GET k", `"3"`)
+}
+
+func TestAStopKeepsTheDataThatAJournalWasToFollow(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	n := s.start(pureCache()...)
+	n.expect("SET k 1", "+OK")
+	repair := failSyncs(s)
+	n.Do("CONFIG", "SET", "appendonly", "yes")
+	n.expect("SHUTDOWN", "-ERR Errors trying to SHUTDOWN")
+	repair()
+	n.stop()
+	s.afterPowerCut().start().expect("GET k", `"1"`)
+}
+
+func TestAWaitForAStalledDiskEndsWithItsContext(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	n := s.start("--appendfsync", "no")
+	stalled := make(chan struct{})
+	defer close(stalled)
+	s.files.SetHook(func(op vfs.Op, _ string) error {
+		if op == vfs.OpSync {
+			<-stalled
+		}
+		return nil
+	})
+	n.expect("SET k 1", "+OK")
+	ctx, cancel := context.WithTimeout(t.Context(), time.Millisecond)
+	defer cancel()
+	if err := n.server.Instance().Keeper().AwaitDurable(ctx, 1); !errors.Is(err, context.DeadlineExceeded) {
+		t.Errorf("the wait ended with %v", err)
+	}
 }
 
 func TestDamageStopsTheStartUntilItIsRepaired(t *testing.T) {

@@ -221,5 +221,12 @@ func (s *Store) AwaitDurable(ctx context.Context, position int64) error {
 	if err := s.await(ctx, func() bool { j = s.journal; return s.loaded && !s.ahead }); err != nil || j == nil {
 		return err
 	}
-	return j.Sync(position)
+	outcome := make(chan error, 1)
+	j.WhenSynced(position, func(err error) { outcome <- err })
+	select {
+	case err := <-outcome:
+		return err
+	case <-ctx.Done():
+		return ctx.Err()
+	}
 }

@@ -25,7 +25,8 @@ func (s *Store) PrepareStop(o StopOptions) error {
 	s.takeWork(func(running purpose) bool { return running != forSave })
 	defer s.work.Unlock()
 	v := s.settings.Load()
-	if s.stopping || !s.loaded || !o.Save && len(v.Save) == 0 {
+	unjournalled := v.AppendOnly && s.ahead // the journal's first snapshot has failed, or has just been interrupted
+	if s.stopping || !s.loaded || !o.Save && len(v.Save) == 0 && !unjournalled {
 		return nil
 	}
 	s.refuse(replyStopping)
