@@ -101,5 +101,5 @@ func TestALongSketchIsSentAsItWas(t *testing.T) {
 		if _, err := io.ReadFull(reply, got); err != nil || string(got) != want {
 			t.Errorf("PFADD changed a reply that came before it; error %v", err)
 		}
-	}, "--appendonly", "no")
+	}, "--appendonly", "no", "--hll-sparse-max-bytes", "100mb")
 }
