@@ -25,7 +25,6 @@ func plainMetrics() []plain {
 		{"uptime_in_seconds", asIs, gauge("redis_uptime_in_seconds", "Time since the start.")},
 		{"used_cpu_sys", asIs, counter("redis_cpu_sys_seconds_total", "The process's CPU time in the kernel.")},
 		{"used_cpu_user", asIs, counter("redis_cpu_user_seconds_total", "The process's CPU time outside the kernel.")},
-		{"cluster_enabled", asIs, gauge("redis_cluster_enabled", "Whether the server is in a cluster.")},
 
 		{"connected_clients", asIs, gauge("redis_connected_clients", "Clients, including the scrape.")},
 		{"maxclients", asIs, gauge("redis_config_maxclients", "The most clients allowed.")},

@@ -61,6 +61,17 @@ func TestClusters(t *testing.T) {
 		"redis_cluster_state 0", "redis_cluster_slots_fail 5461", "sorrel_cluster_slots_moving 7")
 }
 
+// A family that is described twice makes a strict parser refuse the whole page.
+func TestNoMetricIsDeclaredTwice(t *testing.T) {
+	seen := map[string]bool{}
+	for _, m := range append(plainMetrics(), primaryMetrics()...) {
+		if seen[m.name] {
+			t.Errorf("%s is declared twice", m.name)
+		}
+		seen[m.name] = true
+	}
+}
+
 func FuzzRender(f *testing.F) {
 	f.Add(infoOf("os:a\nb\\", "errorstat_\"\x80:count=1", "db0:keys=1", "db0:keys=2", "used_memory:NaN"))
 	const label = `\w+="([ !#-\[\]-~]|\\\\|\\")*"`
