@@ -98,6 +98,10 @@ func TestErrorsNameFileLineAndCause(t *testing.T) {
 		"port":               "a.conf:1: port: wrong number of arguments",
 		"port 1 # ours":      "a comment needs a line of its own",
 		"port=1":             `port: put a space between a name and its value, not "="`,
+		"port = 1":           `port: put a space between a name and its value, not "="`,
+		"port: 1":            `port: put a space between a name and its value, not ":"`,
+		"port\u00a01":        `port: put a space between a name and its value, not "\u00a0"`,
+		"; ours":             `a.conf:1: ";": unknown directive`,
 		`dir "a`:             "a.conf:1: unbalanced quotes",
 		`dir "a"b`:           "a.conf:1: unbalanced quotes",
 		"\xff\xfeh\x00z\x00": "save the file as UTF-8",
@@ -118,7 +122,8 @@ func TestErrorsNameFileLineAndCause(t *testing.T) {
 }
 
 func TestErrorsHideSecrets(t *testing.T) {
-	for _, text := range []string{"requirepass a hunter2", `requirepass "hunter2`, "requirepass=hunter2"} {
+	for _, text := range []string{"requirepass a hunter2", `requirepass "hunter2`, "requirepass=hunter2",
+		"requirepass:hunter2", "requirepass\u00a0hunter2", "user\u00a0a\u00a0>hunter2", `"requirepass hunter2"`} {
 		st, err := Load([]string{"-"}, strings.NewReader(text))
 		if err == nil {
 			err = st.Check()

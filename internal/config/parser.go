@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/sorreldb/sorrel/internal/resp"
 )
@@ -132,13 +133,28 @@ func (p *parser) apply(at origin, words []string) error {
 	if err == nil {
 		return nil
 	}
-	if before, _, found := strings.Cut(name, "="); found {
-		return at.fail(before, errors.New(`put a space between a name and its value, not "="`))
+	return at.fail(diagnose(name, args, err))
+}
+
+// diagnose looks for the habit of another format behind an error. It cuts off a value that has been joined to the name,
+// since that may be a secret.
+func diagnose(word string, args []string, cause error) (name string, _ error) {
+	const wrongSeparator = "put a space between a name and its value, not %+q"
+	rest := strings.TrimLeft(word, alphanumeric+"-_.")
+	name = strings.TrimSuffix(word, rest)
+	switch separator, _ := utf8.DecodeRuneInString(rest); {
+	case name == "":
+		return word, cause
+	case separator == ' ':
+		return name, errors.New("the name must be outside the quotes")
+	case rest != "":
+		return name, fmt.Errorf(wrongSeparator, string(separator))
+	case len(args) > 1 && args[0] == "=":
+		return name, fmt.Errorf(wrongSeparator, "=")
+	case slices.ContainsFunc(args, func(arg string) bool { return strings.HasPrefix(arg, "#") }):
+		return name, fmt.Errorf("%w (a comment needs a line of its own)", cause)
 	}
-	if slices.ContainsFunc(args, func(arg string) bool { return strings.HasPrefix(arg, "#") }) {
-		err = fmt.Errorf("%w (a comment needs a line of its own)", err)
-	}
-	return at.fail(name, err)
+	return name, cause
 }
 
 func (p *parser) set(s *setting, args []string) error {

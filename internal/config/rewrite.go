@@ -6,9 +6,10 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
+
+	"github.com/sorreldb/sorrel/internal/vfs"
 )
 
 // rewriteMarker is Redis's, so that a file that both have rewritten has just one.
@@ -131,16 +132,5 @@ func replaceFile(path, text string) error {
 		_ = os.Remove(tmp.Name())
 		return err
 	}
-	return syncDir(filepath.Dir(path))
-}
-
-func syncDir(path string) error {
-	if runtime.GOOS == "windows" {
-		return nil // it cannot sync a directory
-	}
-	dir, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	return errors.Join(dir.Sync(), dir.Close())
+	return vfs.OS{}.SyncDir(filepath.Dir(path))
 }

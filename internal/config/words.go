@@ -2,7 +2,6 @@ package config
 
 import (
 	"errors"
-	"fmt"
 	"strings"
 
 	"github.com/sorreldb/sorrel/internal/resp"
@@ -27,20 +26,7 @@ func quote(word string) string {
 	if word != "" && consistsOf(word, alphanumeric+"-_.:/*%$") {
 		return word
 	}
-	out := []byte{'"'}
-	for _, c := range []byte(word) {
-		switch i := strings.IndexByte(resp.EscapedBytes, c); {
-		case i >= 0:
-			out = append(out, '\\', resp.EscapeLetters[i])
-		case c == '"' || c == '\\':
-			out = append(out, '\\', c)
-		case c < ' ' || c > '~':
-			out = fmt.Appendf(out, `\x%02x`, c)
-		default:
-			out = append(out, c)
-		}
-	}
-	return string(append(out, '"'))
+	return string(resp.AppendQuoted(nil, word))
 }
 
 // spell writes a setting's value as the arguments of a directive or flag.

@@ -10,10 +10,10 @@ const (
 	// Blanks are the bytes that may stand between words.
 	Blanks = " \t\r\n\v\f"
 
-	// EscapeLetters are the letters that follow a backslash, inside double quotes, to mean EscapedBytes.
-	EscapeLetters = "nrtba"
-	// EscapedBytes are the bytes that EscapeLetters stand for.
-	EscapedBytes = "\n\r\t\b\a"
+	// escapeLetters are the letters that follow a backslash, inside double quotes, to mean escapedBytes.
+	escapeLetters = "nrtba"
+	// escapedBytes are the bytes that escapeLetters stand for.
+	escapedBytes = "\n\r\t\b\a"
 )
 
 // SplitWords appends the words of a line in the syntax that inline requests and configuration files share.
@@ -60,8 +60,8 @@ func unescape(s []byte) (c byte, width int) {
 			return decoded[0], 4
 		}
 	}
-	if i := strings.IndexByte(EscapeLetters, s[1]); i >= 0 {
-		return EscapedBytes[i], 2
+	if i := strings.IndexByte(escapeLetters, s[1]); i >= 0 {
+		return escapedBytes[i], 2
 	}
 	return s[1], 2
 }
@@ -74,8 +74,8 @@ func AppendQuoted[T string | []byte](dst []byte, text T) []byte {
 			dst = append(dst, '\\', b)
 		} else if ' ' <= b && b <= '~' {
 			dst = append(dst, b)
-		} else if at := strings.IndexByte(EscapedBytes, b); at >= 0 {
-			dst = append(dst, '\\', EscapeLetters[at])
+		} else if at := strings.IndexByte(escapedBytes, b); at >= 0 {
+			dst = append(dst, '\\', escapeLetters[at])
 		} else {
 			dst = hex.AppendEncode(append(dst, '\\', 'x'), []byte{b})
 		}
