@@ -82,6 +82,7 @@ func TestAFilesMistakesAreNamedWithoutTheirSecrets(t *testing.T) {
 		"user a on hunter2":                           "f:1: rule 2: Syntax error",
 		"user a\nuser b <hunter2\nuser a":             "f:2: rule 1: The password you are trying to remove from the user does not exist\nf:3: Duplicate",
 		"hunter2":                                     "f:1: the line should start with user",
+		"user a >hunter2 # ours":                      "f:1: rule 2: " + string(errBadHash) + " (a comment needs a line of its own)",
 		"user a (>hunter2":                            "f:1: rule 1: Unmatched",
 		"# c\ruser default >hunter2\r":                "f:1: carriage return",
 		"\xff\xfe#\x00":                               "f:1: NUL",

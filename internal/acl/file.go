@@ -62,6 +62,8 @@ func (m Maker) parseLine(all Users, line string) error {
 	u, err := m.New(fields[1], fields[2:]...)
 	if err == nil {
 		all[u.name] = u
+	} else if slices.Contains(fields[2:], "#") {
+		return fmt.Errorf("%w (a comment needs a line of its own)", err)
 	}
 	return err
 }
