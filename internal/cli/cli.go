@@ -10,6 +10,7 @@ import (
 	"os/signal"
 	"time"
 
+	"github.com/sorreldb/sorrel/internal/sleep"
 	"github.com/sorreldb/sorrel/internal/version"
 )
 
@@ -110,10 +111,7 @@ func interruptible(ctx context.Context) (context.Context, context.CancelFunc) {
 
 func pause(ctx context.Context, d time.Duration) error {
 	if d > 0 {
-		select {
-		case <-ctx.Done():
-		case <-time.After(d):
-		}
+		sleep.For(ctx, d)
 	}
 	return ctx.Err()
 }

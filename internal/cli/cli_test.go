@@ -80,6 +80,8 @@ func TestFlags(t *testing.T) {
 				trial{"incr k", "", 1, "ERR value is not.*"},
 				trial{"", "incr k\n2 ping\nquit\nping", 1, "ERR value is not an integer or out of range\n\nPONG\nPONG\n"},
 				trial{"-e", "incr k\nping", 1, `\|ERR value is not an integer or out of range\n`},
+				trial{"", "\ufeffping\r\necho \ufeff\r\n", 0, "PONG\n\ufeff\n"},
+				trial{"--eval " + writeFile(t, "\ufeffreturn 1\r\n"), "", 0, "1\n"},
 				trial{"", "get 'a", 1, `Invalid argument\(s\)\n`},
 				trial{"--json config get databases", "", 0, `{"databases":"16"}\n`},
 				trial{"-3 --csv", "unsubscribe a b\nping", 0, `"unsubscribe","a",0\n"unsubscribe","b",0\n"PONG"\n`},

@@ -19,6 +19,8 @@ const (
 	maxRedirections = 16
 	// maxInputBytes bounds an argument or a line from standard input.
 	maxInputBytes = 1 << 30
+	// byteOrderMark starts a text file that was saved on Windows.
+	byteOrderMark = "\ufeff"
 )
 
 var errQuit = errors.New("the user has quit")
@@ -34,11 +36,11 @@ func (p *program) runArguments(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		keys := slices.Index(args, ",")
+		script, keys := strings.TrimPrefix(string(source), byteOrderMark), slices.Index(args, ",")
 		if keys < 0 {
 			keys = len(args)
 		}
-		args = slices.Concat([]string{"EVAL", string(source), strconv.Itoa(keys)}, args[:keys], args[min(keys+1, len(args)):])
+		args = slices.Concat([]string{"EVAL", script, strconv.Itoa(keys)}, args[:keys], args[min(keys+1, len(args)):])
 	}
 	return p.runRepeatedly(ctx, args, p.repeat)
 }
@@ -73,7 +75,7 @@ func (p *program) runInput(ctx context.Context) (outcome error) {
 	lines := bufio.NewScanner(p.in)
 	lines.Buffer(nil, maxInputBytes)
 	for lines.Scan() {
-		if err := p.runLine(ctx, lines.Text()); errors.Is(err, errQuit) {
+		if err := p.runLine(ctx, strings.TrimPrefix(lines.Text(), byteOrderMark)); errors.Is(err, errQuit) {
 			break
 		} else if !p.goesOnAfter(err) {
 			return err

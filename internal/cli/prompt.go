@@ -49,6 +49,8 @@ func (p *program) runTyped(ctx context.Context, typed string) (quit bool) {
 			p.session.close()
 			p.out.print("\n")
 			return false
+		case p.out.err != nil:
+			return true
 		case !p.goesOnAfter(err):
 			p.report(err)
 			return false
