@@ -121,6 +121,13 @@ func (v visit) strings() {
 	v.click("Save")
 	v.see("8 bytes")
 	v.holds("GET bin\xff\x00", "\xc3\r\n\\x41\xfe")
+
+	v.run("SET latin1 [\"\xe9\"]")
+	v.open("latin1")
+	v.click("Indent JSON")
+	v.click("Save")
+	v.see("9 bytes")
+	v.holds("GET latin1", "[\n  \"\xe9\"\n]")
 }
 
 func (v visit) collections() {
@@ -246,6 +253,10 @@ func (v visit) commandLine() {
 	v.see(`"\x1b[2J"`)
 	v.press(kb.Escape)
 	v.see("Stopped.")
+	v.fill("Command", "CONFIG SET group-secret hunter2")
+	v.press(kb.Enter)
+	v.see("CONFIG (hidden)")
+	v.see("immutable")
 	v.fill("Command", "ZADD scores ")
 	v.look("terminal")
 }

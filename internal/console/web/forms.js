@@ -51,7 +51,7 @@ export function bytesField(label, bytes, { rows = 6, readonly = false } = {}) {
   const indent = rows > 1 && isJSON(bytes) && button("Indent JSON", () => {
     const now = read(area.value, notation);
     if (!isJSON(now)) throw new Error("This is not JSON.");
-    area.value = write(fromText(indentJSON(write(now, "text"))), notation);
+    area.value = write(indentJSON(now), notation);
   }, { class: "quiet" });
   const element = h("div", { class: "field" }, h("span", {}, label, h("span", { class: "controls" }, indent, chooser)), area, problem);
   return { element, read: () => read(area.value, notation) };

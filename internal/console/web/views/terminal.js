@@ -15,7 +15,7 @@ const listedCandidates = 12;
 const gone = 410;
 const listens = /^\s*([ps]?subscribe|monitor)\b/i;
 const drastic = /^\s*(flushall|flushdb|shutdown)\b/i;
-const secret = /^\s*(auth|hello|migrate|acl\s+setuser|config\s+set\s.*(pass|auth))/i;
+const secret = /^\s*(auth|hello|migrate|acl\s+setuser|config\s+set\s.*(pass|auth|secret))/i;
 
 /** @param {Api} api */
 export function terminal(api) {
