@@ -16,7 +16,6 @@ import (
 
 	"github.com/sorreldb/sorrel/internal/config"
 	"github.com/sorreldb/sorrel/internal/group"
-	"github.com/sorreldb/sorrel/internal/vfs"
 )
 
 const groupUsage = `Usage: sorrel group status [settings]            show the nodes, and who leads
@@ -43,9 +42,6 @@ func groupCommand(args []string, out io.Writer) error {
 		node, args = args[0], args[1:]
 	}
 	switch {
-	case verb == "-h" || verb == "--help":
-		fmt.Fprint(out, groupUsage)
-		return nil
 	case verb == "local":
 		return runLocalGroup(args, out)
 	case verb != "status" && verb != "handover" && (verb != "remove" || node == ""):
@@ -162,23 +158,4 @@ func (g *remoteGroup) print(ctx context.Context, out io.Writer) error {
 		return errors.New("the group has not formed yet: it waits for all of its first nodes")
 	}
 	return errors.New("the group has no leader, and takes no writes until a majority of its nodes is in touch")
-}
-
-// checkNode is "sorrel check" for a node's directory.
-func checkNode(args []string, repair bool, out io.Writer) error {
-	settings, err := config.Load(args, os.Stdin)
-	if err != nil {
-		return err
-	}
-	if repair {
-		return fmt.Errorf("a group's node is not repaired: move %s away, and it copies the data from the others", group.DirName)
-	}
-	facts, err := group.Check(vfs.OS{}, settings.Current())
-	for _, fact := range facts {
-		fmt.Fprintln(out, fact)
-	}
-	if err == nil {
-		fmt.Fprintln(out, "No problems found.")
-	}
-	return err
 }

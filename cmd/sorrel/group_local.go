@@ -2,8 +2,6 @@ package main
 
 import (
 	"context"
-	"errors"
-	"flag"
 	"fmt"
 	"io"
 	"strconv"
@@ -18,9 +16,7 @@ func runLocalGroup(args []string, out io.Writer) error {
 		return []string{"--group-sentinel-port", strconv.Itoa(port + sentinelOffset)}
 	}}
 	flags := l.flagSet("sorrel group local")
-	if err := flags.Parse(args); errors.Is(err, flag.ErrHelp) {
-		return nil
-	} else if last := 65536 - sentinelOffset - localNodes; err != nil || flags.NArg() > 0 || l.firstPort < 1 || l.firstPort > last {
+	if last := 65536 - sentinelOffset - localNodes; flags.Parse(args) != nil || flags.NArg() > 0 || l.firstPort < 1 || l.firstPort > last {
 		return fmt.Errorf("usage: sorrel group local [--port 1 to %d] [--dir DIR]", last)
 	}
 	return l.run(l.introduceGroup)

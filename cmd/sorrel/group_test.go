@@ -56,6 +56,10 @@ func TestLocalGroup(t *testing.T) {
 	local, stop := startLocal(t, "group", "local", "--port", port(0), "--dir", "data")
 	says(t, ":"+strconv.Itoa(first+1+sentinelOffset)+" leader", "group", "handover", "127.0.0.1:"+port(1), "--port", port(2))
 	says(t, "has no node at", "group", "remove", "127.0.0.1:1", "--port", port(0))
+	testkit.Eventually(t, "a removed node stays down", func() bool {
+		_ = command(t, "group", "remove", "127.0.0.1:"+port(2), "--port", port(0)).Run() // as in says, it may have to be repeated
+		return strings.Contains(local.read("out"), "removed from its group")
+	})
 	says(t, "NODE CLIENTS SENTINEL STATE TERM COMMITTED", "group", "status", "--port", port(0))
 	if stop(); local.ProcessState.ExitCode() != 0 {
 		t.Errorf("it ended with %v", local.ProcessState)

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"flag"
@@ -13,6 +14,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -46,7 +48,8 @@ func (l *localGroups) flagSet(name string) *flag.FlagSet {
 	return flags
 }
 
-// run keeps the nodes running until a signal comes, or one of them or introduce fails.
+// run keeps the nodes running until a signal comes. One that fails before they have been introduced stops them all.
+// After that it only stays down, as when the user has removed it from its group.
 func (l *localGroups) run(introduce func(context.Context) error) (err error) {
 	if l.dir == "" {
 		if l.dir, err = os.MkdirTemp("", "sorrel-local-"); err != nil {
@@ -59,16 +62,24 @@ func (l *localGroups) run(introduce func(context.Context) error) (err error) {
 	ctx, fail := context.WithCancelCause(interrupted)
 	defer fail(nil)
 	var running sync.WaitGroup
+	var introduced atomic.Bool
 	for i := range l.groups * localNodes {
-		running.Go(func() { fail(l.keepRunning(ctx, i/localNodes, l.firstPort+i)) })
+		running.Go(func() {
+			if err := l.keepRunning(ctx, i/localNodes, l.firstPort+i); err != nil && introduced.Load() {
+				fmt.Fprintln(l.out, "Not restarting:", err)
+			} else {
+				fail(err)
+			}
+		})
 	}
 	if err := introduce(ctx); err != nil {
 		fail(err)
 	}
+	introduced.Store(true)
 	if running.Wait(); interrupted.Err() != nil {
 		return nil
 	}
-	return context.Cause(ctx)
+	return cmp.Or(context.Cause(ctx), errors.New("every node has failed"))
 }
 
 // addresses returns those of a group's nodes, at some distance from their client ports.

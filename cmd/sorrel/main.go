@@ -50,7 +50,7 @@ func main() {
 func run(args []string, parent *parent) error {
 	if len(args) > 0 {
 		if sub, found := findSubcommand(args[0]); found {
-			return sub.run(args[1:], os.Stdout)
+			return sub.start(args[1:], os.Stdout)
 		}
 		switch args[0] {
 		case "-h", "--help":

@@ -26,6 +26,13 @@ func TestHelpAndVersion(t *testing.T) {
 	}
 }
 
+func TestEverySubcommandHasHelp(t *testing.T) {
+	for _, sub := range subcommands() {
+		command(t, sub.name, "--help").succeeds("Usage: sorrel " + sub.name)
+	}
+	command(t, "group", "status", "-h").succeeds("Usage: sorrel group")
+}
+
 func TestCleanStop(t *testing.T) {
 	for name, stop := range map[string]func(*program){
 		"SIGTERM":  func(p *program) { must(p.t, p.Process.Signal(syscall.SIGTERM)) },

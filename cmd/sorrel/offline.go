@@ -15,6 +15,7 @@ import (
 	"github.com/sorreldb/sorrel/internal/group"
 	"github.com/sorreldb/sorrel/internal/persist"
 	"github.com/sorreldb/sorrel/internal/server"
+	"github.com/sorreldb/sorrel/internal/vfs"
 )
 
 // offlineDatabases is used unless the settings say otherwise, so that a repair does not take a high number for damage.
@@ -30,7 +31,26 @@ func withStore(args []string, work func(*persist.Store) error) error {
 		return err
 	}
 	log := slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: slog.LevelWarn}))
-	return server.Offline(settings, log, persist.Disk{}, work)
+	return explainLock(server.Offline(settings, log, persist.Disk{}, work))
+}
+
+// explainLock replaces the advice that is meant for a second server.
+func explainLock(err error) error {
+	if errors.Is(err, vfs.ErrLocked) {
+		return fmt.Errorf("the data directory is %w. If that is its server, stop it first", vfs.ErrLocked)
+	}
+	return err
+}
+
+// replaceData runs a restore or a repair.
+func replaceData(store *persist.Store, out io.Writer, replace func() (aside string, err error)) error {
+	return keepingOwner(store.Config.Current(), func() error {
+		aside, err := replace()
+		if aside != "" {
+			fmt.Fprintf(out, "The files from before are in %s.\n", aside)
+		}
+		return err
+	})
 }
 
 // restore is "sorrel restore FILE [settings]".
@@ -39,10 +59,7 @@ func restore(args []string, out io.Writer) error {
 		return errors.New("usage: sorrel restore FILE [file.conf] [--setting value ...]")
 	}
 	return withStore(args[1:], func(store *persist.Store) error {
-		aside, err := store.Restore(args[0])
-		if aside != "" {
-			fmt.Fprintf(out, "The files from before are in %s.\n", aside)
-		}
+		err := replaceData(store, out, func() (string, error) { return store.Restore(args[0]) })
 		if err == nil {
 			fmt.Fprintf(out, "Restored %d keys to %s. Start the server to serve them.\n", store.Status().KeysLoaded, store.Config.Current().Dir)
 		}
@@ -94,15 +111,30 @@ func checkDir(dir string, args []string, repair bool, out io.Writer) error {
 		if !repair || !report.Damaged {
 			return verdict(report, out)
 		}
-		aside, err := store.Repair()
-		if aside != "" {
-			fmt.Fprintf(out, "The original files are in %s.\n", aside)
-		}
-		if err == nil {
+		if err = replaceData(store, out, store.Repair); err == nil {
 			fmt.Fprintln(out, "Repaired. What could not be read, as listed above, is lost.")
 		}
 		return err
 	})
+}
+
+// checkNode is "sorrel check" for a node's directory.
+func checkNode(args []string, repair bool, out io.Writer) error {
+	settings, err := config.Load(args, os.Stdin)
+	if err != nil {
+		return err
+	}
+	if repair {
+		return fmt.Errorf("a group's node is not repaired: move %s away, and it copies the data from the others", group.DirName)
+	}
+	facts, err := group.Check(vfs.OS{}, settings.Current())
+	for _, fact := range facts {
+		fmt.Fprintln(out, fact)
+	}
+	if err != nil {
+		return explainLock(err)
+	}
+	return verdict(persist.Report{}, out)
 }
 
 func printReport(report persist.Report, out io.Writer) {

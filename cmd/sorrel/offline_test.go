@@ -40,6 +40,7 @@ func TestDataOutlastsAKillAndIsRestoredFromABackup(t *testing.T) {
 	must(t, err)
 	p.do("+OK", "SET", "k", "later")
 	onFreePort(t, "--dir", dir).fails("locked by another process")
+	command(t, "check", dir).fails("stop it first")
 	must(t, p.Process.Kill())
 	_ = p.Wait()
 
@@ -57,6 +58,27 @@ func TestDataOutlastsAKillAndIsRestoredFromABackup(t *testing.T) {
 	p = serving(t, dir)
 	p.do(`"backed up"`, "GET", "k")
 	p.do(":1", "FCALL", "one", "0")
+}
+
+func TestRootRestoresForTheOwnerOfTheData(t *testing.T) {
+	t.Parallel()
+	const owner = 999
+	dir, source := t.TempDir(), t.TempDir()
+	if err := os.Chown(dir, owner, owner); err != nil || os.Geteuid() != 0 {
+		t.Skip("it needs root")
+	}
+	serving(t, source).do("+OK", "SAVE")
+	other := filepath.Join(dir, "notes")
+	must(t, os.WriteFile(other, nil, 0o600))
+	for range 2 { // the second sets files aside
+		command(t, "restore", filepath.Join(source, "dump.rdb"), "--dir", dir).succeeds("Restored")
+	}
+	must(t, filepath.Walk(dir, func(path string, info os.FileInfo, err error) error {
+		if err == nil && (ownerOf(info).Uid == owner) == (path == other) {
+			t.Errorf("%s belongs to user %d", path, ownerOf(info).Uid)
+		}
+		return err
+	}))
 }
 
 func TestCheckRepairsWhatStopsAStart(t *testing.T) {

@@ -6,6 +6,8 @@ import (
 	"errors"
 	"math"
 	"os/exec"
+
+	"github.com/sorreldb/sorrel/internal/config"
 )
 
 var errNeedsUnix = errors.New("only Unix systems support this")
@@ -15,3 +17,5 @@ func startDetached(*exec.Cmd) error { return errNeedsUnix }
 func openFileLimit() int { return math.MaxInt }
 
 func suspendSelf() error { return errNeedsUnix }
+
+func keepingOwner(_ *config.Values, work func() error) error { return work() }

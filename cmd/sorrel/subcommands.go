@@ -1,10 +1,12 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/sorreldb/sorrel/internal/cli"
@@ -17,19 +19,30 @@ type subcommand struct {
 	// words are its own options and arguments, for completion.
 	words         []string
 	takesSettings bool
+	// usage is the answer to --help, if the syntax and the summary are not enough. With ownsHelp, run answers.
+	usage    string
+	ownsHelp bool
+}
+
+func (sub subcommand) start(args []string, out io.Writer) error {
+	if sub.ownsHelp || !slices.Contains(args, "--help") && !slices.Contains(args, "-h") {
+		return sub.run(args, out)
+	}
+	_, err := io.WriteString(out, cmp.Or(sub.usage, fmt.Sprintf("Usage: sorrel %s %s\n  %s\n", sub.name, sub.syntax, sub.summary)))
+	return err
 }
 
 func subcommands() []subcommand {
 	return []subcommand{
-		{name: "cli", run: runCLI, syntax: "[options] [command ...]", words: cli.Flags(),
+		{name: "cli", run: runCLI, syntax: "[options] [command ...]", words: cli.Flags(), ownsHelp: true,
 			summary: "a client, as redis-cli; see sorrel cli --help"},
 		{name: "check", run: check, syntax: "[--repair] DIR|FILE [settings]", words: []string{"--repair"}, takesSettings: true,
 			summary: "verify a stopped server's data, or an RDB file"},
 		{name: "restore", run: restore, syntax: "FILE [settings]", takesSettings: true,
 			summary: "replace a stopped server's data with an RDB file's"},
-		{name: "group", run: groupCommand, syntax: "status|handover|remove|local ...", takesSettings: true,
+		{name: "group", run: groupCommand, syntax: "status|handover|remove|local ...", takesSettings: true, usage: groupUsage,
 			words: []string{"status", "handover", "remove", "local"}, summary: "look after a group that fails over, or try one"},
-		{name: "cluster", run: clusterCommand, syntax: "create|status|add|remove|...", takesSettings: true,
+		{name: "cluster", run: clusterCommand, syntax: "create|status|add|remove|...", takesSettings: true, ownsHelp: true,
 			words: clusterWords(), summary: "spread the data over groups, or try that"},
 		{name: "health", run: health, syntax: "[--pid N | file.conf settings]", words: []string{"--pid"}, takesSettings: true,
 			summary: "succeed if the server on this machine is ready"},
