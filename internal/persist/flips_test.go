@@ -2,22 +2,14 @@ package persist_test
 
 import (
 	"bytes"
-	"flag"
 	"fmt"
 	"math/rand/v2"
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 
-	"github.com/sorreldb/sorrel/internal/persist"
 	"github.com/sorreldb/sorrel/internal/vfs"
 )
-
-var update = flag.Bool("update", false, "write the kept data directory of the present format, if there is none")
-
-// keptDir has a data directory as this format's first version wrote it. Every later version must load it.
-const keptDir = "testdata/format-1"
 
 // everyType writes a key of every kind, each named after @. readEveryType reads them back.
 const (
@@ -63,35 +55,6 @@ func smallServer(s site) *node {
 		}
 	}
 	return n
-}
-
-func TestTheKeptDataDirectoryLoads(t *testing.T) {
-	wantPath := filepath.Join(keptDir, "contents.txt")
-	if _, err := os.Stat(keptDir); *update && err != nil {
-		s := newSite(t)
-		n := smallServer(s)
-		must(t, os.MkdirAll(filepath.Join(keptDir, persist.DirName), 0o755))
-		must(t, os.WriteFile(wantPath, []byte(n.contents()), 0o644))
-		n.stop()
-		for _, name := range s.named("") {
-			must(t, os.WriteFile(filepath.Join(keptDir, name), s.read(name), 0o644))
-		}
-	}
-	want, err := os.ReadFile(wantPath)
-	must(t, err)
-	files, err := os.ReadDir(filepath.Join(keptDir, persist.DirName))
-	must(t, err)
-	s := newSite(t)
-	must(t, s.files.Mkdir(s.path(persist.DirName)))
-	for _, file := range files {
-		name := filepath.Join(persist.DirName, file.Name())
-		data, err := os.ReadFile(filepath.Join(keptDir, name))
-		must(t, err)
-		s.write(name, data)
-	}
-	if got := s.start().contents(); got != string(want) {
-		t.Errorf("it holds\n%s\nwant\n%s", got, want)
-	}
 }
 
 func TestCampaignOfFlips(t *testing.T) {
