@@ -16,7 +16,7 @@ const (
 	heapFloorBytes = 16 << 20
 
 	// The heap is settled once this much has been allocated, and the process has then been all but idle for an
-	// interval. On one core a forced collection can spin for 20 ms, which a busy server's clients would feel.
+	// interval. On one core a forced collection can spin for a whole time slice, which a busy server's clients would feel.
 	idleCPU          = settleInterval / 100
 	settleAfterBytes = 256 << 10
 	settleInterval   = 2 * time.Second

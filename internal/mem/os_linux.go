@@ -21,7 +21,7 @@ func physicalBytes() int {
 	return int(info.Totalram+info.Totalswap) * int(info.Unit)
 }
 
-// refuseHugePages keeps a mapping on small pages. The first touch of a huge one has stalled a loop for 20 ms in
+// refuseHugePages keeps a mapping on small pages. The first touch of a huge one can stall a loop, above all in
 // a virtual machine, and the kernel fills released holes again to make them. It fails if there are none anyway.
 func refuseHugePages(b []byte) { _ = unix.Madvise(b, unix.MADV_NOHUGEPAGE) }
 

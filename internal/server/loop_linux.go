@@ -11,7 +11,7 @@ import (
 )
 
 // Go's monitor thread takes the P from a goroutine that has run for 10 ms and is in a system call. It then wakes
-// every 20 µs for a while, which cost a busy loop 8% of its core. Yielding sooner keeps it asleep.
+// every 20 µs for a while, at the cost of a busy loop on the same core. Yielding sooner keeps it asleep.
 const yieldInterval = 8 * time.Millisecond
 
 // poller is the part of a loop that differs between epoll and io_uring.
