@@ -55,9 +55,9 @@ func (s *Server) admitPlain(socket net.Conn) { s.admit(socket, nil) }
 
 // admit gives a connection to a driver. secure is nil unless it has had a TLS handshake.
 func (s *Server) admit(socket net.Conn, secure *session) {
-	peer, stream := describe(socket), socket
+	peer, carrier := describe(socket), socket
 	if secure != nil {
-		if stream = secure.Conn; s.config.Current().TLS.AuthClientsUser == "CN" {
+		if carrier = secure.Conn; s.config.Current().TLS.AuthClientsUser == "CN" {
 			peer.CertifiedUser = secure.commonName()
 		}
 	}
@@ -92,12 +92,12 @@ func (s *Server) admit(socket net.Conn, secure *session) {
 	var err error
 	if c.client, err = s.instance.Connect(peer); err != nil {
 		closeFD(fd)
-		go refuse(stream, err)
+		go refuse(carrier, err)
 		return
 	}
 	s.conns.Add(1)
 	if loop == nil {
-		serveOnNet(c, stream)
+		serveOnNet(c, carrier)
 		return
 	}
 	_ = socket.Close() // the loop has its own descriptor

@@ -4,15 +4,29 @@ import (
 	"errors"
 	"io"
 	"net"
+	"runtime"
 	"sync"
 )
 
 // idleReadBytes is the size of the only buffer that an idle connection holds. Package net needs one to wait.
 const idleReadBytes = 512
 
-// netConn drives one connection with package net: a goroutine reads, and another writes while there is output.
+// stream is a socket as the reading goroutine uses it.
+type stream interface {
+	io.Reader
+	// writeWhatFits does not wait, and leaves an error for the next Write to find.
+	writeWhatFits(b []byte) int
+}
+
+// waitingStream is a socket whose every write may wait.
+type waitingStream struct{ io.Reader }
+
+func (waitingStream) writeWhatFits([]byte) int { return 0 }
+
+// netConn drives one connection with package net: a goroutine reads, and another writes while the socket is behind.
 type netConn struct {
 	socket net.Conn
+	stream stream
 
 	mu       sync.Mutex
 	changed  sync.Cond // the reader waits on it until the connection wants input
@@ -23,7 +37,7 @@ type netConn struct {
 }
 
 func serveOnNet(c *conn, socket net.Conn) {
-	n := &netConn{socket: socket, conn: c, turn: turn{server: c.server}}
+	n := &netConn{socket: socket, stream: streamOf(socket), conn: c, turn: turn{server: c.server}}
 	n.changed.L, c.home = &n.mu, n
 	go n.read()
 }
@@ -49,6 +63,7 @@ func (n *netConn) takeTurn(event func(*turn)) {
 		t.runBatch()
 		t.runScripts(func() {}) // other connections have their own goroutines
 		t.finish(t.touched)
+		n.sendAtOnce()
 		c.server.instance.Return(t.executor)
 	}
 	if output := c.output(); output != nil && !n.writing {
@@ -63,6 +78,18 @@ func (n *netConn) takeTurn(event func(*turn)) {
 		c.server.conns.Done()
 	}
 	n.changed.Signal()
+}
+
+// sendAtOnce sends what the socket takes without a wait, which is usually all. That saves starting the writer.
+func (n *netConn) sendAtOnce() {
+	c, t := n.conn, &n.turn
+	if output := c.output(); output != nil && !n.writing {
+		if count := n.stream.writeWhatFits(output[:min(len(output), highWaterBytes)]); count > 0 {
+			t.sent(c, count)
+			t.publishTraffic()
+			c.client.Show(c.activity())
+		}
+	}
 }
 
 func (n *netConn) write(output []byte) {
@@ -87,7 +114,7 @@ func (n *netConn) read() {
 			b = pool.get()
 			space = b.bytes[:newBufferBytes]
 		}
-		count, err := n.socket.Read(space)
+		count, err := n.stream.Read(space)
 		n.takeTurn(func(t *turn) {
 			if count > 0 {
 				t.received(n.conn, space[:count])
@@ -102,6 +129,8 @@ func (n *netConn) read() {
 			pool.put(b)
 		}
 		busy = count >= idleReadBytes
+		// On a busy server the next request comes while the others are served, which saves a read that finds nothing.
+		runtime.Gosched()
 	}
 }
 

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"net"
 	"sync"
-	"syscall"
 
 	"golang.org/x/sys/unix"
 )
@@ -58,16 +57,8 @@ func (ls *loops) count() int { return len(ls.all) }
 // take returns the loop with the fewest connections, and a descriptor of the socket for it. It returns nil
 // for a socket that only package net can drive.
 func (ls *loops) take(socket net.Conn) (*loop, int) {
-	var raw syscall.RawConn
-	var err error
-	switch socket := socket.(type) {
-	case *net.TCPConn:
-		raw, err = socket.SyscallConn()
-	case *net.UnixConn:
-		raw, err = socket.SyscallConn()
-	}
-	fd := -1
-	if raw == nil || err != nil || len(ls.all) == 0 || withFD(raw, func(original int) (err error) {
+	raw, fd := rawOf(socket), -1
+	if raw == nil || len(ls.all) == 0 || withFD(raw, func(original int) (err error) {
 		fd, err = unix.FcntlInt(uintptr(original), unix.F_DUPFD_CLOEXEC, 0)
 		return err
 	}) != nil {
