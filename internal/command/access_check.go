@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/sorreldb/sorrel/internal/acl"
+	"github.com/sorreldb/sorrel/internal/command/handler"
+	"github.com/sorreldb/sorrel/internal/command/sortcmd"
 	"github.com/sorreldb/sorrel/internal/pubsub"
 )
 
@@ -14,21 +16,19 @@ func (in *Instance) Permits(user string, args [][]byte) error {
 	u, command := in.user(user), in.table.find(args)
 	switch {
 	case u == nil:
-		return errorf("ERR User '%s' not found", user)
+		return handler.Errorf("ERR User '%s' not found", user)
 	case len(args) == 0:
-		return errSyntax
+		return handler.ErrSyntax
 	case command == nil:
 		return in.table.errUnknown(args)
 	case !command.AcceptsCount(len(args)):
-		return errArity(command.Name)
+		return handler.ErrArity(command.Name)
 	}
 	if verdict := u.Check(command.id, args); verdict.Reason != acl.Allowed {
-		return replyError("NOPERM " + denial{verdict, u, command, args}.vaguely())
+		return handler.Error("NOPERM " + denial{verdict, u, command, args}.vaguely())
 	}
-	if command.Name == "sort" || command.Name == "sort_ro" {
-		c := &Call{Args: args, command: command}
-		o, _ := c.sortOptions(true) // a mistake is for the command to report
-		return c.permitPatterns(u, &o)
+	if command.AnyKey && !mayReadAnyKey(u, command, args) {
+		return sortcmd.PatternRefusal(args)
 	}
 	return nil
 }
@@ -37,7 +37,7 @@ func (in *Instance) Permits(user string, args [][]byte) error {
 type denial struct {
 	acl.Verdict
 	user    *acl.User
-	command *Command
+	command *row
 	args    [][]byte
 }
 
@@ -64,12 +64,12 @@ func (d denial) vaguely() string {
 }
 
 // mayRun reports whether the client's user may run a request that fits its command's arity. It logs nothing.
-func (c *Client) mayRun(command *Command, args [][]byte) bool {
+func (c *Client) mayRun(command *row, args [][]byte) bool {
 	return c.user.Load().Check(command.id, args).Reason == acl.Allowed
 }
 
 // deny returns nil if the client may run a request, and otherwise logs why not.
-func (c *Call) deny(command *Command, args [][]byte, context string) *denial {
+func (c *Call) deny(command *row, args [][]byte, context string) *denial {
 	u := c.Client.user.Load()
 	verdict := u.Check(command.id, args)
 	if verdict.Reason == acl.Allowed {
@@ -86,7 +86,7 @@ func (c *Client) isRestricted() bool { return special(c.imposed.Load())&restrict
 // permit checks a request that a client has sent, or has been blocked in.
 func (c *Call) permit() error {
 	if d := c.deny(c.command, c.Args, c.logContext()); d != nil {
-		return replyError("NOPERM " + d.vaguely())
+		return handler.Error("NOPERM " + d.vaguely())
 	}
 	return nil
 }
@@ -101,7 +101,7 @@ func (c *Call) permitQueued(q *queued) error {
 		return nil
 	}
 	c.executor.meter.countRejection(q.command)
-	return errorf("NOPERM ACLs rules changed between the moment the transaction was accumulated and the EXEC call. "+
+	return handler.Errorf("NOPERM ACLs rules changed between the moment the transaction was accumulated and the EXEC call. "+
 		"This command is no longer allowed for the following reason: no permission to %s", [...]string{
 		acl.DeniedCommand: "execute the command or subcommand",
 		acl.DeniedKey:     "touch the specified keys",
@@ -110,7 +110,7 @@ func (c *Call) permitQueued(q *queued) error {
 }
 
 // permitScripted checks a command that a script calls.
-func (c *Call) permitScripted(command *Command, args [][]byte) error {
+func (c *Call) permitScripted(command *row, args [][]byte) error {
 	if !c.Client.isRestricted() {
 		return nil
 	}
@@ -118,15 +118,17 @@ func (c *Call) permitScripted(command *Command, args [][]byte) error {
 	if d == nil {
 		return nil
 	}
-	return replyError("ERR ACL failure in script: " + d.vaguely())
+	return handler.Error("ERR ACL failure in script: " + d.vaguely())
 }
 
-// permitPatterns checks SORT's BY and GET, whose keys cannot be known beforehand. u is nil in a replay.
-func (c *Call) permitPatterns(u *acl.User, o *sortOptions) error {
-	if o.firstPattern == "" || u == nil || u.Unrestricted() || u.MayReadAnyKey(c.command.id, c.Args) {
-		return nil
-	}
-	return errorf("ERR %s option of SORT denied due to insufficient ACL permissions.", o.firstPattern)
+// MayReadAnyKey implements handler.Server. A replay has no user.
+func (c *Call) MayReadAnyKey() bool {
+	u := c.Client.user.Load()
+	return u == nil || mayReadAnyKey(u, c.command, c.Args)
+}
+
+func mayReadAnyKey(u *acl.User, command *row, args [][]byte) bool {
+	return u.Unrestricted() || u.MayReadAnyKey(command.id, args)
 }
 
 // mayListen reports whether the client may stay subscribed to some names.

@@ -4,14 +4,15 @@ import (
 	"sync/atomic"
 
 	"github.com/sorreldb/sorrel/internal/acl"
+	"github.com/sorreldb/sorrel/internal/command/handler"
 )
 
 const (
-	errNoAuth          replyError = "NOAUTH Authentication required."
-	errWrongPassword   replyError = "WRONGPASS invalid username-password pair or user is disabled."
-	errHelloNeedsLogin replyError = "NOAUTH HELLO must be called with the client already authenticated, otherwise the HELLO " +
+	errNoAuth          handler.Error = "NOAUTH Authentication required."
+	errWrongPassword   handler.Error = "WRONGPASS invalid username-password pair or user is disabled."
+	errHelloNeedsLogin handler.Error = "NOAUTH HELLO must be called with the client already authenticated, otherwise the HELLO " +
 		"<proto> AUTH <user> <pass> option can be used to authenticate the client and select the RESP protocol version at the same time"
-	errNoPassword replyError = "ERR AUTH <password> called without any password configured for the default user. " +
+	errNoPassword handler.Error = "ERR AUTH <password> called without any password configured for the default user. " +
 		"Are you sure your configuration is correct?"
 )
 
@@ -104,7 +105,7 @@ func auth(c *Call) error {
 	name := []byte(acl.DefaultName)
 	switch {
 	case len(c.Args) > 3:
-		return errSyntax
+		return handler.ErrSyntax
 	case len(c.Args) == 3:
 		name = c.Args[1]
 	case !c.Instance().user(acl.DefaultName).NeedsPassword():

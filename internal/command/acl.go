@@ -9,16 +9,17 @@ import (
 	"strings"
 
 	"github.com/sorreldb/sorrel/internal/acl"
+	"github.com/sorreldb/sorrel/internal/command/handler"
 	"github.com/sorreldb/sorrel/internal/command/spec"
 )
 
 const (
-	errNoACLFile replyError = "ERR This Redis instance is not configured to use an ACL file. You may want to specify users " +
+	errNoACLFile handler.Error = "ERR This Redis instance is not configured to use an ACL file. You may want to specify users " +
 		"via the ACL SETUSER command and then issue a CONFIG REWRITE (assuming you have a Redis configuration file set) in " +
 		"order to store users in the Redis configuration."
-	errSavingACL      replyError = "ERR There was an error trying to save the ACLs. Please check the server logs for more information"
-	errRemovesDefault replyError = "ERR The 'default' user cannot be removed"
-	errPasswordBits   replyError = "ERR ACL GENPASS argument must be the number of bits for the output password, a positive number up to 4096"
+	errSavingACL      handler.Error = "ERR There was an error trying to save the ACLs. Please check the server logs for more information"
+	errRemovesDefault handler.Error = "ERR The 'default' user cannot be removed"
+	errPasswordBits   handler.Error = "ERR ACL GENPASS argument must be the number of bits for the output password, a positive number up to 4096"
 )
 
 func aclSetUser(c *Call) error {
@@ -36,9 +37,9 @@ func aclSetUser(c *Call) error {
 		u, err = in.userMaker().Change(u, rules...)
 	}
 	if bad, ok := errors.AsType[*acl.RuleError](err); ok {
-		return replyError("ERR " + bad.Reply())
+		return handler.Error("ERR " + bad.Reply())
 	} else if err != nil {
-		return errorf("ERR %v", err)
+		return handler.Errorf("ERR %v", err)
 	}
 	c.Reply.OK()
 	return in.setUser(c.Client, u)
@@ -123,13 +124,13 @@ func aclWhoAmI(c *Call) error {
 
 func aclCat(c *Call) error {
 	if len(c.Args) > 3 {
-		return c.errSubcommandUse()
+		return c.ErrSubcommandUse()
 	}
 	names := spec.AllCategories.Names()
 	if len(c.Args) == 3 {
 		category, ok := spec.ParseCategory(string(c.Args[2]))
 		if !ok {
-			return errorf("ERR Unknown category '%s'", excerpt(c.Args[2], 128))
+			return handler.Errorf("ERR Unknown category '%s'", handler.Excerpt(c.Args[2], 128))
 		}
 		names = nil
 		for _, command := range c.Instance().table.all {
@@ -150,11 +151,11 @@ func aclDryRun(c *Call) error {
 	u, command := c.Instance().user(string(c.Args[2])), c.Instance().table.find(args)
 	switch {
 	case u == nil:
-		return errorf("ERR User '%s' not found", untilZero(c.Args[2]))
+		return handler.Errorf("ERR User '%s' not found", handler.UntilZero(c.Args[2]))
 	case command == nil:
-		return errorf("ERR Command '%s' not found", untilZero(args[0]))
+		return handler.Errorf("ERR Command '%s' not found", handler.UntilZero(args[0]))
 	case !command.AcceptsCount(len(args)):
-		return errArity(command.Name)
+		return handler.ErrArity(command.Name)
 	}
 	if verdict := u.Check(command.id, args); verdict.Reason != acl.Allowed {
 		c.Reply.BulkString(denial{verdict, u, command, args}.exactly())
@@ -168,7 +169,7 @@ func aclGenPass(c *Call) (err error) {
 	const defaultBits, maxBits = 256, 4096
 	bits := int64(defaultBits)
 	if len(c.Args) > 3 {
-		return c.errSubcommandUse()
+		return c.ErrSubcommandUse()
 	}
 	if len(c.Args) == 3 {
 		if bits, err = c.Int(2); err != nil {
@@ -189,9 +190,9 @@ func aclLog(c *Call) (err error) {
 	count, log := int64(defaultCount), &c.Instance().access.log
 	switch {
 	case len(c.Args) > 3:
-		return c.errSubcommandUse()
+		return c.ErrSubcommandUse()
 	case len(c.Args) == 2:
-	case is(c.Args[2], "reset"):
+	case handler.Is(c.Args[2], "reset"):
 		log.Clear()
 		c.Reply.OK()
 		return nil
@@ -241,7 +242,7 @@ func withACLFile(use func(*Call, *Instance) error) func(*Call) error {
 func aclLoad(c *Call, in *Instance) error {
 	loaded, err := in.usersOfFile()
 	if err != nil {
-		return errorf("ERR %s. WARNING: ACL errors detected, no change to the previously active ACL rules was performed",
+		return handler.Errorf("ERR %s. WARNING: ACL errors detected, no change to the previously active ACL rules was performed",
 			strings.ReplaceAll(err.Error(), "\n", ". "))
 	}
 	c.Reply.OK()

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 
+	"github.com/sorreldb/sorrel/internal/command/handler"
 	"github.com/sorreldb/sorrel/internal/command/spec"
 	"github.com/sorreldb/sorrel/internal/engine"
 )
@@ -12,7 +13,7 @@ import (
 var errAnswered = errors.New("the request has been answered")
 
 // vet deals with a request that names no command, or whose number of arguments is wrong or large.
-func (x *Executor) vet(c *Call, command *Command) error {
+func (x *Executor) vet(c *Call, command *row) error {
 	switch {
 	case command != nil && command.AcceptsCount(len(c.Args)):
 		if !c.offLoop {
@@ -22,8 +23,8 @@ func (x *Executor) vet(c *Call, command *Command) error {
 	case len(c.Args) == 0:
 		c.Client.lastCommand = nil
 	case command != nil:
-		x.refuse(c, command, errArity(command.Name))
-	case is(c.Args[0], "post") || is(c.Args[0], "host:"):
+		x.refuse(c, command, handler.ErrArity(command.Name))
+	case handler.Is(c.Args[0], "post") || handler.Is(c.Args[0], "host:"):
 		// A web page can make a browser send HTTP here, with commands in the body.
 		x.instance.logger.Warn("Closed a connection that sent HTTP", "addr", c.Client.Addr)
 		c.Reply.Rewind(0)
@@ -105,7 +106,7 @@ const mayWrite = spec.Write | spec.MayReplicate
 
 // admitWrite is Tx.AdmitWrite for a command with some flags. One that only may write, as a script, is not refused.
 func admitWrite(tx *engine.Tx, keys []engine.Key, flags spec.Flags) error {
-	if err := tx.AdmitWrite(keys); err != nil && (flags&spec.Write != 0 || isRetry(err)) {
+	if err := tx.AdmitWrite(keys); err != nil && (flags&spec.Write != 0 || engine.IsRetry(err)) {
 		return err
 	}
 	return nil

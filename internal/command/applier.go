@@ -22,7 +22,7 @@ type applier struct {
 	reply    resp.Writer
 	batch    streamBatch
 	// exec stands as the caller of each command.
-	exec *Command
+	exec *row
 	// mode is the weakest that the next batch may start in. One that is not Short has a single unit.
 	mode engine.Mode
 	// release is set while the applier counts as long work.
@@ -77,7 +77,7 @@ func (a *applier) applyBatch(input []byte) (size int, err error) {
 	stop := a.batch.fill(x, input, a.client.DB, a.mode)
 	x.Start()
 	defer x.Finish()
-	x.call = Call{Client: a.client, Reply: &a.reply, executor: x, command: a.exec, offLoop: true}
+	x.call.Client, x.call.Reply, x.call.command, x.call.offLoop = a.client, &a.reply, a.exec, true
 	x.full, x.charged = false, 0
 	progress, checked := replica.Progress{DB: a.client.DB}, false
 	for i := range a.batch.units {
@@ -125,7 +125,7 @@ func (a *applier) begin(x *Executor, u *streamUnit, checked *bool) error {
 	if err == nil && a.importer != nil {
 		err = a.importer.admit(tx, a.batch.commands[u.first:u.end], x.keys[u.firstKey:u.keyEnd])
 	} else if err == nil && tx.Journalled() {
-		if err = tx.AdmitWrite(nil); err != nil && !isRetry(err) {
+		if err = tx.AdmitWrite(nil); err != nil && !engine.IsRetry(err) {
 			err = engine.RetryAfter(func() { time.Sleep(refusedWritePause) })
 		}
 	}
@@ -145,7 +145,7 @@ func (a *applier) run(x *Executor, u *streamUnit) (err error) {
 			x.countStreamed(a.client, q.command, args)
 		}
 		a.reply.Rewind(0)
-		if err = c.runNested(q.command, args, keys, &a.reply); err != nil && isRetry(err) && c.Tx.Mode() == engine.Short {
+		if err = c.runNested(q.command, args, keys, &a.reply); err != nil && engine.IsRetry(err) && c.Tx.Mode() == engine.Short {
 			// It is too much for a shard's lock. There is no loop to leave, so it goes on here as long work.
 			c.Tx, a.release = x.worker.Resume(c.Tx.Park(x.keys[u.firstKey:u.keyEnd]))
 			err = c.runNested(q.command, args, keys, &a.reply)
@@ -168,7 +168,7 @@ func (a *applier) run(x *Executor, u *streamUnit) (err error) {
 }
 
 // countStreamed comes before a command of a primary's stream.
-func (x *Executor) countStreamed(client *Client, command *Command, args [][]byte) {
+func (x *Executor) countStreamed(client *Client, command *row, args [][]byte) {
 	m := &x.meter
 	if n := len(m.stretch); n > 0 && m.stretch[n-1].command == command {
 		m.stretch[n-1].calls++

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/sorreldb/sorrel/internal/command/handler"
 	"github.com/sorreldb/sorrel/internal/command/spec"
 	"github.com/sorreldb/sorrel/internal/engine"
 	"github.com/sorreldb/sorrel/internal/number"
@@ -18,7 +19,7 @@ type streamBatch struct {
 	units     []streamUnit
 	commands  []streamCommand
 	// last is the command that the stream had last, which is known to be fit for it.
-	last *Command
+	last *row
 
 	// When a unit has come in part, the rest is measured as it comes, so that it is parsed only once more.
 	partial, inMulti bool
@@ -36,7 +37,7 @@ type streamUnit struct {
 }
 
 type streamCommand struct {
-	command                                *Command
+	command                                *row
 	db, firstArg, argEnd, firstKey, keyEnd int
 }
 
@@ -49,7 +50,7 @@ func (b *streamBatch) mayBeWhole(input []byte) bool {
 			return false
 		}
 		if args, _ := resp.Split(rest[:min(size, len("*1\r\n$5\r\nmulti\r\n"))], nil); len(args) == 1 {
-			b.inMulti = is(args[0], "multi") || b.inMulti && !is(args[0], "exec")
+			b.inMulti = handler.Is(args[0], "multi") || b.inMulti && !handler.Is(args[0], "exec")
 		}
 		if b.measured += size; !b.inMulti || err != nil {
 			b.partial, b.inMulti, b.measured, b.framer = false, false, 0, resp.Framer{}
@@ -84,7 +85,7 @@ func (b *streamBatch) fill(x *Executor, input []byte, db int, mode engine.Mode) 
 	return nil
 }
 
-const errPartial replyError = "the rest has yet to come"
+const errPartial handler.Error = "the rest has yet to come"
 
 // parse reads one unit, from its byteEnd, and returns the mode that it needs.
 func (b *streamBatch) parse(x *Executor, u *streamUnit, input []byte) (needs engine.Mode, err error) {
@@ -103,7 +104,7 @@ func (b *streamBatch) parse(x *Executor, u *streamUnit, input []byte) (needs eng
 		case command == nil:
 			return 0, fmt.Errorf("cannot apply %.64q: Sorrel has no such command", args[0])
 		case !command.AcceptsCount(len(args)):
-			return 0, fmt.Errorf("cannot apply %s: %w", command.Name, errArity(command.Name))
+			return 0, fmt.Errorf("cannot apply %s: %w", command.Name, handler.ErrArity(command.Name))
 		case command == b.last || command.isReplicated():
 			b.commands = append(b.commands, streamCommand{command: command, db: u.db, firstArg: len(x.args), argEnd: len(all)})
 			if x.args, b.last = all, command; command.AnyKey || command.WholeKeyspace || command.Script {
@@ -140,17 +141,17 @@ func measureUnusual(input []byte) (size int, err error) {
 }
 
 // isReplicated reports whether a primary has reason to send the command. It may not manage the replica.
-func (c *Command) isReplicated() bool {
+func (c *row) isReplicated() bool {
 	return c.Flags&(spec.Write|spec.MayReplicate) != 0 && c.Name != "migrate" || c.Name == "script|load" || c.Name == "script|flush"
 }
 
 // control takes a request that is about the stream, and reports whether a transaction is open after it.
-func (u *streamUnit) control(command *Command, args [][]byte, inMulti bool) (bool, error) {
+func (u *streamUnit) control(command *row, args [][]byte, inMulti bool) (bool, error) {
 	switch name := command.Name; {
 	case name == "multi" && !inMulti, name == "exec" && inMulti:
 		return !inMulti, nil
 	case name == "replconf":
-		u.ackWanted = u.ackWanted || len(args) > 1 && is(args[1], "getack")
+		u.ackWanted = u.ackWanted || len(args) > 1 && handler.Is(args[1], "getack")
 	case name == "select":
 		db, ok := number.ParseInt(args[1])
 		if !ok || db < 0 || db > math.MaxInt32 {

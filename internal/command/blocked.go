@@ -6,12 +6,12 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/sorreldb/sorrel/internal/command/handler"
 	"github.com/sorreldb/sorrel/internal/engine"
-	"github.com/sorreldb/sorrel/internal/keyspace"
 	"github.com/sorreldb/sorrel/internal/resp"
 )
 
-const errUnblocked replyError = "UNBLOCKED client unblocked via CLIENT UNBLOCK"
+const errUnblocked handler.Error = "UNBLOCKED client unblocked via CLIENT UNBLOCK"
 
 // Blocked is the error of a command that waits for a key. Whoever receives it calls Notify, and later Finish.
 type Blocked struct {
@@ -42,25 +42,10 @@ type Blocked struct {
 
 func (*Blocked) Error() string { return "the command waits for a key" }
 
-// wait describes what a blocking command waits for.
-type wait struct {
-	kind keyspace.Kind
-	// The first sources of the call's Keys are waited on. If there is a key after them, take writes to it.
-	sources int
-	timeout time.Duration // 0 means for ever
-	// readyAt and needsKeys are for a command that asks more of a key than its kind. See engine.Waiter.
-	needsKeys bool
-	readyAt   func(e *engine.Entry, i int) int64
-	// take serves the call from Keys[i], which holds a value of the kind. It runs inside the command that
-	// made it so, on a copy of the call, and must not use the original's Args. It must state its Effect.
-	take func(c *Call, i int) error
-}
-
-// block makes the client wait, except in a transaction or script, where there is nothing to take.
-// The handler must return its result.
-func (c *Call) block(w wait) error {
+// Block implements handler.Server.
+func (c *Call) Block(w handler.Wait) error {
 	if c.Nested() {
-		if w.sources < len(c.Keys) {
+		if w.Sources < len(c.Keys) {
 			c.Reply.Null()
 		} else {
 			c.Reply.NullArray()
@@ -68,14 +53,16 @@ func (c *Call) block(w wait) error {
 		return nil
 	}
 	b := &Blocked{client: c.Client, reply: resp.Writer{RESP3: c.Client.RESP3, Typed: c.Reply.Typed}}
-	later := Call{Args: cloneArgs(c.Args), Keys: make([]engine.Key, len(c.Keys)), Reply: &b.reply, Client: c.Client, command: c.command}
+	later := &Call{Client: c.Client, command: c.command}
+	later.init(c.Instance(), nil)
+	later.Args, later.Keys, later.Reply = cloneArgs(c.Args), make([]engine.Key, len(c.Keys)), &b.reply
 	for i, key := range c.Keys {
 		later.Keys[i] = engine.Key{Name: bytes.Clone(key.Name), Hash: key.Hash, Write: true}
 	}
-	b.waiter.ReadyAt, b.waiter.NeedsKeys = w.readyAt, w.needsKeys
-	b.waiter.Kind, b.waiter.Keys = w.kind, later.Keys[:w.sources]
-	if w.sources < len(later.Keys) {
-		b.waiter.Destination = &later.Keys[w.sources]
+	b.waiter.ReadyAt, b.waiter.NeedsKeys = w.ReadyAt, w.NeedsKeys
+	b.waiter.Kind, b.waiter.Keys = w.Kind, later.Keys[:w.Sources]
+	if w.Sources < len(later.Keys) {
+		b.waiter.Destination = &later.Keys[w.Sources]
 	}
 	tracked, meter := c.isTracked(), &c.executor.meter
 	b.countFailure = func() { meter.countFailure(later.command) }
@@ -85,7 +72,7 @@ func (c *Call) block(w wait) error {
 		// The client's rights may have changed while it waited.
 		err := later.permit()
 		if err == nil {
-			err = w.take(&later, i)
+			err = w.Take(&later.Call, i)
 		}
 		if err != nil {
 			b.reply.Rewind(0)
@@ -100,7 +87,7 @@ func (c *Call) block(w wait) error {
 			b.arrive()
 		})
 	}
-	b.begin(c.Tx, w.timeout)
+	b.begin(c.Tx, w.Timeout)
 	return b
 }
 

@@ -3,48 +3,48 @@ package command
 import (
 	"bytes"
 	"slices"
-	"strings"
 
+	"github.com/sorreldb/sorrel/internal/command/handler"
 	"github.com/sorreldb/sorrel/internal/command/spec"
 	"github.com/sorreldb/sorrel/internal/glob"
 )
 
 const (
-	errInvalidCommand replyError = "ERR Invalid command specified"
-	errNoKeyArguments replyError = "ERR The command has no key arguments"
-	errInvalidCount   replyError = "ERR Invalid number of arguments specified for command"
-	errInvalidArgs    replyError = "ERR Invalid arguments specified for command"
+	errInvalidCommand handler.Error = "ERR Invalid command specified"
+	errNoKeyArguments handler.Error = "ERR The command has no key arguments"
+	errInvalidCount   handler.Error = "ERR Invalid number of arguments specified for command"
+	errInvalidArgs    handler.Error = "ERR Invalid arguments specified for command"
 )
 
 func catalogCommands() []Command {
 	return []Command{
-		{Run: commandInfo, Spec: spec.Spec{Name: "command", Arity: -1, Flags: spec.Loading | spec.Stale, Group: spec.Server, Since: "2.8.13",
+		{Run: onServer(commandInfo), Spec: spec.Spec{Name: "command", Arity: -1, Flags: spec.Loading | spec.Stale, Group: spec.Server, Since: "2.8.13",
 			ACL: spec.CatConnection, Tips: "nondeterministic_output_order",
 			Summary: "Describe every command.", Complexity: "O(N) in the commands"}, Subcommands: []Command{
-			{Run: commandCount, Spec: spec.Spec{Name: "command|count", Arity: 2, Flags: spec.Loading | spec.Stale, Group: spec.Server, Since: "2.8.13",
+			{Run: onServer(commandCount), Spec: spec.Spec{Name: "command|count", Arity: 2, Flags: spec.Loading | spec.Stale, Group: spec.Server, Since: "2.8.13",
 				ACL:     spec.CatConnection,
 				Summary: "Count the commands.", Complexity: "O(1)"}},
-			{Run: commandInfo, Spec: spec.Spec{Name: "command|info", Arity: -2, Flags: spec.Loading | spec.Stale, Group: spec.Server, Since: "2.8.13",
+			{Run: onServer(commandInfo), Spec: spec.Spec{Name: "command|info", Arity: -2, Flags: spec.Loading | spec.Stale, Group: spec.Server, Since: "2.8.13",
 				ACL: spec.CatConnection, Tips: "nondeterministic_output_order",
 				Syntax:  "[command-name...]",
 				Summary: "Get the arity, flags and key positions of commands.", Complexity: "O(N) in the commands"}},
-			{Run: commandDocs, Spec: spec.Spec{Name: "command|docs", Arity: -2, Flags: spec.Loading | spec.Stale, Group: spec.Server, Since: "7.0.0",
+			{Run: onServer(commandDocs), Spec: spec.Spec{Name: "command|docs", Arity: -2, Flags: spec.Loading | spec.Stale, Group: spec.Server, Since: "7.0.0",
 				ACL: spec.CatConnection, Tips: "nondeterministic_output_order",
 				Syntax:  "[command-name...]",
 				Summary: "Get the summary and syntax of commands.", Complexity: "O(N) in the commands"}},
-			{Run: commandList, Spec: spec.Spec{Name: "command|list", Arity: -2, Flags: spec.Loading | spec.Stale, Group: spec.Server, Since: "7.0.0",
+			{Run: onServer(commandList), Spec: spec.Spec{Name: "command|list", Arity: -2, Flags: spec.Loading | spec.Stale, Group: spec.Server, Since: "7.0.0",
 				ACL: spec.CatConnection, Tips: "nondeterministic_output_order",
 				Syntax:  "[FILTERBY filterby=(MODULE module-name | ACLCAT category | PATTERN pattern:pattern)]",
 				Summary: "List the names of commands and subcommands.", Complexity: "O(N) in the commands"}},
-			{Run: commandGetKeys, Spec: spec.Spec{Name: "command|getkeys", Arity: -3, Flags: spec.Loading | spec.Stale, Group: spec.Server, Since: "2.8.13",
+			{Run: onServer(commandGetKeys), Spec: spec.Spec{Name: "command|getkeys", Arity: -3, Flags: spec.Loading | spec.Stale, Group: spec.Server, Since: "2.8.13",
 				ACL:     spec.CatConnection,
 				Syntax:  "command [arg...]",
 				Summary: "Find the keys in a request.", Complexity: "O(N) in the arguments"}},
-			{Run: commandGetKeysAndFlags, Spec: spec.Spec{Name: "command|getkeysandflags", Arity: -3, Flags: spec.Loading | spec.Stale, Group: spec.Server, Since: "7.0.0",
+			{Run: onServer(commandGetKeysAndFlags), Spec: spec.Spec{Name: "command|getkeysandflags", Arity: -3, Flags: spec.Loading | spec.Stale, Group: spec.Server, Since: "7.0.0",
 				ACL:     spec.CatConnection,
 				Syntax:  "command [arg...]",
 				Summary: "Find the keys in a request, and what it does to each.", Complexity: "O(N) in the arguments"}},
-			{Run: listSubcommands, Spec: spec.Spec{Name: "command|help", Arity: 2, Flags: spec.Loading | spec.Stale, Group: spec.Server, Since: "5.0.0",
+			{Run: handler.ListSubcommands, Spec: spec.Spec{Name: "command|help", Arity: 2, Flags: spec.Loading | spec.Stale, Group: spec.Server, Since: "5.0.0",
 				ACL:     spec.CatConnection,
 				Summary: "List the subcommands of COMMAND.", Complexity: "O(1)"}},
 		}},
@@ -52,12 +52,12 @@ func catalogCommands() []Command {
 }
 
 // topLevel returns the commands that are not subcommands, nor removed by rename-command.
-func (t *table) topLevel() []*Command {
-	return slices.DeleteFunc(slices.Clone(t.all), func(c *Command) bool { return strings.Contains(c.Name, "|") || c.word == "" })
+func (t *table) topLevel() []*row {
+	return slices.DeleteFunc(slices.Clone(t.all), func(c *row) bool { return c.parent != nil || c.word == "" })
 }
 
 // named returns the command with a full name such as "client|list", or nil.
-func (t *table) named(name []byte) *Command {
+func (t *table) named(name []byte) *row {
 	word, sub, isSub := bytes.Cut(name, []byte("|"))
 	c := t.top.find(word)
 	if !isSub {
@@ -70,13 +70,13 @@ func (t *table) named(name []byte) *Command {
 }
 
 // commandsAsked returns the commands that Args[2:] name, with nil for an unknown one; or all, given no names.
-func (c *Call) commandsAsked() ([]*Command, error) {
+func (c *Call) commandsAsked() ([]*row, error) {
 	const maxOnLoop = 4
 	t := c.Instance().table
 	if len(c.Args) <= 2 {
 		return t.topLevel(), c.LeaveLoop()
 	}
-	var asked []*Command
+	var asked []*row
 	for _, name := range c.Args[2:] {
 		asked = append(asked, t.named(name))
 	}
@@ -101,7 +101,7 @@ func commandInfo(c *Call) error {
 		if command == nil {
 			c.Reply.Null()
 		} else {
-			c.replyCommandInfo(command)
+			c.replyCommandInfo(&command.Command)
 		}
 	}
 	return nil
@@ -112,10 +112,10 @@ func commandDocs(c *Call) error {
 	if err != nil {
 		return err
 	}
-	asked = slices.DeleteFunc(asked, func(command *Command) bool { return command == nil })
+	asked = slices.DeleteFunc(asked, func(command *row) bool { return command == nil })
 	c.Reply.Map(len(asked))
 	for _, command := range asked {
-		if err := c.replyCommandDocs(command); err != nil {
+		if err := c.replyCommandDocs(&command.Command); err != nil {
 			return err
 		}
 	}
@@ -138,22 +138,22 @@ func commandList(c *Call) error {
 	return nil
 }
 
-func commandFilter(c *Call) (func(*Command) bool, error) {
+func commandFilter(c *Call) (func(*row) bool, error) {
 	switch {
 	case len(c.Args) == 2:
-		return func(*Command) bool { return true }, nil
-	case len(c.Args) != 5 || !is(c.Args[2], "filterby"):
-		return nil, errSyntax
-	case is(c.Args[3], "module"):
-		return func(*Command) bool { return false }, nil
-	case is(c.Args[3], "aclcat"):
+		return func(*row) bool { return true }, nil
+	case len(c.Args) != 5 || !handler.Is(c.Args[2], "filterby"):
+		return nil, handler.ErrSyntax
+	case handler.Is(c.Args[3], "module"):
+		return func(*row) bool { return false }, nil
+	case handler.Is(c.Args[3], "aclcat"):
 		category, _ := spec.ParseCategory(string(c.Args[4]))
-		return func(command *Command) bool { return command.CategorySet()&category != 0 }, nil
-	case is(c.Args[3], "pattern"):
-		return func(command *Command) bool { return glob.MatchFold(c.Args[4], []byte(command.Name)) },
+		return func(command *row) bool { return command.CategorySet()&category != 0 }, nil
+	case handler.Is(c.Args[3], "pattern"):
+		return func(command *row) bool { return glob.MatchFold(c.Args[4], []byte(command.Name)) },
 			c.leaveLoopForPatterns(c.Args[4:])
 	}
-	return nil, errSyntax
+	return nil, handler.ErrSyntax
 }
 
 func commandGetKeys(c *Call) error { return replyKeysOfRequest(c, false) }

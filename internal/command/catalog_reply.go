@@ -1,6 +1,7 @@
 package command
 
 import (
+	"github.com/sorreldb/sorrel/internal/command/handler"
 	"github.com/sorreldb/sorrel/internal/command/spec"
 	"github.com/sorreldb/sorrel/internal/resp"
 )
@@ -118,7 +119,7 @@ func (m *sparseMap) end() { m.call.Reply.InsertAt(m.start, func() { m.call.Reply
 func (c *Call) replyCommandDocs(command *Command) error {
 	args, err := spec.ParseSyntax(command.Syntax)
 	if err != nil {
-		return errorf("ERR describing '%s': %v", command.Name, err)
+		return handler.Errorf("ERR describing '%s': %v", command.Name, err)
 	}
 	c.Reply.BulkString(command.Name)
 	m := c.startSparseMap()

@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/sorreldb/sorrel/internal/command/handler"
 	"github.com/sorreldb/sorrel/internal/config"
 	"github.com/sorreldb/sorrel/internal/engine"
 	"github.com/sorreldb/sorrel/internal/pubsub"
@@ -49,7 +50,7 @@ type Client struct {
 	watch       engine.Watch
 	errand      *errandOutcome // between two attempts at a command
 	contact     *contact       // the same, for MIGRATE
-	lastCommand *Command
+	lastCommand *row
 	commands    int64
 	// Awaits is the journal position that must be durable before anything that the client has caused leaves.
 	Awaits int64
@@ -106,7 +107,7 @@ type shownClient struct {
 	// queued is -1 outside MULTI.
 	queued, queuedBytes, watched int
 	registeredBytes              int
-	lastCommand                  *Command
+	lastCommand                  *row
 	commands                     int64
 	// weight is what it adds to clientMemory.held.
 	weight       int
@@ -121,7 +122,7 @@ type labels struct {
 
 // isLabel reports whether text can stand in a line of CLIENT LIST, which shows it up to a zero byte.
 func isLabel(text []byte) bool {
-	return !slices.ContainsFunc(excerpt(text, len(text)), func(b byte) bool { return b < '!' || b > '~' })
+	return !slices.ContainsFunc(handler.UntilZero(text), func(b byte) bool { return b < '!' || b > '~' })
 }
 
 // seen returns what others see of the client.

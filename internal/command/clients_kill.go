@@ -3,14 +3,15 @@ package command
 import (
 	"time"
 
+	"github.com/sorreldb/sorrel/internal/command/handler"
 	"github.com/sorreldb/sorrel/internal/number"
 )
 
 const (
-	errNoSuchClient replyError = "ERR No such client"
-	errKillID       replyError = "ERR client-id should be greater than 0"
-	errMaxAgeNumber replyError = "ERR maxage is not an integer or out of range"
-	errMaxAgeTooLow replyError = "ERR maxage should be greater than 0"
+	errNoSuchClient handler.Error = "ERR No such client"
+	errKillID       handler.Error = "ERR client-id should be greater than 0"
+	errMaxAgeNumber handler.Error = "ERR maxage is not an integer or out of range"
+	errMaxAgeTooLow handler.Error = "ERR maxage should be greater than 0"
 )
 
 // killFilter selects the clients to close. Its zero value selects all.
@@ -35,7 +36,7 @@ func parseKillFilter(c *Call) (killFilter, error) {
 	f := killFilter{spared: c.Client}
 	for i := 2; i < len(c.Args); i += 2 {
 		if i+1 == len(c.Args) {
-			return f, errSyntax
+			return f, handler.ErrSyntax
 		}
 		if err := f.add(c.Client, c.Args[i], c.Args[i+1]); err != nil {
 			return f, err
@@ -47,35 +48,35 @@ func parseKillFilter(c *Call) (killFilter, error) {
 func (f *killFilter) add(caller *Client, option, arg []byte) error {
 	var ok bool
 	switch {
-	case is(option, "id"):
+	case handler.Is(option, "id"):
 		if f.id, ok = number.ParseInt(arg); !ok || f.id <= 0 {
 			return errKillID
 		}
-	case is(option, "maxage"):
+	case handler.Is(option, "maxage"):
 		if f.minAgeSeconds, ok = number.ParseInt(arg); !ok {
 			return errMaxAgeNumber
 		}
 		if f.minAgeSeconds <= 0 {
 			return errMaxAgeTooLow
 		}
-	case is(option, "type"):
+	case handler.Is(option, "type"):
 		var err error
 		f.hasType, err = parseClientType(arg)
 		return err
-	case is(option, "user"):
+	case handler.Is(option, "user"):
 		if f.user = &arg; caller.instance.user(string(arg)) == nil {
-			return errorf("ERR No such user '%s'", excerpt(arg, len(arg)))
+			return handler.Errorf("ERR No such user '%s'", handler.UntilZero(arg))
 		}
-	case is(option, "addr"):
+	case handler.Is(option, "addr"):
 		f.addr = &arg
-	case is(option, "laddr"):
+	case handler.Is(option, "laddr"):
 		f.localAddr = &arg
-	case is(option, "skipme") && is(arg, "yes"):
+	case handler.Is(option, "skipme") && handler.Is(arg, "yes"):
 		f.spared = caller
-	case is(option, "skipme") && is(arg, "no"):
+	case handler.Is(option, "skipme") && handler.Is(arg, "no"):
 		f.spared = nil
 	default:
-		return errSyntax
+		return handler.ErrSyntax
 	}
 	return nil
 }

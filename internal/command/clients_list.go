@@ -6,11 +6,12 @@ import (
 	"strings"
 	"time"
 
+	"github.com/sorreldb/sorrel/internal/command/handler"
 	"github.com/sorreldb/sorrel/internal/number"
 	"github.com/sorreldb/sorrel/internal/pubsub"
 )
 
-const errInvalidClientID replyError = "ERR Invalid client ID"
+const errInvalidClientID handler.Error = "ERR Invalid client ID"
 
 // maxClientsOnLoop is how many clients a loop may describe or search in one command.
 const maxClientsOnLoop = 32
@@ -28,16 +29,16 @@ func (c *Call) allClients() ([]*Client, error) {
 // parseClientType returns a test of whether a client has a type.
 func parseClientType(arg []byte) (func(*Client) bool, error) {
 	switch {
-	case is(arg, "normal"):
+	case handler.Is(arg, "normal"):
 		return func(c *Client) bool { return !c.isSubscriber() && !c.isReplica() && !c.primary }, nil
-	case is(arg, "pubsub"):
+	case handler.Is(arg, "pubsub"):
 		return (*Client).isSubscriber, nil
-	case is(arg, "replica") || is(arg, "slave"):
+	case handler.Is(arg, "replica") || handler.Is(arg, "slave"):
 		return (*Client).isReplica, nil
-	case is(arg, "master"):
+	case handler.Is(arg, "master"):
 		return func(c *Client) bool { return c.primary }, nil
 	}
-	return nil, errorf("ERR Unknown client type '%s'", excerpt(arg, len(arg)))
+	return nil, handler.Errorf("ERR Unknown client type '%s'", handler.UntilZero(arg))
 }
 
 func clientInfo(c *Call) error { return c.replyClients([]*Client{c.Client}) }
@@ -54,15 +55,15 @@ func clientsToList(c *Call) ([]*Client, error) {
 	switch {
 	case len(c.Args) == 2:
 		return c.allClients()
-	case len(c.Args) == 4 && is(c.Args[2], "type"):
+	case len(c.Args) == 4 && handler.Is(c.Args[2], "type"):
 		hasType, err := parseClientType(c.Args[3])
 		if err != nil {
 			return nil, err
 		}
 		clients, err := c.allClients()
 		return slices.DeleteFunc(clients, func(client *Client) bool { return !hasType(client) }), err
-	case len(c.Args) < 4 || !is(c.Args[2], "id"):
-		return nil, errSyntax
+	case len(c.Args) < 4 || !handler.Is(c.Args[2], "id"):
+		return nil, handler.ErrSyntax
 	}
 	var clients []*Client
 	for _, arg := range c.Args[3:] {

@@ -8,13 +8,13 @@ import (
 	"strings"
 	"sync/atomic"
 
+	"github.com/sorreldb/sorrel/internal/command/handler"
 	"github.com/sorreldb/sorrel/internal/config"
 	"github.com/sorreldb/sorrel/internal/process"
 	"github.com/sorreldb/sorrel/internal/script"
 )
 
 const (
-	errReplyTooLarge replyError = "ERR the reply would take more memory than maxmemory-clients allows"
 
 	// A client with no more than its usual buffers is not counted, so that busy loops share no counter.
 	uncountedClientBytes = 32 << 10
@@ -152,7 +152,7 @@ func (x *Executor) endGrant() {
 // refuseOverflow returns a handler's error, or that of its reply if that could not be written whole.
 func (c *Call) refuseOverflow(err error) error {
 	if c.Reply.Overflowed && err == nil {
-		err = errReplyTooLarge
+		err = handler.ErrReplyTooLarge
 	}
 	c.Reply.Overflowed = false
 	return err

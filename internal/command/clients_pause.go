@@ -2,18 +2,17 @@ package command
 
 import (
 	"context"
-	"math"
 	"sync"
 	"sync/atomic"
 	"time"
 
+	"github.com/sorreldb/sorrel/internal/command/handler"
 	"github.com/sorreldb/sorrel/internal/command/spec"
 	"github.com/sorreldb/sorrel/internal/engine"
-	"github.com/sorreldb/sorrel/internal/number"
 	"github.com/sorreldb/sorrel/internal/script"
 )
 
-const errPauseMode replyError = "ERR CLIENT PAUSE mode must be WRITE or ALL"
+const errPauseMode handler.Error = "ERR CLIENT PAUSE mode must be WRITE or ALL"
 
 // pause is the state of CLIENT PAUSE. A command that must wait does so off the loop, and is then screened again.
 type pause struct {
@@ -35,27 +34,22 @@ func clientPause(c *Call) error {
 	state := writesPaused | allPaused
 	switch {
 	case len(c.Args) > 4:
-		return c.errSubcommandUse()
-	case len(c.Args) == 3 || is(c.Args[3], "all"):
-	case is(c.Args[3], "write"):
+		return c.ErrSubcommandUse()
+	case len(c.Args) == 3 || handler.Is(c.Args[3], "all"):
+	case handler.Is(c.Args[3], "write"):
 		state = writesPaused
 	default:
 		return errPauseMode
 	}
-	millis, ok := number.ParseInt(c.Args[2])
-	switch {
-	case !ok:
-		return replyError("ERR timeout is not an integer or out of range")
-	case millis < 0:
-		return replyError("ERR timeout is negative")
-	case millis > math.MaxInt64-time.Now().UnixMilli():
-		return replyError("ERR timeout is out of range")
+	length, err := c.TimeoutMillis(2)
+	if err != nil {
+		return err
 	}
 	// The writes that have begun must be over before the reply.
 	if err := c.Tx.RunAlone(); err != nil {
 		return err
 	}
-	c.Instance().startPause(state, time.Duration(min(millis, math.MaxInt64/int64(time.Millisecond)))*time.Millisecond)
+	c.Instance().startPause(state, length)
 	c.Reply.OK()
 	return nil
 }
@@ -137,7 +131,7 @@ func (c *Call) mayWrite(alone bool) bool {
 	return false
 }
 
-func (in *Instance) mayWrite(command *Command, args [][]byte, alone bool) bool {
+func (in *Instance) mayWrite(command *row, args [][]byte, alone bool) bool {
 	writes := func(p *script.Program) bool { return p == nil || p.Flags&script.NoWrites == 0 }
 	switch command.Name {
 	case "eval":
@@ -172,9 +166,9 @@ func (p *pause) await(ctx context.Context, c *Client) bool {
 }
 
 func clientNoTouch(c *Call) error {
-	on := is(c.Args[2], "on")
-	if !on && !is(c.Args[2], "off") {
-		return errSyntax
+	on := handler.Is(c.Args[2], "on")
+	if !on && !handler.Is(c.Args[2], "off") {
+		return handler.ErrSyntax
 	}
 	c.Client.setSpecial(untouching, on)
 	c.Client.relabel(func(l *labels) { l.noTouch = on })

@@ -3,6 +3,9 @@ package command
 import (
 	"bytes"
 	"errors"
+
+	"github.com/sorreldb/sorrel/internal/command/handler"
+	"github.com/sorreldb/sorrel/internal/engine"
 )
 
 func (c *Client) setSpecial(state special, on bool) {
@@ -13,16 +16,16 @@ func (c *Client) setSpecial(state special, on bool) {
 
 func clientReply(c *Call) error {
 	switch client := c.Client; {
-	case is(c.Args[2], "on"):
+	case handler.Is(c.Args[2], "on"):
 		client.setSpecial(repliesOff|skipsReply, false)
 		c.Reply.OK()
 		return nil
-	case is(c.Args[2], "off"):
+	case handler.Is(c.Args[2], "off"):
 		client.setSpecial(repliesOff, true)
-	case is(c.Args[2], "skip"):
+	case handler.Is(c.Args[2], "skip"):
 		client.setSpecial(skipsNextReply, client.special&repliesOff == 0)
 	default:
-		return errSyntax
+		return handler.ErrSyntax
 	}
 	if c.Nested() {
 		c.Reply.OK() // or EXEC's array would be short
@@ -33,7 +36,7 @@ func clientReply(c *Call) error {
 // settleReply follows a request of a client in a state that concerns its replies, or lasts for one request.
 func (c *Call) settleReply(outcome error) {
 	client, start := c.Client, c.executor.replyStart
-	if isRetry(outcome) {
+	if engine.IsRetry(outcome) {
 		return
 	}
 	command, reply := client.lastCommand, c.Reply.Buf[min(int(start), len(c.Reply.Buf)):]
@@ -54,13 +57,9 @@ func (c *Call) settleReply(outcome error) {
 	}
 	client.setSpecial(skipsReply, client.special&skipsNextReply != 0)
 	client.setSpecial(skipsNextReply, false)
-	if client.special&queueing == 0 && (command == nil || !command.isUnder("client")) {
+	if client.special&queueing == 0 && (command == nil || command.parent == nil || command.parent.Name != "client") {
 		client.setSpecial(cachingChosen, false)
 	}
-}
-
-func (c *Command) isUnder(parent string) bool {
-	return len(c.Name) == len(parent)+len("|")+len(c.word) && c.Name[:len(parent)] == parent
 }
 
 // flushPushes puts what has been pushed so far before the reply, for a command after which it would be out of place:

@@ -3,23 +3,24 @@ package command
 import (
 	"strings"
 
+	"github.com/sorreldb/sorrel/internal/command/handler"
 	"github.com/sorreldb/sorrel/internal/command/spec"
 	"github.com/sorreldb/sorrel/internal/tracking"
 )
 
 const (
-	errTwoRedirects     replyError = "ERR A client can only redirect to a single other client"
-	errNoRedirectTarget replyError = "ERR The client ID you want redirect to does not exist"
-	errPrefixAlone      replyError = "ERR PREFIX option requires BCAST mode to be enabled"
-	errSwitchBroadcast  replyError = "ERR You can't switch BCAST mode on/off before disabling tracking for this client, " +
+	errTwoRedirects     handler.Error = "ERR A client can only redirect to a single other client"
+	errNoRedirectTarget handler.Error = "ERR The client ID you want redirect to does not exist"
+	errPrefixAlone      handler.Error = "ERR PREFIX option requires BCAST mode to be enabled"
+	errSwitchBroadcast  handler.Error = "ERR You can't switch BCAST mode on/off before disabling tracking for this client, " +
 		"and then re-enabling it with a different mode."
-	errOptionalBroadcast replyError = "ERR OPTIN and OPTOUT are not compatible with BCAST"
-	errOptInAndOut       replyError = "ERR You can't specify both OPTIN mode and OPTOUT mode"
-	errSwitchOpt         replyError = "ERR You can't switch OPTIN/OPTOUT mode before disabling tracking for this client, " +
+	errOptionalBroadcast handler.Error = "ERR OPTIN and OPTOUT are not compatible with BCAST"
+	errOptInAndOut       handler.Error = "ERR You can't specify both OPTIN mode and OPTOUT mode"
+	errSwitchOpt         handler.Error = "ERR You can't switch OPTIN/OPTOUT mode before disabling tracking for this client, " +
 		"and then re-enabling it with a different mode."
-	errCachingUntracked replyError = "ERR CLIENT CACHING can be called only when the client is in tracking mode with OPTIN or OPTOUT mode enabled"
-	errCachingYes       replyError = "ERR CLIENT CACHING YES is only valid when tracking is enabled in OPTIN mode."
-	errCachingNo        replyError = "ERR CLIENT CACHING NO is only valid when tracking is enabled in OPTOUT mode."
+	errCachingUntracked handler.Error = "ERR CLIENT CACHING can be called only when the client is in tracking mode with OPTIN or OPTOUT mode enabled"
+	errCachingYes       handler.Error = "ERR CLIENT CACHING YES is only valid when tracking is enabled in OPTIN mode."
+	errCachingNo        handler.Error = "ERR CLIENT CACHING NO is only valid when tracking is enabled in OPTOUT mode."
 )
 
 // maxPrefixesOnLoop is how many prefixes a loop may compare with each other, or drop.
@@ -28,26 +29,26 @@ const maxPrefixesOnLoop = 64
 func parseTracking(c *Call) (o tracking.Options, prefixes []string, err error) {
 	for i := 3; i < len(c.Args); i++ {
 		switch option, hasValue := c.Args[i], i+1 < len(c.Args); {
-		case is(option, "redirect") && hasValue:
+		case handler.Is(option, "redirect") && hasValue:
 			if i++; o.Redirect != nil {
 				return o, nil, errTwoRedirects
 			}
 			if o.Redirect, err = c.redirectTarget(i); err != nil {
 				return o, nil, err
 			}
-		case is(option, "prefix") && hasValue:
+		case handler.Is(option, "prefix") && hasValue:
 			i++
 			prefixes = append(prefixes, string(c.Args[i]))
-		case is(option, "bcast"):
+		case handler.Is(option, "bcast"):
 			o.Broadcast = true
-		case is(option, "optin"):
+		case handler.Is(option, "optin"):
 			o.OptIn = true
-		case is(option, "optout"):
+		case handler.Is(option, "optout"):
 			o.OptOut = true
-		case is(option, "noloop"):
+		case handler.Is(option, "noloop"):
 			o.NoLoop = true
 		default:
-			return o, nil, errSyntax
+			return o, nil, handler.ErrSyntax
 		}
 	}
 	return o, prefixes, nil
@@ -77,10 +78,10 @@ func clientTracking(c *Call) error {
 		}
 	}
 	switch {
-	case is(c.Args[2], "off"):
+	case handler.Is(c.Args[2], "off"):
 		client.stopTracking()
-	case !is(c.Args[2], "on"):
-		return errSyntax
+	case !handler.Is(c.Args[2], "on"):
+		return handler.ErrSyntax
 	default:
 		if err := checkTracking(client.tracker, o, prefixes); err != nil {
 			return err
@@ -123,7 +124,7 @@ func checkTracking(tracker *tracking.Tracker, o tracking.Options, prefixes []str
 func checkOverlap(prefix string, others []string, described string) error {
 	for _, other := range others {
 		if strings.HasPrefix(prefix, other) || strings.HasPrefix(other, prefix) {
-			return errorf("ERR Prefix '%s' overlaps with %s prefix '%s'. Prefixes for a single client must not overlap.",
+			return handler.Errorf("ERR Prefix '%s' overlaps with %s prefix '%s'. Prefixes for a single client must not overlap.",
 				shownLabel(prefix), described, shownLabel(other))
 		}
 	}
@@ -136,11 +137,11 @@ func (c *Client) stopTracking() {
 }
 
 func clientCaching(c *Call) error {
-	switch o, yes, no := c.Client.tracker.Options(), is(c.Args[2], "yes"), is(c.Args[2], "no"); {
+	switch o, yes, no := c.Client.tracker.Options(), handler.Is(c.Args[2], "yes"), handler.Is(c.Args[2], "no"); {
 	case o == nil:
 		return errCachingUntracked
 	case !yes && !no:
-		return errSyntax
+		return handler.ErrSyntax
 	case yes && !o.OptIn:
 		return errCachingYes
 	case no && !o.OptOut:

@@ -3,10 +3,11 @@ package command
 import (
 	"strings"
 
+	"github.com/sorreldb/sorrel/internal/command/handler"
 	"github.com/sorreldb/sorrel/internal/command/spec"
 )
 
-const errNoCluster replyError = "ERR This instance has cluster support disabled"
+const errNoCluster handler.Error = "ERR This instance has cluster support disabled"
 
 const (
 	changesCluster = spec.Admin | spec.Stale | spec.NoAsyncLoading
@@ -15,15 +16,15 @@ const (
 
 func clusterCommands() []Command {
 	return append(inCluster([]Command{
-		{Run: asking, Spec: spec.Spec{Name: "asking", Arity: 1, Flags: spec.Fast, Since: "3.0.0", ACL: spec.CatConnection,
+		{Run: onServer(asking), Spec: spec.Spec{Name: "asking", Arity: 1, Flags: spec.Fast, Since: "3.0.0", ACL: spec.CatConnection,
 			Summary: "Do nothing: slots move whole, so no client is sent ASK.", Complexity: "O(1)"}},
-		{Run: chooseCopies, Spec: spec.Spec{Name: "readonly", Arity: 1, Flags: reportsCluster | spec.Fast, Since: "3.0.0", ACL: spec.CatConnection,
+		{Run: onServer(chooseCopies), Spec: spec.Spec{Name: "readonly", Arity: 1, Flags: reportsCluster | spec.Fast, Since: "3.0.0", ACL: spec.CatConnection,
 			Summary: "Let a follower answer the connection's reads.", Complexity: "O(1)"}},
-		{Run: chooseCopies, Spec: spec.Spec{Name: "readwrite", Arity: 1, Flags: reportsCluster | spec.Fast, Since: "3.0.0", ACL: spec.CatConnection,
+		{Run: onServer(chooseCopies), Spec: spec.Spec{Name: "readwrite", Arity: 1, Flags: reportsCluster | spec.Fast, Since: "3.0.0", ACL: spec.CatConnection,
 			Summary: "Have a follower redirect the connection's reads again.", Complexity: "O(1)"}},
 	}), Command{Subcommands: inCluster(append(clusterQueries(), gossipCommands()...)),
 		Spec: spec.Spec{Name: "cluster", Arity: -2, Group: spec.Cluster, Since: "3.0.0", Summary: "Inspect a cluster."},
-	}, Command{Run: trimSlots, WholeKeyspace: true,
+	}, Command{Run: onServer(trimSlots), WholeKeyspace: true,
 		Spec: spec.Spec{Name: "trimslots", Arity: -5, Flags: spec.Write, Group: spec.Server, Since: "8.4.0", ACL: spec.CatKeyspace | spec.CatDangerous,
 			Syntax:  "RANGES ranges=(numranges:int slots=(startslot:int endslot:int)...)",
 			Summary: "Remove the keys of slots that are not served here.", Complexity: "O(N) in the slots; memory is freed in the background"},
@@ -32,33 +33,33 @@ func clusterCommands() []Command {
 
 func clusterQueries() []Command {
 	return []Command{
-		{Run: countKeysInSlot, WholeKeyspace: true, Spec: spec.Spec{Name: "cluster|countkeysinslot", Arity: 3, Flags: spec.Stale, Since: "3.0.0", Syntax: "slot:int",
+		{Run: onServer(countKeysInSlot), WholeKeyspace: true, Spec: spec.Spec{Name: "cluster|countkeysinslot", Arity: 3, Flags: spec.Stale, Since: "3.0.0", Syntax: "slot:int",
 			Summary: "Count the keys in a slot.", Complexity: "O(1)"}},
-		{Run: getKeysInSlot, WholeKeyspace: true, Spec: spec.Spec{Name: "cluster|getkeysinslot", Arity: 4, Flags: spec.Stale, Since: "3.0.0", Tips: "nondeterministic_output", Syntax: "slot:int count:int",
+		{Run: onServer(getKeysInSlot), WholeKeyspace: true, Spec: spec.Spec{Name: "cluster|getkeysinslot", Arity: 4, Flags: spec.Stale, Since: "3.0.0", Tips: "nondeterministic_output", Syntax: "slot:int count:int",
 			Summary: "List some of the keys in a slot.", Complexity: "O(N) in the keys returned"}},
-		{Run: listSubcommands, Spec: spec.Spec{Name: "cluster|help", Arity: 2, Flags: reportsCluster, Since: "5.0.0",
+		{Run: handler.ListSubcommands, Spec: spec.Spec{Name: "cluster|help", Arity: 2, Flags: reportsCluster, Since: "5.0.0",
 			Summary: "List the subcommands of CLUSTER.", Complexity: "O(1)"}},
-		{Run: clusterInfo, Spec: spec.Spec{Name: "cluster|info", Arity: 2, Flags: reportsCluster, Since: "3.0.0", Tips: "nondeterministic_output",
+		{Run: onServer(clusterInfo), Spec: spec.Spec{Name: "cluster|info", Arity: 2, Flags: reportsCluster, Since: "3.0.0", Tips: "nondeterministic_output",
 			Summary: "Describe the state of the cluster.", Complexity: "O(N) in the groups"}},
-		{Run: clusterKeySlot, Spec: spec.Spec{Name: "cluster|keyslot", Arity: 3, Flags: reportsCluster, Since: "3.0.0", Syntax: "key:string",
+		{Run: onServer(clusterKeySlot), Spec: spec.Spec{Name: "cluster|keyslot", Arity: 3, Flags: reportsCluster, Since: "3.0.0", Syntax: "key:string",
 			Summary: "Get a key's slot.", Complexity: "O(N) in the key's length"}},
-		{Run: clusterMyID, Spec: spec.Spec{Name: "cluster|myid", Arity: 2, Flags: reportsCluster, Since: "3.0.0",
+		{Run: onServer(clusterMyID), Spec: spec.Spec{Name: "cluster|myid", Arity: 2, Flags: reportsCluster, Since: "3.0.0",
 			Summary: "Get this node's ID.", Complexity: "O(1)"}},
-		{Run: clusterMyShardID, Spec: spec.Spec{Name: "cluster|myshardid", Arity: 2, Flags: reportsCluster, Since: "7.2.0", Tips: "nondeterministic_output",
+		{Run: onServer(clusterMyShardID), Spec: spec.Spec{Name: "cluster|myshardid", Arity: 2, Flags: reportsCluster, Since: "7.2.0", Tips: "nondeterministic_output",
 			Summary: "Get the ID of this node's group.", Complexity: "O(1)"}},
-		{Run: clusterNodes, Spec: spec.Spec{Name: "cluster|nodes", Arity: 2, Flags: reportsCluster, Since: "3.0.0", Tips: "nondeterministic_output",
+		{Run: onServer(clusterNodes), Spec: spec.Spec{Name: "cluster|nodes", Arity: 2, Flags: reportsCluster, Since: "3.0.0", Tips: "nondeterministic_output",
 			Summary: "Describe every node, a line each.", Complexity: "O(N) in the nodes"}},
-		{Run: clusterReplicas, Spec: spec.Spec{Name: "cluster|replicas", Arity: 3, Flags: spec.Admin | reportsCluster, Since: "5.0.0", Tips: "nondeterministic_output", Syntax: "node-id",
+		{Run: onServer(clusterReplicas), Spec: spec.Spec{Name: "cluster|replicas", Arity: 3, Flags: spec.Admin | reportsCluster, Since: "5.0.0", Tips: "nondeterministic_output", Syntax: "node-id",
 			Summary: "Describe the followers of a leader.", Complexity: "O(N) in the nodes"}},
-		{Run: clusterShards, Spec: spec.Spec{Name: "cluster|shards", Arity: 2, Flags: reportsCluster, Since: "7.0.0", Tips: "nondeterministic_output",
+		{Run: onServer(clusterShards), Spec: spec.Spec{Name: "cluster|shards", Arity: 2, Flags: reportsCluster, Since: "7.0.0", Tips: "nondeterministic_output",
 			Summary: "List the groups, with their slots and nodes.", Complexity: "O(N) in the nodes"}},
-		{Run: clusterReplicas, Spec: spec.Spec{Name: "cluster|slaves", Arity: 3, Flags: spec.Admin | reportsCluster, Since: "3.0.0",
+		{Run: onServer(clusterReplicas), Spec: spec.Spec{Name: "cluster|slaves", Arity: 3, Flags: spec.Admin | reportsCluster, Since: "3.0.0",
 			Tips: "nondeterministic_output", DeprecatedSince: "5.0.0", ReplacedBy: "CLUSTER REPLICAS", Syntax: "node-id",
 			Summary: "Describe the followers of a leader.", Complexity: "O(N) in the nodes"}},
-		{Run: clusterSlotStats, WholeKeyspace: true, Spec: spec.Spec{Name: "cluster|slot-stats", Arity: -4, Flags: reportsCluster, Since: "8.2.0",
+		{Run: onServer(clusterSlotStats), WholeKeyspace: true, Spec: spec.Spec{Name: "cluster|slot-stats", Arity: -4, Flags: reportsCluster, Since: "8.2.0",
 			Tips: "nondeterministic_output request_policy:all_shards", Syntax: "filter=(SLOTSRANGE slotsrange=(start-slot:int end-slot:int) | ORDERBY orderby=(metric [LIMIT limit:int] [order=(ASC | DESC)]))",
 			Summary: "Count the keys in each of the slots that are served here.", Complexity: "O(N) in the slots"}},
-		{Run: clusterSlots, Spec: spec.Spec{Name: "cluster|slots", Arity: 2, Flags: reportsCluster, Since: "3.0.0",
+		{Run: onServer(clusterSlots), Spec: spec.Spec{Name: "cluster|slots", Arity: 2, Flags: reportsCluster, Since: "3.0.0",
 			Tips: "nondeterministic_output", DeprecatedSince: "7.0.0", ReplacedBy: "CLUSTER SHARDS",
 			Summary: "List the ranges of slots, with the nodes that serve each.", Complexity: "O(N) in the ranges"}},
 	}
@@ -93,21 +94,21 @@ func gossipCommands() []Command {
 
 func replacedBy(tool string, s spec.Spec) Command {
 	s.Summary, s.Complexity = "Refused: use sorrel "+tool+".", "O(1)"
-	return Command{Spec: s, Run: func(c *Call) error {
-		return errorf("ERR CLUSTER %s is not supported: Sorrel keeps its cluster's state in Raft. Use 'sorrel %s' instead.", strings.ToUpper(c.command.word), tool)
-	}}
+	return Command{Spec: s, Run: onServer(func(c *Call) error {
+		return handler.Errorf("ERR CLUSTER %s is not supported: Sorrel keeps its cluster's state in Raft. Use 'sorrel %s' instead.", strings.ToUpper(c.command.word), tool)
+	})}
 }
 
 // inCluster has a single server refuse some commands.
 func inCluster(commands []Command) []Command {
 	for i := range commands {
 		run := commands[i].Run
-		commands[i].Group, commands[i].Run = spec.Cluster, func(c *Call) error {
+		commands[i].Group, commands[i].Run = spec.Cluster, onServer(func(c *Call) error {
 			if c.Instance().cluster == nil {
 				return errNoCluster
 			}
-			return run(c)
-		}
+			return run(&c.Call)
+		})
 	}
 	return commands
 }

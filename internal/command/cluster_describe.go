@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sorreldb/sorrel/internal/command/handler"
 	"github.com/sorreldb/sorrel/internal/config"
 	"github.com/sorreldb/sorrel/internal/slot"
 )
@@ -186,7 +187,7 @@ func (c *Call) findNode(v *clusterView) (*slot.Group, int, error) {
 			return &v.Groups[g], i, nil
 		}
 	}
-	return nil, 0, errorf("ERR Unknown node %s", excerpt(c.Args[2], len(c.Args[2])))
+	return nil, 0, handler.Errorf("ERR Unknown node %s", handler.UntilZero(c.Args[2]))
 }
 
 func clusterReplicas(c *Call) error {
@@ -196,7 +197,7 @@ func clusterReplicas(c *Call) error {
 		return err
 	}
 	if at != 0 {
-		return replyError("ERR The specified node is not a master")
+		return handler.Error("ERR The specified node is not a master")
 	}
 	c.Reply.Array(len(g.Nodes) - 1)
 	for i := 1; i < len(g.Nodes); i++ {

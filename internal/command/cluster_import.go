@@ -2,10 +2,10 @@ package command
 
 import (
 	"encoding/json"
-
 	"fmt"
 	"slices"
 
+	"github.com/sorreldb/sorrel/internal/command/handler"
 	"github.com/sorreldb/sorrel/internal/command/spec"
 	"github.com/sorreldb/sorrel/internal/engine"
 	"github.com/sorreldb/sorrel/internal/resp"
@@ -16,19 +16,19 @@ import (
 const ImportConflict = "CONFLICT"
 
 const (
-	errImportConflict replyError = ImportConflict + " The slots are not where this batch starts"
-	errOtherImport    replyError = "ERR The import has been ended, or taken over by another run"
-	errImportSlots    replyError = "ERR The group does not own these slots"
+	errImportConflict handler.Error = ImportConflict + " The slots are not where this batch starts"
+	errOtherImport    handler.Error = "ERR The import has been ended, or taken over by another run"
+	errImportSlots    handler.Error = "ERR The group does not own these slots"
 )
 
 // Both are writes, even to ask, so that only a leader answers.
 func importCommands(since string) []Command {
 	const flags = spec.Write | spec.Admin | spec.NoScript | spec.NoMulti
 	return []Command{
-		{Run: steerImport, WholeKeyspace: true, Spec: spec.Spec{Name: "sorrel|import", Arity: -3, Flags: flags, Group: spec.Server, Since: since, System: true,
+		{Run: onServer(steerImport), WholeKeyspace: true, Spec: spec.Spec{Name: "sorrel|import", Arity: -3, Flags: flags, Group: spec.Server, Since: since, System: true,
 			Syntax:  "step=(STATUS | BEGIN begun<run> | MARK marked=(run slots) | COUNT counted=(run slots) | FINISH finished<run> | ABANDON)",
 			Summary: "Take one step of sorrel cluster import.", Complexity: "O(N) in the slots"}},
-		{Run: importBatch, WholeKeyspace: true, Spec: spec.Spec{Name: "sorrel|importbatch", Arity: 7, Flags: flags | spec.DenyOOM | spec.SkipSlowlog, Group: spec.Server, Since: since, System: true,
+		{Run: onServer(importBatch), WholeKeyspace: true, Spec: spec.Spec{Name: "sorrel|importbatch", Arity: 7, Flags: flags | spec.DenyOOM | spec.SkipSlowlog, Group: spec.Server, Since: since, System: true,
 			Syntax:  "run slots mark next-mark commands",
 			Summary: "Write to hidden slots, for sorrel cluster import.", Complexity: "That of the commands"}},
 	}
@@ -42,33 +42,33 @@ func steerImport(c *Call) error {
 	in, step, args := c.Instance(), c.Args[2], c.Args[3:]
 	state := in.importState()
 	switch {
-	case is(step, "state") && len(args) == 1 && c.Tx.Replaying():
+	case handler.Is(step, "state") && len(args) == 1 && c.Tx.Replaying():
 		if state = (importState{}); json.Unmarshal(args[0], &state) != nil {
-			return errSyntax
+			return handler.ErrSyntax
 		}
 	case in.cluster == nil:
 		return errNoCluster
-	case is(step, "status") && len(args) == 0:
+	case handler.Is(step, "status") && len(args) == 0:
 		c.Reply.Map(4)
 		c.replyField("phase", state.Phase)
 		c.replyField("run", state.Run)
 		c.replyIntField("keys", c.ownedKeys())
 		c.replyIntField("max-batch-bytes", min(c.Config().ProtoMaxBulkLen, c.Config().ClientQueryBufferLimit-maxImportHeadBytes))
 		return nil
-	case is(step, "begin") && len(args) == 1:
+	case handler.Is(step, "begin") && len(args) == 1:
 		switch {
 		case state.Phase == ImportRunning: // any moves wait for it
 		case len(in.Layout().Moves) > 0:
-			return replyError("ERR An import cannot begin while slots are moving. Use 'sorrel cluster wait' or 'cancel' first.")
+			return handler.Error("ERR An import cannot begin while slots are moving. Use 'sorrel cluster wait' or 'cancel' first.")
 		case c.ownedKeys() > 0:
-			return replyError("ERR An import needs an empty cluster")
+			return handler.Error("ERR An import needs an empty cluster")
 		}
 		state.Phase, state.Run = ImportRunning, string(args[0])
-	case is(step, "mark") && len(args) == 2:
+	case handler.Is(step, "mark") && len(args) == 2:
 		slots, err := c.importedSlots(args[0], args[1])
 		c.Reply.BulkString(state.markOf(slots))
 		return err
-	case is(step, "count") && len(args) == 2:
+	case handler.Is(step, "count") && len(args) == 2:
 		slots, err := c.importedSlots(args[0], args[1])
 		counts := c.Tx.SlotCounts()
 		c.Reply.Array(slots.Len())
@@ -76,12 +76,12 @@ func steerImport(c *Call) error {
 			c.Reply.Count(counts[n])
 		}
 		return err
-	case is(step, "finish") && len(args) == 1:
+	case handler.Is(step, "finish") && len(args) == 1:
 		if state.Phase == "" || state.Run != string(args[0]) {
 			return errOtherImport
 		}
 		state = importState{Phase: ImportFinished, Run: state.Run}
-	case is(step, "abandon") && len(args) == 0:
+	case handler.Is(step, "abandon") && len(args) == 0:
 		if state.Phase == ImportFinished {
 			return errOtherImport
 		}
@@ -90,7 +90,7 @@ func steerImport(c *Call) error {
 		}
 		state = importState{}
 	default:
-		return errSyntax
+		return handler.ErrSyntax
 	}
 	c.storeImport(state)
 	c.Reply.OK()
@@ -116,7 +116,7 @@ func (c *Call) importedSlots(run, text []byte) (slots slot.Set, err error) {
 	case state.Phase != ImportRunning || state.Run != string(run):
 		return slots, errOtherImport
 	case slots.UnmarshalText(text) != nil:
-		return slots, errSyntax
+		return slots, handler.ErrSyntax
 	case !slots.Minus(c.Instance().ownedSlots()).Empty():
 		return slots, errImportSlots
 	}
@@ -145,7 +145,7 @@ func importBatch(c *Call) error {
 	} else if mark != next {
 		if err = c.runImported(c.Args[6], &slots); err != nil {
 			// What has run cannot be undone, so the slots are now nothing that has a name.
-			next, err = "", errorf("ERR %s", err.Error())
+			next, err = "", handler.Errorf("ERR %s", err.Error())
 		}
 		c.storeImport(state.withMark(slots, next))
 	}
@@ -184,7 +184,7 @@ func staysIn(slots *slot.Set, args [][]byte, keys []engine.Key) bool {
 }
 
 // writesNamedKeys reports whether a primary's stream may have the command, which changes only the keys that it names.
-func (c *Command) writesNamedKeys() bool {
+func (c *row) writesNamedKeys() bool {
 	return c.isReplicated() && c.HasKeys() && !c.Script && c.Group != spec.PubSub
 }
 

@@ -3,10 +3,11 @@ package command
 import (
 	"strings"
 
+	"github.com/sorreldb/sorrel/internal/command/handler"
 	"github.com/sorreldb/sorrel/internal/slot"
 )
 
-const errNotJoined replyError = "CLUSTERDOWN The node has not joined its group yet"
+const errNotJoined handler.Error = "CLUSTERDOWN The node has not joined its group yet"
 
 func clusterMyID(c *Call) error {
 	id := c.Instance().Layout().Self

@@ -5,12 +5,13 @@ import (
 	"math"
 	"slices"
 
+	"github.com/sorreldb/sorrel/internal/command/handler"
 	"github.com/sorreldb/sorrel/internal/keyspace"
 	"github.com/sorreldb/sorrel/internal/number"
 	"github.com/sorreldb/sorrel/internal/slot"
 )
 
-const errSlotRange replyError = "ERR Invalid or out of range slot"
+const errSlotRange handler.Error = "ERR Invalid or out of range slot"
 
 func isSlot(n int64) bool { return n >= 0 && n < slot.Count }
 
@@ -35,7 +36,7 @@ func countKeysInSlot(c *Call) error {
 		return err
 	}
 	if !isSlot(n) {
-		return replyError("ERR Invalid slot")
+		return handler.Error("ERR Invalid slot")
 	}
 	count, err := c.Tx.CountIn(slot.Slot(n))
 	c.Reply.Count(count)
@@ -49,7 +50,7 @@ func getKeysInSlot(c *Call) error {
 		return err
 	}
 	if !isSlot(n) || limit < 0 {
-		return replyError("ERR Invalid slot or number of keys")
+		return handler.Error("ERR Invalid slot or number of keys")
 	}
 	start, count, wanted := c.Reply.Mark(), 0, int(min(limit, math.MaxInt))
 	list := func(name []byte, _ keyspace.Kind) error {
@@ -77,35 +78,35 @@ type slotStatsQuery struct {
 func (c *Call) slotStatsQuery() (q slotStatsQuery, err error) {
 	q.limit = slot.Count
 	switch {
-	case is(c.Args[2], "slotsrange") && len(c.Args) == 5:
+	case handler.Is(c.Args[2], "slotsrange") && len(c.Args) == 5:
 		if q.Range, err = parseSlotRange(c.Args[3:]); err == nil && q.First > q.Last {
-			err = errorf("ERR Start slot number %d is greater than end slot number %d", q.First, q.Last)
+			err = handler.Errorf("ERR Start slot number %d is greater than end slot number %d", q.First, q.Last)
 		}
 		return q, err
-	case !is(c.Args[2], "orderby"):
-		return q, c.errSubcommandUse()
-	case !is(c.Args[3], "key-count"):
-		return q, replyError("ERR Unrecognized sort metric for ORDERBY.")
+	case !handler.Is(c.Args[2], "orderby"):
+		return q, c.ErrSubcommandUse()
+	case !handler.Is(c.Args[3], "key-count"):
+		return q, handler.Error("ERR Unrecognized sort metric for ORDERBY.")
 	}
 	q.Last, q.order = slot.Count-1, -1
 	for i, limits, orders := 4, 0, 0; i < len(c.Args); i++ {
 		switch option := c.Args[i]; {
-		case is(option, "limit") && i+1 < len(c.Args):
+		case handler.Is(option, "limit") && i+1 < len(c.Args):
 			i++
 			n, ok := number.ParseInt(c.Args[i])
 			if !ok || !isSlot(n-1) {
-				return q, replyError("ERR Limit has to lie in between 1 and 16384 (maximum number of slots).")
+				return q, handler.Error("ERR Limit has to lie in between 1 and 16384 (maximum number of slots).")
 			}
 			q.limit, limits = int(n), limits+1
-		case is(option, "asc"):
+		case handler.Is(option, "asc"):
 			q.order, orders = 1, orders+1
-		case is(option, "desc"):
+		case handler.Is(option, "desc"):
 			q.order, orders = -1, orders+1
 		default:
-			return q, errSyntax
+			return q, handler.ErrSyntax
 		}
 		if limits > 1 || orders > 1 {
-			return q, replyError("ERR Multiple filters of the same type are disallowed.")
+			return q, handler.Error("ERR Multiple filters of the same type are disallowed.")
 		}
 	}
 	return q, nil

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"slices"
 
+	"github.com/sorreldb/sorrel/internal/command/handler"
 	"github.com/sorreldb/sorrel/internal/engine"
 	"github.com/sorreldb/sorrel/internal/keyspace"
 	"github.com/sorreldb/sorrel/internal/number"
@@ -12,15 +13,15 @@ import (
 
 // TrimmedSlots returns the slots that a TRIMSLOTS names.
 func TrimmedSlots(args [][]byte) (slots slot.Set, err error) {
-	if len(args) < 3 || !is(args[1], "ranges") {
-		return slots, replyError("ERR missing ranges argument")
+	if len(args) < 3 || !handler.Is(args[1], "ranges") {
+		return slots, handler.Error("ERR missing ranges argument")
 	}
 	count, ok := number.ParseInt(args[2])
 	if !ok {
-		return slots, errNotInteger
+		return slots, handler.ErrNotInteger
 	}
 	if !isSlot(count-1) || int(2*count) != len(args[3:]) {
-		return slots, replyError("ERR invalid number of ranges")
+		return slots, handler.Error("ERR invalid number of ranges")
 	}
 	var ranges []slot.Range
 	for pair := range slices.Chunk(args[3:], 2) {
@@ -32,11 +33,11 @@ func TrimmedSlots(args [][]byte) (slots slot.Set, err error) {
 	}
 	for _, r := range ranges {
 		if r.First > r.Last {
-			return slots, errorf("ERR start slot number %d is greater than end slot number %d", r.First, r.Last)
+			return slots, handler.Errorf("ERR start slot number %d is greater than end slot number %d", r.First, r.Last)
 		}
 		for n := r.First; n <= r.Last; n++ {
 			if slots.Has(n) {
-				return slots, errorf("ERR Slot %d specified multiple times", n)
+				return slots, handler.Errorf("ERR Slot %d specified multiple times", n)
 			}
 			slots.Add(n)
 		}
@@ -56,7 +57,7 @@ func trimSlots(c *Call) error {
 	if err := c.Tx.RunAlone(); err != nil {
 		return err
 	}
-	if c.isRouted() {
+	if c.Routed() {
 		if err := in.refuseTrim(slots); err != nil {
 			return err
 		}
@@ -70,11 +71,11 @@ func trimSlots(c *Call) error {
 
 func (in *Instance) refuseTrim(slots slot.Set) error {
 	for n := range slots.Intersect(in.ServedSlots()).All() {
-		return errorf("ERR the slot %d is served by this node", n)
+		return handler.Errorf("ERR the slot %d is served by this node", n)
 	}
 	for _, move := range in.Layout().Moves {
 		for n := range slots.Intersect(move.Slots).All() {
-			return errorf("ERR the slot %d is being moved", n)
+			return handler.Errorf("ERR the slot %d is being moved", n)
 		}
 	}
 	return nil

@@ -1,6 +1,7 @@
 package command
 
 import (
+	"github.com/sorreldb/sorrel/internal/command/handler"
 	"github.com/sorreldb/sorrel/internal/command/spec"
 	"github.com/sorreldb/sorrel/internal/config"
 )
@@ -9,20 +10,20 @@ func configCommands() []Command {
 	return []Command{
 		{Spec: spec.Spec{Name: "config", Arity: -2, Group: spec.Server, Since: "2.0.0",
 			Summary: "Read and change the settings."}, Subcommands: []Command{
-			{Run: configGet, Spec: spec.Spec{Name: "config|get", Arity: -3, Flags: spec.Admin | spec.NoScript | spec.Loading | spec.Stale, Group: spec.Server, Since: "2.0.0",
+			{Run: onServer(configGet), Spec: spec.Spec{Name: "config|get", Arity: -3, Flags: spec.Admin | spec.NoScript | spec.Loading | spec.Stale, Group: spec.Server, Since: "2.0.0",
 				Syntax:  "parameter...",
 				Summary: "Get the settings whose names match patterns.", Complexity: "O(N) in the settings, for each pattern"}},
-			{Run: configSet, Spec: spec.Spec{Name: "config|set", Arity: -4, Flags: spec.Admin | spec.NoScript | spec.Loading | spec.Stale, Group: spec.Server, Since: "2.0.0",
+			{Run: onServer(configSet), Spec: spec.Spec{Name: "config|set", Arity: -4, Flags: spec.Admin | spec.NoScript | spec.Loading | spec.Stale, Group: spec.Server, Since: "2.0.0",
 				Tips:    "request_policy:all_nodes response_policy:all_succeeded",
 				Syntax:  "data=(parameter value)...",
 				Summary: "Change settings: all of those given, or none.", Complexity: "O(N) in the settings given"}},
-			{Run: configRewrite, Spec: spec.Spec{Name: "config|rewrite", Arity: 2, Flags: spec.Admin | spec.NoScript | spec.Loading | spec.Stale, Group: spec.Server, Since: "2.8.0",
+			{Run: onServer(configRewrite), Spec: spec.Spec{Name: "config|rewrite", Arity: 2, Flags: spec.Admin | spec.NoScript | spec.Loading | spec.Stale, Group: spec.Server, Since: "2.8.0",
 				Tips:    "request_policy:all_nodes response_policy:all_succeeded",
 				Summary: "Write the current settings to the configuration file.", Complexity: "O(N) in the size of the file"}},
-			{Run: configResetStat, Spec: spec.Spec{Name: "config|resetstat", Arity: 2, Flags: spec.Admin | spec.NoScript | spec.Loading | spec.Stale, Group: spec.Server, Since: "2.0.0",
+			{Run: onServer(configResetStat), Spec: spec.Spec{Name: "config|resetstat", Arity: 2, Flags: spec.Admin | spec.NoScript | spec.Loading | spec.Stale, Group: spec.Server, Since: "2.0.0",
 				Tips:    "request_policy:all_nodes response_policy:all_succeeded",
 				Summary: "Set the statistics of INFO back to zero.", Complexity: "O(N) in the commands"}},
-			{Run: listSubcommands, Spec: spec.Spec{Name: "config|help", Arity: 2, Flags: spec.Loading | spec.Stale, Group: spec.Server, Since: "5.0.0",
+			{Run: handler.ListSubcommands, Spec: spec.Spec{Name: "config|help", Arity: 2, Flags: spec.Loading | spec.Stale, Group: spec.Server, Since: "5.0.0",
 				Summary: "List the subcommands of CONFIG.", Complexity: "O(1)"}},
 		}},
 	}
@@ -53,7 +54,7 @@ func (c *Call) leaveLoopForPatterns(patterns [][]byte) error {
 
 func configSet(c *Call) error {
 	if len(c.Args)%2 != 0 {
-		return errSyntax
+		return handler.ErrSyntax
 	}
 	// A change may open a listener or a file.
 	if err := c.LeaveLoop(); err != nil {
@@ -72,7 +73,7 @@ func configSet(c *Call) error {
 	}
 	journalled := c.Config().AppendOnly
 	if err := apply(pairs); err != nil {
-		return errorf("ERR %v", err)
+		return handler.Errorf("ERR %v", err)
 	}
 	if !c.Nested() {
 		_ = c.executor.makeRoom() // so that a lower limit shows at once; the janitor does the rest
@@ -94,7 +95,7 @@ func configRewrite(c *Call) error {
 		return err
 	}
 	if err := c.Instance().config.Rewrite(c.Instance().userDirectives()...); err != nil {
-		return errorf("ERR %v", err)
+		return handler.Errorf("ERR %v", err)
 	}
 	c.Instance().logger.Info("Rewrote the configuration file", "file", c.Instance().config.File())
 	c.Reply.OK()

@@ -3,35 +3,36 @@ package command
 import (
 	"bytes"
 
+	"github.com/sorreldb/sorrel/internal/command/handler"
 	"github.com/sorreldb/sorrel/internal/command/spec"
 	"github.com/sorreldb/sorrel/internal/number"
 	"github.com/sorreldb/sorrel/internal/version"
 )
 
 const (
-	errProtocolNumber replyError = "ERR Protocol version is not an integer or out of range"
-	errNoProtocol     replyError = "NOPROTO unsupported protocol version"
-	errClientName     replyError = "ERR Client names cannot contain spaces, newlines or special characters."
+	errProtocolNumber handler.Error = "ERR Protocol version is not an integer or out of range"
+	errNoProtocol     handler.Error = "NOPROTO unsupported protocol version"
+	errClientName     handler.Error = "ERR Client names cannot contain spaces, newlines or special characters."
 )
 
 func connectionCommands() []Command {
 	return []Command{
-		{Run: ping, Spec: spec.Spec{Name: "ping", Arity: -1, Flags: spec.Fast, Group: spec.Connection, Since: "1.0.0",
+		{Run: onServer(ping), Spec: spec.Spec{Name: "ping", Arity: -1, Flags: spec.Fast, Group: spec.Connection, Since: "1.0.0",
 			Tips:    "request_policy:all_shards response_policy:all_succeeded",
 			Syntax:  "[message]",
 			Summary: "Check that the server answers.", Complexity: "O(1)"}},
-		{Run: echo, Spec: spec.Spec{Name: "echo", Arity: 2, Flags: spec.Loading | spec.Stale | spec.Fast, Group: spec.Connection, Since: "1.0.0",
+		{Run: onServer(echo), Spec: spec.Spec{Name: "echo", Arity: 2, Flags: spec.Loading | spec.Stale | spec.Fast, Group: spec.Connection, Since: "1.0.0",
 			Syntax:  "message",
 			Summary: "Get a message back.", Complexity: "O(1)"}},
-		{Run: hello, Spec: spec.Spec{Name: "hello", Arity: -1, Flags: spec.NoScript | spec.Loading | spec.Stale | spec.Fast | spec.NoAuth | spec.AllowBusy, Group: spec.Connection, Since: "6.0.0",
+		{Run: onServer(hello), Spec: spec.Spec{Name: "hello", Arity: -1, Flags: spec.NoScript | spec.Loading | spec.Stale | spec.Fast | spec.NoAuth | spec.AllowBusy, Group: spec.Connection, Since: "6.0.0",
 			Syntax:  "[arguments=(protover:int [AUTH auth=(username password)] [SETNAME clientname])]",
 			Summary: "Choose the protocol version, and learn about the server.", Complexity: "O(1)"}},
-		{Run: auth, Spec: spec.Spec{Name: "auth", Arity: -2, Flags: spec.NoScript | spec.Loading | spec.Stale | spec.Fast | spec.NoAuth | spec.AllowBusy, Group: spec.Connection, Since: "1.0.0",
+		{Run: onServer(auth), Spec: spec.Spec{Name: "auth", Arity: -2, Flags: spec.NoScript | spec.Loading | spec.Stale | spec.Fast | spec.NoAuth | spec.AllowBusy, Group: spec.Connection, Since: "1.0.0",
 			Syntax:  "[username@6.0] password",
 			Summary: "Log in.", Complexity: "O(1)"}},
-		{Run: reset, Unqueued: true, Spec: spec.Spec{Name: "reset", Arity: 1, Flags: spec.NoScript | spec.Loading | spec.Stale | spec.Fast | spec.NoAuth | spec.AllowBusy, Group: spec.Connection, Since: "6.2.0",
+		{Run: onServer(reset), Unqueued: true, Spec: spec.Spec{Name: "reset", Arity: 1, Flags: spec.NoScript | spec.Loading | spec.Stale | spec.Fast | spec.NoAuth | spec.AllowBusy, Group: spec.Connection, Since: "6.2.0",
 			Summary: "Return the connection to its first state.", Complexity: "O(1)"}},
-		{Run: quit, Unqueued: true, Spec: spec.Spec{Name: "quit", Arity: -1, Flags: spec.NoScript | spec.Loading | spec.Stale | spec.Fast | spec.NoAuth | spec.AllowBusy, Group: spec.Connection, Since: "1.0.0",
+		{Run: onServer(quit), Unqueued: true, Spec: spec.Spec{Name: "quit", Arity: -1, Flags: spec.NoScript | spec.Loading | spec.Stale | spec.Fast | spec.NoAuth | spec.AllowBusy, Group: spec.Connection, Since: "1.0.0",
 			DeprecatedSince: "7.2.0", ReplacedBy: "closing the connection",
 			Summary: "Close the connection.", Complexity: "O(1)"}},
 	}
@@ -40,7 +41,7 @@ func connectionCommands() []Command {
 func ping(c *Call) error {
 	switch {
 	case len(c.Args) > 2:
-		return errArity(c.Name())
+		return handler.ErrArity(c.Name())
 	case c.Client.special&subscribed != 0 && !c.Client.RESP3:
 		c.Reply.Array(2)
 		c.Reply.BulkString("pong")
@@ -95,14 +96,14 @@ func helloOptions(c *Call) error {
 	userAt, nameAt := 0, 0
 	for i := 2; i < len(c.Args); {
 		switch left := len(c.Args) - i - 1; {
-		case is(c.Args[i], "auth") && left >= 2:
+		case handler.Is(c.Args[i], "auth") && left >= 2:
 			userAt, i = i+1, i+3
-		case is(c.Args[i], "setname") && left >= 1:
+		case handler.Is(c.Args[i], "setname") && left >= 1:
 			if nameAt, i = i+1, i+2; !isLabel(c.Args[nameAt]) {
 				return errClientName
 			}
 		default:
-			return errorf("ERR Syntax error in HELLO option '%s'", excerpt(c.Args[i], len(c.Args[i])))
+			return handler.Errorf("ERR Syntax error in HELLO option '%s'", handler.UntilZero(c.Args[i]))
 		}
 	}
 	if userAt > 0 {

@@ -4,20 +4,21 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/sorreldb/sorrel/internal/command/handler"
 	"github.com/sorreldb/sorrel/internal/command/spec"
 	"github.com/sorreldb/sorrel/internal/number"
 )
 
 const (
-	errDebugDisabled replyError = `ERR DEBUG command not allowed. If the enable-debug-command option is set to "local", you can run it from a local connection, otherwise you need to set this option in the configuration file, and then restart the server.`
-	errReloadOption  replyError = "ERR DEBUG RELOAD only supports the NOSAVE option."
+	errDebugDisabled handler.Error = `ERR DEBUG command not allowed. If the enable-debug-command option is set to "local", you can run it from a local connection, otherwise you need to set this option in the configuration file, and then restart the server.`
+	errReloadOption  handler.Error = "ERR DEBUG RELOAD only supports the NOSAVE option."
 
 	maxDebugSleep = time.Hour
 )
 
 func debugCommands() []Command {
 	return []Command{
-		{Run: debug, WholeKeyspace: true, Spec: spec.Spec{Name: "debug", Arity: -2, Flags: spec.Admin | spec.NoScript | spec.Loading | spec.Stale, Group: spec.Server, Since: "1.0.0",
+		{Run: onServer(debug), WholeKeyspace: true, Spec: spec.Spec{Name: "debug", Arity: -2, Flags: spec.Admin | spec.NoScript | spec.Loading | spec.Stale, Group: spec.Server, Since: "1.0.0",
 			System:  true,
 			Summary: "Reload the data, stall the server or pause expiry, for tests. Needs enable-debug-command.", Complexity: "O(N) in the data for a reload"}},
 	}
@@ -32,22 +33,22 @@ func debug(c *Call) error {
 	switch what := c.Args[1]; {
 	case !c.mayDebug():
 		return errDebugDisabled
-	case is(what, "reload"):
+	case handler.Is(what, "reload"):
 		for _, option := range c.Args[2:] {
-			if !is(option, "nosave") {
+			if !handler.Is(option, "nosave") {
 				return errReloadOption
 			}
 		}
 		return debugReload(c, len(c.Args) == 2)
-	case is(what, "loadaof"):
+	case handler.Is(what, "loadaof"):
 		return debugReload(c, false)
-	case is(what, "sleep") && len(c.Args) == 3:
+	case handler.Is(what, "sleep") && len(c.Args) == 3:
 		return debugSleep(c)
-	case is(what, "set-active-expire") && len(c.Args) == 3:
+	case handler.Is(what, "set-active-expire") && len(c.Args) == 3:
 		active, _ := number.ParseInt(c.Args[2])
 		c.Instance().store.PauseExpiry(active == 0)
 		c.Reply.OK()
-	case is(what, "help") && len(c.Args) == 2:
+	case handler.Is(what, "help") && len(c.Args) == 2:
 		lines := []string{
 			"DEBUG <subcommand> [<arg> ...]. Subcommands are:",
 			"RELOAD [NOSAVE]", "    Take a snapshot, unless NOSAVE is given, and load what a restart would.",
@@ -60,7 +61,7 @@ func debug(c *Call) error {
 			c.Reply.Status(line)
 		}
 	default:
-		return errorf("ERR unknown subcommand or wrong number of arguments for '%s'. Try DEBUG HELP.", excerpt(what, 128))
+		return handler.Errorf("ERR unknown subcommand or wrong number of arguments for '%s'. Try DEBUG HELP.", handler.Excerpt(what, 128))
 	}
 	return nil
 }
@@ -72,7 +73,7 @@ func debugReload(c *Call, save bool) error {
 	store := c.Instance().keeper
 	return c.replyOKAfter(func() error {
 		if err := store.Reload(save); err != nil {
-			return errorf("ERR Cannot reload: %v", err)
+			return handler.Errorf("ERR Cannot reload: %v", err)
 		}
 		return nil
 	})

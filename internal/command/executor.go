@@ -50,7 +50,6 @@ type Executor struct {
 	full    bool // there was no memory when the call began; set only for one that may run scripts
 	granted int  // see Grant
 	script  scriptHost
-	scratch *scratch
 	meter   meter
 	hotMark hotMark
 	// burst is flushed before any other command, and at the end of the batch.
@@ -60,6 +59,16 @@ type Executor struct {
 	replyStart resp.Mark
 	// handlerStart is after the pushes that admitting the call may have put before its reply.
 	handlerStart resp.Mark
+}
+
+func (in *Instance) newExecutor(index int) *Executor {
+	x := &Executor{instance: in, worker: in.engine.Worker(index), index: index, routes: in.cluster != nil}
+	x.meter.instance, x.meter.stats = in, make([]commandStats, len(in.table.all))
+	x.call.init(in, x)
+	for i := range x.nested {
+		x.nested[i].init(in, x)
+	}
+	return x
 }
 
 // request has no pointers, so that filling one in needs no write barriers.
@@ -139,7 +148,7 @@ func (x *Executor) queue(db int, all [][]byte, bytes, maxArgs int) {
 	r.command, r.argEnd, r.keyEnd, r.bytes = int32(id), int32(len(all)), int32(len(x.keys)), int32(bytes)
 }
 
-func (x *Executor) findKeys(command *Command, db int, args [][]byte) {
+func (x *Executor) findKeys(command *row, db int, args [][]byte) {
 	first := len(x.keys)
 	if run := command.keyRun; run != nil && run.Last == 0 && run.Index < len(args) {
 		x.worker.Prepare(x.addKey(), db, args[run.Index], run.Flags&spec.RO == 0)
@@ -172,7 +181,7 @@ func (x *Executor) addKey() *engine.Key {
 	return &x.keys[len(x.keys)-1]
 }
 
-func (x *Executor) expectElement(command *Command, args [][]byte, firstKey int) {
+func (x *Executor) expectElement(command *row, args [][]byte, firstKey int) {
 	var name []byte
 	if at := command.Element; at != 0 && len(args) > 2 {
 		if at < 0 {
@@ -206,11 +215,12 @@ func (x *Executor) Finish() {
 		x.args, x.keys, x.uses = nil, nil, nil
 	}
 	x.endsInScript = false
-	x.queued, x.args, x.keys, x.call = 0, x.args[:0], x.keys[:0], Call{executor: x}
+	x.queued, x.args, x.keys = 0, x.args[:0], x.keys[:0]
+	x.call.forget()
 	if x.nested[0].Args != nil {
 		for i := range x.nested {
 			n := &x.nested[i]
-			if n.Call = (Call{}); cap(n.keys) > batchSize {
+			if n.forget(); cap(n.keys) > batchSize {
 				n.keys = nil
 			}
 		}

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/sorreldb/sorrel/internal/command/handler"
 	"github.com/sorreldb/sorrel/internal/command/spec"
 	"github.com/sorreldb/sorrel/internal/rdb"
 	"github.com/sorreldb/sorrel/internal/script"
@@ -21,35 +22,35 @@ func functionCommands() []Command {
 	return append(scriptRunners("fcall", "7.0.0", "function", "Call a function", functionCall),
 		Command{Spec: spec.Spec{Name: "function", Arity: -2, Group: spec.Scripting, Since: "7.0.0",
 			Summary: "Manage libraries of Lua functions."}, Subcommands: []Command{
-			{Run: functionLoad, WholeKeyspace: true, Spec: spec.Spec{Name: "function|load", Arity: -3, Flags: spec.Write | spec.DenyOOM | spec.NoScript, Group: spec.Scripting, Since: "7.0.0",
+			{Run: onServer(functionLoad), WholeKeyspace: true, Spec: spec.Spec{Name: "function|load", Arity: -3, Flags: spec.Write | spec.DenyOOM | spec.NoScript, Group: spec.Scripting, Since: "7.0.0",
 				Tips:    toAllShards,
 				Syntax:  "[REPLACE] function-code",
 				Summary: "Add or replace a library.", Complexity: "O(N) in the library's length"}},
-			{Run: functionDelete, WholeKeyspace: true, Spec: spec.Spec{Name: "function|delete", Arity: 3, Flags: spec.Write | spec.NoScript, Group: spec.Scripting, Since: "7.0.0",
+			{Run: onServer(functionDelete), WholeKeyspace: true, Spec: spec.Spec{Name: "function|delete", Arity: 3, Flags: spec.Write | spec.NoScript, Group: spec.Scripting, Since: "7.0.0",
 				Tips:    toAllShards,
 				Syntax:  "library-name",
 				Summary: "Remove a library.", Complexity: "O(N) in its functions"}},
-			{Run: functionFlush, WholeKeyspace: true, Spec: spec.Spec{Name: "function|flush", Arity: -2, Flags: spec.Write | spec.NoScript, Group: spec.Scripting, Since: "7.0.0",
+			{Run: onServer(functionFlush), WholeKeyspace: true, Spec: spec.Spec{Name: "function|flush", Arity: -2, Flags: spec.Write | spec.NoScript, Group: spec.Scripting, Since: "7.0.0",
 				Tips:    toAllShards,
 				Syntax:  "[flush-type=(ASYNC | SYNC)]",
 				Summary: "Remove every library.", Complexity: "O(1)"}},
-			{Run: functionDump, WholeKeyspace: true, Spec: spec.Spec{Name: "function|dump", Arity: 2, Flags: spec.NoScript, Group: spec.Scripting, Since: "7.0.0",
+			{Run: onServer(functionDump), WholeKeyspace: true, Spec: spec.Spec{Name: "function|dump", Arity: 2, Flags: spec.NoScript, Group: spec.Scripting, Since: "7.0.0",
 				Summary: "Get all the libraries, as a payload for FUNCTION RESTORE.", Complexity: "O(N) in the libraries' length"}},
-			{Run: functionRestore, WholeKeyspace: true, Spec: spec.Spec{Name: "function|restore", Arity: -3, Flags: spec.Write | spec.DenyOOM | spec.NoScript, Group: spec.Scripting, Since: "7.0.0",
+			{Run: onServer(functionRestore), WholeKeyspace: true, Spec: spec.Spec{Name: "function|restore", Arity: -3, Flags: spec.Write | spec.DenyOOM | spec.NoScript, Group: spec.Scripting, Since: "7.0.0",
 				Tips:    toAllShards,
 				Syntax:  "serialized-value [policy=(FLUSH | APPEND | REPLACE)]",
 				Summary: "Load all the libraries of a payload, or none.", Complexity: "O(N) in the payload and the functions"}},
-			{Run: functionList, WholeKeyspace: true, Spec: spec.Spec{Name: "function|list", Arity: -2, Flags: spec.NoScript, Group: spec.Scripting, Since: "7.0.0",
+			{Run: onServer(functionList), WholeKeyspace: true, Spec: spec.Spec{Name: "function|list", Arity: -2, Flags: spec.NoScript, Group: spec.Scripting, Since: "7.0.0",
 				Tips:    "nondeterministic_output_order",
 				Syntax:  "[LIBRARYNAME library-name-pattern] [WITHCODE]",
 				Summary: "Describe libraries and their functions.", Complexity: "O(N) in the functions"}},
-			{Run: functionStats, Spec: spec.Spec{Name: "function|stats", Arity: 2, Flags: spec.NoScript | spec.AllowBusy, Group: spec.Scripting, Since: "7.0.0",
+			{Run: onServer(functionStats), Spec: spec.Spec{Name: "function|stats", Arity: 2, Flags: spec.NoScript | spec.AllowBusy, Group: spec.Scripting, Since: "7.0.0",
 				Tips:    "nondeterministic_output request_policy:all_shards response_policy:special",
 				Summary: "Describe the running function, and count the libraries.", Complexity: "O(1)"}},
-			{Run: killer(true), Spec: spec.Spec{Name: "function|kill", Arity: 2, Flags: spec.NoScript | spec.AllowBusy, Group: spec.Scripting, Since: "7.0.0",
+			{Run: onServer(killer(true)), Spec: spec.Spec{Name: "function|kill", Arity: 2, Flags: spec.NoScript | spec.AllowBusy, Group: spec.Scripting, Since: "7.0.0",
 				Tips:    "request_policy:all_shards response_policy:one_succeeded",
 				Summary: "Stop the running function, unless it has written.", Complexity: "O(1)"}},
-			{Run: listSubcommands, Spec: spec.Spec{Name: "function|help", Arity: 2, Flags: spec.Loading | spec.Stale, Group: spec.Scripting, Since: "7.0.0",
+			{Run: handler.ListSubcommands, Spec: spec.Spec{Name: "function|help", Arity: 2, Flags: spec.Loading | spec.Stale, Group: spec.Scripting, Since: "7.0.0",
 				Summary: "List the subcommands of FUNCTION.", Complexity: "O(1)"}},
 		}})
 }
@@ -77,7 +78,7 @@ func (c *Call) loadWatchdog() func() error {
 func functionCall(c *Call) error {
 	program := c.Instance().lua.Functions.Find(c.Args[1])
 	if program == nil {
-		return replyError("ERR Function not found")
+		return handler.Error("ERR Function not found")
 	}
 	keys, args, err := c.scriptArguments("ERR Bad number of keys provided")
 	if err != nil {
@@ -89,8 +90,8 @@ func functionCall(c *Call) error {
 func functionLoad(c *Call) error {
 	policy, last := script.Append, len(c.Args)-1
 	for _, option := range c.Args[2:last] {
-		if !is(option, "replace") {
-			return errorf("ERR Unknown option given: %s", excerpt(option, len(option)))
+		if !handler.Is(option, "replace") {
+			return handler.Errorf("ERR Unknown option given: %s", handler.UntilZero(option))
 		}
 		policy = script.Replace
 	}
@@ -111,7 +112,7 @@ func functionDelete(c *Call) error {
 		return err
 	}
 	if !c.Instance().lua.Functions.Delete(string(c.Args[2])) {
-		return replyError("ERR Library not found")
+		return handler.Error("ERR Library not found")
 	}
 	c.Tx.ChangedServer()
 	c.Reply.OK()
@@ -120,10 +121,10 @@ func functionDelete(c *Call) error {
 
 func functionFlush(c *Call) error {
 	if len(c.Args) > 3 {
-		return c.errSubcommandUse()
+		return c.ErrSubcommandUse()
 	}
 	if !isFlushMode(c.Args[2:]) {
-		return replyError("ERR FUNCTION FLUSH only supports SYNC|ASYNC option")
+		return handler.Error("ERR FUNCTION FLUSH only supports SYNC|ASYNC option")
 	}
 	if err := c.Tx.RunAlone(); err != nil {
 		return err
@@ -146,14 +147,14 @@ func functionRestore(c *Call) error {
 	policy := script.Append
 	switch options := c.Args[3:]; {
 	case len(options) > 1:
-		return c.errSubcommandUse()
-	case len(options) == 0 || is(options[0], "append"):
-	case is(options[0], "replace"):
+		return c.ErrSubcommandUse()
+	case len(options) == 0 || handler.Is(options[0], "append"):
+	case handler.Is(options[0], "replace"):
 		policy = script.Replace
-	case is(options[0], "flush"):
+	case handler.Is(options[0], "flush"):
 		policy = script.Flush
 	default:
-		return replyError("ERR Wrong restore policy given, value should be either FLUSH, APPEND or REPLACE.")
+		return handler.Error("ERR Wrong restore policy given, value should be either FLUSH, APPEND or REPLACE.")
 	}
 	if err := c.Tx.RunAlone(); err != nil {
 		return err
@@ -173,11 +174,11 @@ func functionRestore(c *Call) error {
 func payloadRefusal(err error) error {
 	switch {
 	case errors.Is(err, rdb.ErrFooter):
-		return replyError("ERR DUMP payload version or checksum are wrong")
+		return handler.Error("ERR DUMP payload version or checksum are wrong")
 	case errors.Is(err, rdb.ErrOldLibrary):
-		return replyError("ERR Pre-GA function format not supported")
+		return handler.Error("ERR Pre-GA function format not supported")
 	case errors.Is(err, rdb.ErrNotLibrary):
-		return replyError("ERR given type is not a function")
+		return handler.Error("ERR given type is not a function")
 	}
-	return replyError("ERR Failed loading library payload")
+	return handler.Error("ERR Failed loading library payload")
 }

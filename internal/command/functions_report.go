@@ -3,6 +3,7 @@ package command
 import (
 	"slices"
 
+	"github.com/sorreldb/sorrel/internal/command/handler"
 	"github.com/sorreldb/sorrel/internal/glob"
 	"github.com/sorreldb/sorrel/internal/script"
 )
@@ -14,12 +15,12 @@ func functionList(c *Call) error {
 	var filtered, withCode bool
 	for i := 2; i < len(c.Args); i++ {
 		switch option := c.Args[i]; {
-		case !withCode && is(option, "withcode"):
+		case !withCode && handler.Is(option, "withcode"):
 			withCode = true
-		case filtered || !is(option, "libraryname"):
-			return errorf("ERR Unknown argument %s", excerpt(option, len(option)))
+		case filtered || !handler.Is(option, "libraryname"):
+			return handler.Errorf("ERR Unknown argument %s", handler.UntilZero(option))
 		case i+1 == len(c.Args):
-			return replyError("ERR library name argument was not given")
+			return handler.Error("ERR library name argument was not given")
 		default:
 			i++
 			pattern, filtered = c.Args[i], true

@@ -1,6 +1,7 @@
 package command
 
 import (
+	"github.com/sorreldb/sorrel/internal/command/handler"
 	"github.com/sorreldb/sorrel/internal/command/spec"
 	"github.com/sorreldb/sorrel/internal/engine"
 )
@@ -71,7 +72,7 @@ func (c *Call) refusal(state special) error {
 		}
 	}
 	if state&subscribed != 0 && !c.maySubscriberRun() {
-		return errorf("ERR Can't execute '%s': only (P|S)SUBSCRIBE / (P|S)UNSUBSCRIBE / PING / QUIT / RESET are allowed in this context", c.Name())
+		return handler.Errorf("ERR Can't execute '%s': only (P|S)SUBSCRIBE / (P|S)UNSUBSCRIBE / PING / QUIT / RESET are allowed in this context", c.Name())
 	}
 	if state&monitoring != 0 && !c.mayMonitorRun() {
 		return errMonitorOnKeys
@@ -129,7 +130,7 @@ func (x *Executor) screen(c *Call, state special) (run bool, err error) {
 }
 
 // refuse answers a request that is not run, which dooms an open transaction. command is nil if there is no such command.
-func (x *Executor) refuse(c *Call, command *Command, err error) {
+func (x *Executor) refuse(c *Call, command *row, err error) {
 	c.Client.errand = nil
 	if c.Client.lastCommand = command; command != nil {
 		x.meter.countRejection(command)

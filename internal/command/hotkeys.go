@@ -4,8 +4,8 @@ import (
 	"math"
 	"time"
 
+	"github.com/sorreldb/sorrel/internal/command/handler"
 	"github.com/sorreldb/sorrel/internal/command/spec"
-	"github.com/sorreldb/sorrel/internal/number"
 	"github.com/sorreldb/sorrel/internal/survey"
 )
 
@@ -20,20 +20,20 @@ func hotKeysCommands() []Command {
 	return []Command{
 		{Spec: spec.Spec{Name: "hotkeys", Arity: -2, Group: spec.Server, Since: "8.6.0",
 			Summary: "Find the keys that take the most time or traffic."}, Subcommands: []Command{
-			{Run: hotKeysStart, Spec: spec.Spec{Name: "hotkeys|start", Arity: -2, Flags: flags, Group: spec.Server, Since: "8.6.0",
+			{Run: onServer(hotKeysStart), Spec: spec.Spec{Name: "hotkeys|start", Arity: -2, Flags: flags, Group: spec.Server, Since: "8.6.0",
 				Tips:    "request_policy:special",
 				Syntax:  "METRICS metrics=(count:int [CPU] [NET]) [COUNT k:int] [DURATION seconds:int] [SAMPLE ratio:int] [SLOTS slots=(count:int slot:int...)]",
 				Summary: "Start adding up each key's time, traffic or both.", Complexity: "O(1)"}},
-			{Run: hotKeysStop, Spec: spec.Spec{Name: "hotkeys|stop", Arity: 2, Flags: flags, Group: spec.Server, Since: "8.6.0",
+			{Run: onServer(hotKeysStop), Spec: spec.Spec{Name: "hotkeys|stop", Arity: 2, Flags: flags, Group: spec.Server, Since: "8.6.0",
 				Tips:    "request_policy:special",
 				Summary: "Stop adding up, and keep the figures.", Complexity: "O(1)"}},
-			{Run: hotKeysGet, Spec: spec.Spec{Name: "hotkeys|get", Arity: 2, Flags: flags, Group: spec.Server, Since: "8.6.0",
+			{Run: onServer(hotKeysGet), Spec: spec.Spec{Name: "hotkeys|get", Arity: 2, Flags: flags, Group: spec.Server, Since: "8.6.0",
 				Tips:    "nondeterministic_output request_policy:special response_policy:special",
 				Summary: "List the hottest keys so far.", Complexity: "O(N) in the event loops"}},
-			{Run: hotKeysReset, Spec: spec.Spec{Name: "hotkeys|reset", Arity: 2, Flags: flags, Group: spec.Server, Since: "8.6.0",
+			{Run: onServer(hotKeysReset), Spec: spec.Spec{Name: "hotkeys|reset", Arity: 2, Flags: flags, Group: spec.Server, Since: "8.6.0",
 				Tips:    "request_policy:special",
 				Summary: "Forget the figures of a session that has stopped.", Complexity: "O(1)"}},
-			{Run: listSubcommands, Spec: spec.Spec{Name: "hotkeys|help", Arity: 2, Flags: spec.Loading | spec.Stale, Group: spec.Server, Since: "8.6.1",
+			{Run: handler.ListSubcommands, Spec: spec.Spec{Name: "hotkeys|help", Arity: 2, Flags: spec.Loading | spec.Stale, Group: spec.Server, Since: "8.6.1",
 				Summary: "List the subcommands of HOTKEYS.", Complexity: "O(1)"}},
 		}},
 	}
@@ -44,38 +44,29 @@ type hotOptions struct {
 	listed, seconds, sample int64
 }
 
-// between parses an integer with bounds. Whatever is wrong with it, the error is the one given.
-func between(least, most int64, arg []byte, otherwise replyError) (int64, error) {
-	n, ok := number.ParseInt(arg)
-	if !ok || n < least || n > most {
-		return 0, otherwise
-	}
-	return n, nil
-}
-
 // parseMetrics returns the arguments that follow the metrics.
 func (o *hotOptions) parseMetrics(args [][]byte) ([][]byte, error) {
-	if len(args) < 2 || !is(args[0], "metrics") {
-		return nil, replyError("ERR METRICS parameter is required")
+	if len(args) < 2 || !handler.Is(args[0], "metrics") {
+		return nil, handler.Error("ERR METRICS parameter is required")
 	}
-	count, err := between(1, 2, args[1], "ERR METRICS count must be > 0 and <= 2")
+	count, err := handler.Between(1, 2, args[1], "ERR METRICS count must be > 0 and <= 2")
 	if err != nil {
 		return nil, err
 	}
 	if args = args[2:]; len(args) < int(count) {
-		return nil, replyError("ERR METRICS count does not match number of metric types provided")
+		return nil, handler.Error("ERR METRICS count does not match number of metric types provided")
 	}
 	for _, metric := range args[:count] {
 		switch {
-		case is(metric, "cpu") && o.cpu:
-			return nil, replyError("ERR METRICS CPU defined more than once!")
-		case is(metric, "net") && o.net:
-			return nil, replyError("ERR METRICS NET defined more than once!")
+		case handler.Is(metric, "cpu") && o.cpu:
+			return nil, handler.Error("ERR METRICS CPU defined more than once!")
+		case handler.Is(metric, "net") && o.net:
+			return nil, handler.Error("ERR METRICS NET defined more than once!")
 		}
-		o.cpu, o.net = o.cpu || is(metric, "cpu"), o.net || is(metric, "net")
+		o.cpu, o.net = o.cpu || handler.Is(metric, "cpu"), o.net || handler.Is(metric, "net")
 	}
 	if !o.cpu && !o.net {
-		return nil, replyError("ERR METRICS no valid metrics passed. Supported: CPU|NET")
+		return nil, handler.Error("ERR METRICS no valid metrics passed. Supported: CPU|NET")
 	}
 	return args[count:], nil
 }
@@ -85,19 +76,19 @@ func parseHotOptions(args [][]byte, inCluster bool) (o hotOptions, err error) {
 	for args, err = o.parseMetrics(args); err == nil && len(args) > 0; args = args[2:] {
 		switch {
 		case len(args) == 1:
-			return o, errSyntax
-		case is(args[0], "count"):
-			o.listed, err = between(1, maxHotKeysListed, args[1], "ERR COUNT must be between 1 and 64")
-		case is(args[0], "duration"):
-			o.seconds, err = between(1, maxHotKeysSeconds, args[1], "ERR DURATION must be between 1 and 1000000")
-		case is(args[0], "sample"):
-			o.sample, err = between(1, math.MaxInt32, args[1], "ERR SAMPLE ratio must be positive")
-		case is(args[0], "slots") && inCluster:
-			err = replyError("ERR SLOTS is not supported: a session watches all the slots of its node")
-		case is(args[0], "slots"):
-			err = replyError("ERR SLOTS parameter cannot be used in non-cluster mode")
+			return o, handler.ErrSyntax
+		case handler.Is(args[0], "count"):
+			o.listed, err = handler.Between(1, maxHotKeysListed, args[1], "ERR COUNT must be between 1 and 64")
+		case handler.Is(args[0], "duration"):
+			o.seconds, err = handler.Between(1, maxHotKeysSeconds, args[1], "ERR DURATION must be between 1 and 1000000")
+		case handler.Is(args[0], "sample"):
+			o.sample, err = handler.Between(1, math.MaxInt32, args[1], "ERR SAMPLE ratio must be positive")
+		case handler.Is(args[0], "slots") && inCluster:
+			err = handler.Error("ERR SLOTS is not supported: a session watches all the slots of its node")
+		case handler.Is(args[0], "slots"):
+			err = handler.Error("ERR SLOTS parameter cannot be used in non-cluster mode")
 		default:
-			err = errSyntax
+			err = handler.ErrSyntax
 		}
 	}
 	return o, err
@@ -108,9 +99,9 @@ func hotKeysStart(c *Call) error {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if h.active() {
-		return replyError("ERR hotkey tracking session already in progress")
+		return handler.Error("ERR hotkey tracking session already in progress")
 	}
-	o, err := parseHotOptions(c.Args[2:], c.isRouted())
+	o, err := parseHotOptions(c.Args[2:], c.Routed())
 	if err != nil {
 		return err
 	}
@@ -133,7 +124,7 @@ func hotKeysReset(c *Call) error {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if h.active() {
-		return replyError("ERR hotkey tracking session in progress, stop tracking first")
+		return handler.Error("ERR hotkey tracking session in progress, stop tracking first")
 	}
 	h.session.Store(nil)
 	c.Reply.OK()

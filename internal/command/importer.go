@@ -97,7 +97,7 @@ func (im *Importer) admit(tx *engine.Tx, commands []streamCommand, keys []engine
 }
 
 // excuses reports whether a command's failure is harmless. A library that is here already may be the newer one.
-func (im *Importer) excuses(command *Command, err error) bool {
+func (im *Importer) excuses(command *row, err error) bool {
 	return command.Name == "function|load" && strings.Contains(err.Error(), "already exists")
 }
 

@@ -5,12 +5,13 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sorreldb/sorrel/internal/command/handler"
 	"github.com/sorreldb/sorrel/internal/command/spec"
 )
 
 func infoCommands() []Command {
 	return []Command{
-		{Run: info, WholeKeyspace: true, Spec: spec.Spec{Name: "info", Arity: -1, Flags: spec.Loading | spec.Stale, Group: spec.Server, Since: "1.0.0",
+		{Run: onServer(info), WholeKeyspace: true, Spec: spec.Spec{Name: "info", Arity: -1, Flags: spec.Loading | spec.Stale, Group: spec.Server, Since: "1.0.0",
 			ACL: spec.CatDangerous, Tips: "nondeterministic_output request_policy:all_shards response_policy:special",
 			Syntax:  "[section...]",
 			Summary: "Report the server's state and statistics.", Complexity: "O(N) in the clients and the databases in use"}},
@@ -48,7 +49,7 @@ func infoSections() []infoSection {
 func (s infoSection) selectedBy(names [][]byte) bool {
 	own := strings.ToLower(s.title)
 	return len(names) == 0 && !s.extra || slices.ContainsFunc(names, func(name []byte) bool {
-		return is(name, own) || is(name, "all") || is(name, "everything") || is(name, "default") && !s.extra
+		return handler.Is(name, own) || handler.Is(name, "all") || handler.Is(name, "everything") || handler.Is(name, "default") && !s.extra
 	})
 }
 

@@ -83,7 +83,6 @@ type Instance struct {
 	goHeap    goHeapShare
 
 	transactions sync.Pool
-	encoders     sync.Pool // of *rdb.Encoder
 	links        migrate.Pool
 	clients      clientRegistry
 	access       accessControl
@@ -142,10 +141,8 @@ func NewInstance(o Options) (*Instance, error) {
 	in.startClientMemory()
 	in.startCluster()
 	for i := range o.Loops + spare {
-		x := &Executor{instance: in, worker: e.Worker(i), index: i, routes: in.cluster != nil}
-		x.call.executor = x
+		x := in.newExecutor(i)
 		x.worker.KicksLater = i < o.Loops
-		x.meter.instance, x.meter.stats = in, make([]commandStats, len(in.table.all))
 		if in.executors = append(in.executors, x); i >= o.Loops {
 			in.spares.all = append(in.spares.all, x)
 		}

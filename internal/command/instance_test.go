@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/sorreldb/sorrel/internal/command/handler"
 	"github.com/sorreldb/sorrel/internal/config"
 	"github.com/sorreldb/sorrel/internal/keyspace"
 	"github.com/sorreldb/sorrel/internal/resp"
@@ -143,7 +144,7 @@ func TestSlowlogHidesSecretsOfRefusedRequests(t *testing.T) {
 
 func TestClientUnblock(t *testing.T) {
 	s := newSocketless(t)
-	s.table.named([]byte("get")).Run = func(c *Call) error { return c.block(wait{kind: keyspace.String, sources: 1}) }
+	s.table.named([]byte("get")).Run = func(c *handler.Call) error { return c.Server.Block(handler.Wait{Kind: keyspace.String, Sources: 1}) }
 	c, waiter := s.connect(t), s.connect(t)
 	for reason, want := range map[string]string{"": "*-1\r\n", "TIMEOUT": "*-1\r\n", "ERROR": "-" + string(errUnblocked) + "\r\n"} {
 		_, err := s.do(waiter, "GET jobs")

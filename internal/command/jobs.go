@@ -6,6 +6,8 @@ import (
 	"slices"
 	"sync"
 	"time"
+
+	"github.com/sorreldb/sorrel/internal/command/handler"
 )
 
 const (
@@ -83,7 +85,7 @@ func (p jobProgress) status() (status, reason string) {
 // startJob replies with the new job's id.
 func (c *Call) startJob(pattern []byte, t task) error {
 	if len(pattern) > maxJobPatternBytes {
-		return errorf("ERR the pattern is longer than %d bytes", maxJobPatternBytes)
+		return handler.Errorf("ERR the pattern is longer than %d bytes", maxJobPatternBytes)
 	}
 	in := c.Instance()
 	j := &job{
@@ -106,9 +108,9 @@ func (js *jobs) start(j *job, run func(context.Context)) error {
 	defer js.mu.Unlock()
 	switch {
 	case js.stopped:
-		return replyError("ERR the server is stopping")
+		return handler.Error("ERR the server is stopping")
 	case len(slices.DeleteFunc(slices.Clone(js.all), (*job).isOver)) >= maxRunningJobs:
-		return errorf("ERR %d jobs are running already; wait for one, or see SORREL JOBS and SORREL CANCEL", maxRunningJobs)
+		return handler.Errorf("ERR %d jobs are running already; wait for one, or see SORREL JOBS and SORREL CANCEL", maxRunningJobs)
 	case len(js.all) == maxRememberedJobs:
 		oldest := slices.IndexFunc(js.all, (*job).isOver)
 		js.all = slices.Delete(js.all, oldest, oldest+1)

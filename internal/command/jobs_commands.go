@@ -3,10 +3,11 @@ package command
 import (
 	"slices"
 
+	"github.com/sorreldb/sorrel/internal/command/handler"
 	"github.com/sorreldb/sorrel/internal/command/spec"
 )
 
-const errNoSuchJob replyError = "ERR no such job"
+const errNoSuchJob handler.Error = "ERR no such job"
 
 // sorrelCommands are those that Redis lacks. They share one name, so that none can clash with a later Redis.
 func sorrelCommands() []Command {
@@ -16,25 +17,25 @@ func sorrelCommands() []Command {
 	return []Command{
 		{Spec: spec.Spec{Name: "sorrel", Arity: -2, Group: spec.Server, Since: since,
 			Summary: "Run Sorrel's own commands, which Redis lacks."}, Subcommands: append([]Command{
-			{Run: startDeletion, Spec: spec.Spec{Name: "sorrel|delete", Arity: -3, Flags: spec.Write | starts, Group: spec.Server, Since: since,
+			{Run: onServer(startDeletion), Spec: spec.Spec{Name: "sorrel|delete", Arity: -3, Flags: spec.Write | starts, Group: spec.Server, Since: since,
 				ACL: spec.CatKeyspace | spec.CatDangerous, Syntax: "pattern:pattern [DRYRUN]",
 				Summary: "Start a job that deletes the keys that match a pattern.", Complexity: walks}},
-			{Run: startBigKeys, Spec: spec.Spec{Name: "sorrel|bigkeys", Arity: -2, Flags: spec.ReadOnly | starts, Group: spec.Server, Since: since,
+			{Run: onServer(startBigKeys), Spec: spec.Spec{Name: "sorrel|bigkeys", Arity: -2, Flags: spec.ReadOnly | starts, Group: spec.Server, Since: since,
 				ACL: reads, Syntax: "[MATCH pattern:pattern] [COUNT count:int]",
 				Summary: "Start a job that finds the biggest keys of each type.", Complexity: walks}},
-			{Run: startPrefixes, Spec: spec.Spec{Name: "sorrel|prefixes", Arity: -2, Flags: spec.ReadOnly | starts, Group: spec.Server, Since: since,
+			{Run: onServer(startPrefixes), Spec: spec.Spec{Name: "sorrel|prefixes", Arity: -2, Flags: spec.ReadOnly | starts, Group: spec.Server, Since: since,
 				ACL: reads, Syntax: "[MATCH pattern:pattern] [COUNT count:int] [SEPARATOR separator] [DEPTH depth:int]",
 				Summary: "Start a job that adds up memory by the keys' prefixes.", Complexity: walks}},
-			{Run: describeJob, Spec: spec.Spec{Name: "sorrel|job", Arity: 3, Flags: follows, Group: spec.Server, Since: since,
+			{Run: onServer(describeJob), Spec: spec.Spec{Name: "sorrel|job", Arity: 3, Flags: follows, Group: spec.Server, Since: since,
 				ACL: reads, Tips: "nondeterministic_output", Syntax: "id:int",
 				Summary: "Get a job's progress, and its findings so far.", Complexity: "O(N) in the findings"}},
-			{Run: listJobs, Spec: spec.Spec{Name: "sorrel|jobs", Arity: 2, Flags: follows, Group: spec.Server, Since: since,
+			{Run: onServer(listJobs), Spec: spec.Spec{Name: "sorrel|jobs", Arity: 2, Flags: follows, Group: spec.Server, Since: since,
 				ACL: reads, Tips: "nondeterministic_output",
 				Summary: "List the running and recent jobs, the newest first.", Complexity: "O(N) in the jobs"}},
-			{Run: cancelJob, Spec: spec.Spec{Name: "sorrel|cancel", Arity: 3, Flags: follows, Group: spec.Server, Since: since,
+			{Run: onServer(cancelJob), Spec: spec.Spec{Name: "sorrel|cancel", Arity: 3, Flags: follows, Group: spec.Server, Since: since,
 				ACL: reads, Syntax: "id:int",
 				Summary: "Stop a job.", Complexity: "O(1)"}},
-			{Run: listSubcommands, Spec: spec.Spec{Name: "sorrel|help", Arity: 2, Flags: spec.Loading | spec.Stale, Group: spec.Server, Since: since,
+			{Run: handler.ListSubcommands, Spec: spec.Spec{Name: "sorrel|help", Arity: 2, Flags: spec.Loading | spec.Stale, Group: spec.Server, Since: since,
 				Summary: "List the subcommands of SORREL.", Complexity: "O(1)"}},
 		}, importCommands(since)...)},
 	}

@@ -6,6 +6,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/sorreldb/sorrel/internal/command/handler"
 	"github.com/sorreldb/sorrel/internal/engine"
 	"github.com/sorreldb/sorrel/internal/resp"
 	"github.com/sorreldb/sorrel/internal/slot"
@@ -19,13 +20,13 @@ type deletion struct {
 }
 
 func startDeletion(c *Call) error {
-	d := &deletion{dryRun: len(c.Args) == 4 && is(c.Args[3], "dryrun")}
+	d := &deletion{dryRun: len(c.Args) == 4 && handler.Is(c.Args[3], "dryrun")}
 	if len(c.Args) > 3 && !d.dryRun {
-		return errSyntax
+		return handler.ErrSyntax
 	}
 	in := c.Instance()
 	if d.unlink = []byte(in.table.all[in.declared.find(d.request(nil)).id].word); len(d.unlink) == 0 {
-		return replyError("ERR deleting by pattern needs UNLINK, which rename-command has removed")
+		return handler.Error("ERR deleting by pattern needs UNLINK, which rename-command has removed")
 	}
 	return c.startJob(c.Args[2], d)
 }
@@ -62,7 +63,7 @@ func (d *deletion) send(ctx context.Context, w *walk, names [][]byte) error {
 		} else if slots := w.instance.engine.Slots(); slots != nil && !slots.Served.Has(slot.Of(names[0])) {
 			return nil // it has moved since the walk saw it
 		} else if !strings.HasPrefix(reply.Text, "BUSY ") && !strings.HasPrefix(reply.Text, "TRYAGAIN ") {
-			return replyError(reply.Text)
+			return handler.Error(reply.Text)
 		}
 	}
 	return ctx.Err()

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/sorreldb/sorrel/internal/command/handler"
 	"github.com/sorreldb/sorrel/internal/engine"
 	"github.com/sorreldb/sorrel/internal/keyspace"
 	"github.com/sorreldb/sorrel/internal/survey"
@@ -107,27 +108,27 @@ func (o *reportOptions) parse(args [][]byte, maxListed int64) (err error) {
 	for byPrefix := o.separator != nil; err == nil && len(args) > 0; args = args[2:] {
 		switch {
 		case len(args) == 1:
-			return errSyntax
-		case is(args[0], "match"):
+			return handler.ErrSyntax
+		case handler.Is(args[0], "match"):
 			o.pattern = args[1]
-		case is(args[0], "count"):
-			o.listed, err = between(1, maxListed, args[1], outOfRange("COUNT", maxListed))
-		case is(args[0], "depth") && byPrefix:
-			o.depth, err = between(1, maxPrefixDepth, args[1], outOfRange("DEPTH", maxPrefixDepth))
-		case is(args[0], "separator") && byPrefix:
+		case handler.Is(args[0], "count"):
+			o.listed, err = handler.Between(1, maxListed, args[1], outOfRange("COUNT", maxListed))
+		case handler.Is(args[0], "depth") && byPrefix:
+			o.depth, err = handler.Between(1, maxPrefixDepth, args[1], outOfRange("DEPTH", maxPrefixDepth))
+		case handler.Is(args[0], "separator") && byPrefix:
 			if len(args[1]) == 0 || len(args[1]) > maxSeparatorBytes {
 				return outOfRange("the length of SEPARATOR", maxSeparatorBytes)
 			}
 			o.separator = slices.Clone(args[1])
 		default:
-			err = errSyntax
+			err = handler.ErrSyntax
 		}
 	}
 	return err
 }
 
-func outOfRange(option string, most int64) replyError {
-	return replyError(errorf("ERR %s must be between 1 and %d", option, most).Error())
+func outOfRange(option string, most int64) handler.Error {
+	return handler.Error(handler.Errorf("ERR %s must be between 1 and %d", option, most).Error())
 }
 
 type bigKeys struct {

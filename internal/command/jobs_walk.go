@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/sorreldb/sorrel/internal/acl"
+	"github.com/sorreldb/sorrel/internal/command/handler"
 	"github.com/sorreldb/sorrel/internal/engine"
 	"github.com/sorreldb/sorrel/internal/glob"
 	"github.com/sorreldb/sorrel/internal/keyspace"
@@ -26,7 +27,7 @@ type walk struct {
 	// client stands for the one that started the job, and outlives it.
 	client *Client
 	// guard is the task's command, in the table as it is declared.
-	guard *Command
+	guard *row
 
 	found []byte // the step's names, one after another
 	ends  []int
@@ -44,12 +45,12 @@ func (in *Instance) newWalk(j *job, peer Peer) *walk {
 func (w *walk) followUser() error {
 	u := w.instance.user(w.user)
 	if u == nil {
-		return errorf("ERR User '%s' not found", w.user)
+		return handler.Errorf("ERR User '%s' not found", w.user)
 	}
 	for _, args := range [][][]byte{{[]byte("scan"), []byte("0")}, w.task.request(nil)} {
 		command := w.instance.declared.find(args)
 		if verdict := u.Check(command.id, args); verdict.Reason == acl.DeniedCommand {
-			return replyError("NOPERM " + denial{verdict, u, command, args}.exactly())
+			return handler.Error("NOPERM " + denial{verdict, u, command, args}.exactly())
 		}
 	}
 	w.client.become(u, true)

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/sorreldb/sorrel/internal/command/handler"
 	"github.com/sorreldb/sorrel/internal/command/spec"
 )
 
@@ -16,24 +17,24 @@ func latencyCommands() []Command {
 	return []Command{
 		{Spec: spec.Spec{Name: "latency", Arity: -2, Group: spec.Server, Since: "2.8.13",
 			Summary: "Read what has taken long."}, Subcommands: []Command{
-			{Run: latencyLatest, Spec: spec.Spec{Name: "latency|latest", Arity: 2, Flags: flags, Group: spec.Server, Since: "2.8.13", Tips: tips,
+			{Run: onServer(latencyLatest), Spec: spec.Spec{Name: "latency|latest", Arity: 2, Flags: flags, Group: spec.Server, Since: "2.8.13", Tips: tips,
 				Summary: "Get each event's latest and longest spike.", Complexity: "O(1)"}},
-			{Run: latencyHistory, Spec: spec.Spec{Name: "latency|history", Arity: 3, Flags: flags, Group: spec.Server, Since: "2.8.13", Tips: tips,
+			{Run: onServer(latencyHistory), Spec: spec.Spec{Name: "latency|history", Arity: 3, Flags: flags, Group: spec.Server, Since: "2.8.13", Tips: tips,
 				Syntax:  "event",
 				Summary: "Get the times and lengths of an event's spikes.", Complexity: "O(1)"}},
-			{Run: latencyGraph, Spec: spec.Spec{Name: "latency|graph", Arity: 3, Flags: flags, Group: spec.Server, Since: "2.8.13", Tips: tips,
+			{Run: onServer(latencyGraph), Spec: spec.Spec{Name: "latency|graph", Arity: 3, Flags: flags, Group: spec.Server, Since: "2.8.13", Tips: tips,
 				Syntax:  "event",
 				Summary: "Draw an event's spikes as text.", Complexity: "O(1)"}},
-			{Run: latencyDoctor, Spec: spec.Spec{Name: "latency|doctor", Arity: 2, Flags: flags, Group: spec.Server, Since: "2.8.13", Tips: tips,
+			{Run: onServer(latencyDoctor), Spec: spec.Spec{Name: "latency|doctor", Arity: 2, Flags: flags, Group: spec.Server, Since: "2.8.13", Tips: tips,
 				Summary: "Sum up the spikes in words, with advice.", Complexity: "O(1)"}},
-			{Run: latencyReset, Spec: spec.Spec{Name: "latency|reset", Arity: -2, Flags: flags, Group: spec.Server, Since: "2.8.13",
+			{Run: onServer(latencyReset), Spec: spec.Spec{Name: "latency|reset", Arity: -2, Flags: flags, Group: spec.Server, Since: "2.8.13",
 				Tips:    "request_policy:all_nodes response_policy:agg_sum",
 				Syntax:  "[event...]",
 				Summary: "Forget the spikes of some events, or of all.", Complexity: "O(1)"}},
-			{Run: latencyHistogram, Spec: spec.Spec{Name: "latency|histogram", Arity: -2, Flags: flags, Group: spec.Server, Since: "7.0.0", Tips: tips,
+			{Run: onServer(latencyHistogram), Spec: spec.Spec{Name: "latency|histogram", Arity: -2, Flags: flags, Group: spec.Server, Since: "7.0.0", Tips: tips,
 				Syntax:  "[command...]",
 				Summary: "Count the calls of some commands, or of all, by how long they took.", Complexity: "O(N) in the commands"}},
-			{Run: listSubcommands, Spec: spec.Spec{Name: "latency|help", Arity: 2, Flags: spec.Loading | spec.Stale, Group: spec.Server, Since: "2.8.13",
+			{Run: handler.ListSubcommands, Spec: spec.Spec{Name: "latency|help", Arity: 2, Flags: spec.Loading | spec.Stale, Group: spec.Server, Since: "2.8.13",
 				Summary: "List the subcommands of LATENCY.", Complexity: "O(1)"}},
 		}},
 	}
@@ -67,7 +68,7 @@ func latencyHistory(c *Call) error {
 func latencyGraph(c *Call) error {
 	series := c.Instance().spikes.of(string(c.Args[2]))
 	if len(series.spikes) == 0 {
-		return errorf("ERR No samples available for event '%s'", excerpt(c.Args[2], len(c.Args[2])))
+		return handler.Errorf("ERR No samples available for event '%s'", handler.UntilZero(c.Args[2]))
 	}
 	c.Reply.Text(series.graph(c.Instance().engine.Now()))
 	return nil
@@ -114,7 +115,7 @@ func latencyHistogram(c *Call) error {
 	}
 	table, totals := c.Instance().table, c.Instance().latencyTotals()
 	start, count := c.Reply.Mark(), 0
-	describe := func(wanted func(*Command) bool) {
+	describe := func(wanted func(*row) bool) {
 		for id, l := range totals {
 			if l != nil && wanted(table.all[id]) {
 				c.Reply.BulkString(table.all[id].Name)
@@ -124,12 +125,12 @@ func latencyHistogram(c *Call) error {
 		}
 	}
 	if len(c.Args) == 2 {
-		describe(func(*Command) bool { return true })
+		describe(func(*row) bool { return true })
 	}
 	for _, name := range c.Args[2:] {
-		describe(func(command *Command) bool {
+		describe(func(command *row) bool {
 			parent, _, _ := strings.Cut(command.Name, "|")
-			return is(name, command.Name) || is(name, parent)
+			return handler.Is(name, command.Name) || handler.Is(name, parent)
 		})
 	}
 	c.Reply.InsertAt(start, func() { c.Reply.Map(count) })

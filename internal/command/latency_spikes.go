@@ -42,7 +42,7 @@ func (in *Instance) NoteLatency(event string, took time.Duration) {
 	}
 }
 
-func (in *Instance) noteCommandLatency(command *Command, took time.Duration) {
+func (in *Instance) noteCommandLatency(command *row, took time.Duration) {
 	if command.Flags&spec.Fast != 0 {
 		in.NoteLatency(fastCommandEvent, took)
 	} else {

@@ -4,28 +4,36 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/sorreldb/sorrel/internal/command/handler"
 	"github.com/sorreldb/sorrel/internal/command/spec"
 	"github.com/sorreldb/sorrel/internal/engine"
 	"github.com/sorreldb/sorrel/internal/mem"
 )
 
+func memoryCommands() []Command {
+	return []Command{
+		{Subcommands: memorySubcommands(), Spec: spec.Spec{Name: "memory", Arity: -2, Group: spec.Server, Since: "4.0.0",
+			Summary: "Look at the use of memory."}},
+	}
+}
+
 func memorySubcommands() []Command {
 	const report = "nondeterministic_output request_policy:all_shards response_policy:special"
 	return []Command{
-		{Run: memoryUsage, Spec: spec.Spec{Name: "memory|usage", Arity: -3, Flags: spec.ReadOnly, Group: spec.Server, Since: "4.0.0",
+		{Run: onServer(memoryUsage), Spec: spec.Spec{Name: "memory|usage", Arity: -3, Flags: spec.ReadOnly, Group: spec.Server, Since: "4.0.0",
 			Keys:    []spec.KeySpec{spec.Key(2, spec.RO)},
 			Syntax:  "key [SAMPLES count:int]",
 			Summary: "Get the bytes that a key and its value take.", Complexity: "O(1)"}},
-		{Run: memoryStats, WholeKeyspace: true, Spec: spec.Spec{Name: "memory|stats", Arity: 2, Group: spec.Server, Since: "4.0.0", Tips: report,
+		{Run: onServer(memoryStats), WholeKeyspace: true, Spec: spec.Spec{Name: "memory|stats", Arity: 2, Group: spec.Server, Since: "4.0.0", Tips: report,
 			Summary: "Report what the memory is used for.", Complexity: "O(N) in the clients and the databases in use"}},
-		{Run: memoryDoctor, Spec: spec.Spec{Name: "memory|doctor", Arity: 2, Group: spec.Server, Since: "4.0.0", Tips: report,
+		{Run: onServer(memoryDoctor), Spec: spec.Spec{Name: "memory|doctor", Arity: 2, Group: spec.Server, Since: "4.0.0", Tips: report,
 			Summary: "Describe any trouble with memory, and what to do about it.", Complexity: "O(N) in the clients"}},
-		{Run: memoryMallocStats, Spec: spec.Spec{Name: "memory|malloc-stats", Arity: 2, Group: spec.Server, Since: "4.0.0", Tips: report,
+		{Run: onServer(memoryMallocStats), Spec: spec.Spec{Name: "memory|malloc-stats", Arity: 2, Group: spec.Server, Since: "4.0.0", Tips: report,
 			Summary: "Report the allocator's figures.", Complexity: "O(1)"}},
-		{Run: memoryPurge, Spec: spec.Spec{Name: "memory|purge", Arity: 2, Group: spec.Server, Since: "4.0.0",
+		{Run: onServer(memoryPurge), Spec: spec.Spec{Name: "memory|purge", Arity: 2, Group: spec.Server, Since: "4.0.0",
 			Tips:    "request_policy:all_shards response_policy:all_succeeded",
 			Summary: "Compact the data, and give free memory back to the system.", Complexity: "O(N) in the data"}},
-		{Run: listSubcommands, Spec: spec.Spec{Name: "memory|help", Arity: 2, Flags: spec.Loading | spec.Stale, Group: spec.Server, Since: "4.0.0",
+		{Run: handler.ListSubcommands, Spec: spec.Spec{Name: "memory|help", Arity: 2, Flags: spec.Loading | spec.Stale, Group: spec.Server, Since: "4.0.0",
 			Summary: "List the subcommands of MEMORY.", Complexity: "O(1)"}},
 	}
 }
@@ -122,13 +130,13 @@ func memoryPurge(c *Call) error {
 // memoryUsage checks SAMPLES but has no use for it, since every type knows its size.
 func memoryUsage(c *Call) error {
 	for i := 3; i < len(c.Args); i += 2 {
-		if !is(c.Args[i], "samples") || i+1 == len(c.Args) {
-			return errSyntax
+		if !handler.Is(c.Args[i], "samples") || i+1 == len(c.Args) {
+			return handler.ErrSyntax
 		}
 		if samples, err := c.Int(i + 1); err != nil {
 			return err
 		} else if samples < 0 {
-			return errSyntax
+			return handler.ErrSyntax
 		}
 	}
 	if e := c.Tx.Peek(&c.Keys[0]); e.Exists() {

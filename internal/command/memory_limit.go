@@ -61,7 +61,7 @@ func (c *Call) admitGrowth(flags spec.Flags, scripts bool) (err error) {
 	if grows || scripts && c.special()&writesPaused == 0 {
 		err = x.makeRoom()
 	}
-	if x.full = errors.Is(err, engine.ErrFull); grows || isRetry(err) {
+	if x.full = errors.Is(err, engine.ErrFull); grows || engine.IsRetry(err) {
 		return err
 	}
 	return nil
@@ -77,7 +77,7 @@ func (c *Call) evictBeforeReply() {
 
 // decline ends a call that was not admitted, and has no transaction.
 func (x *Executor) decline(c *Call, err error) error {
-	if isRetry(err) {
+	if engine.IsRetry(err) {
 		return err
 	}
 	x.refuse(c, c.command, err)

@@ -4,6 +4,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/sorreldb/sorrel/internal/command/handler"
 	"github.com/sorreldb/sorrel/internal/command/spec"
 )
 
@@ -40,7 +41,7 @@ func (m *meter) start(slowMicros int64) {
 
 // tally is the calls of one command in a stretch.
 type tally struct {
-	command *Command
+	command *row
 	calls   int
 	// The first call's client and request.
 	client  *Client
@@ -49,7 +50,7 @@ type tally struct {
 }
 
 // before is called when the next command differs from the last.
-func (x *Executor) before(next *Command) {
+func (x *Executor) before(next *row) {
 	x.burst.Flush()
 	if s := x.meter.stretch; len(s) > 0 && (!s[len(s)-1].command.constant || !next.constant) {
 		x.endStretch()
@@ -78,14 +79,14 @@ func (x *Executor) afterQueued(client *Client, q *queued) {
 }
 
 // countInner counts a command of a script. They share the script's time evenly.
-func (m *meter) countInner(c *Command) {
+func (m *meter) countInner(c *row) {
 	if !countAgain(m.inner, c) {
 		m.inner = append(m.inner, tally{command: c, calls: 1})
 	}
 }
 
 // countAgain adds a call to a command's tally, and reports whether it has one.
-func countAgain(tallies []tally, c *Command) bool {
+func countAgain(tallies []tally, c *row) bool {
 	for i := range tallies {
 		if tallies[i].command == c {
 			tallies[i].calls++
@@ -125,7 +126,7 @@ func (x *Executor) endStretch() {
 		m.instance.noteCommandLatency(m.stretch[0].command, each)
 	}
 	if t := &m.stretch[0]; calls == 1 && m.slowMicros >= 0 && each.Microseconds() >= m.slowMicros {
-		c := Call{Client: t.client, command: t.command, Args: t.args}
+		c := Call{Call: handler.Call{Args: t.args}, Client: t.client, command: t.command}
 		if t.args == nil {
 			x.load(&c, t.request)
 		}
@@ -149,13 +150,13 @@ func (s *commandStats) record(calls int, each time.Duration, tracked bool) {
 	}
 }
 
-func (m *meter) countFailure(c *Command) {
+func (m *meter) countFailure(c *row) {
 	m.mu.Lock()
 	m.stats[c.id].failed++
 	m.mu.Unlock()
 }
 
-func (m *meter) countRejection(c *Command) {
+func (m *meter) countRejection(c *row) {
 	m.mu.Lock()
 	m.stats[c.id].rejected++
 	m.mu.Unlock()

@@ -6,6 +6,8 @@ import (
 	"math"
 	"time"
 
+	"github.com/sorreldb/sorrel/internal/command/handler"
+	"github.com/sorreldb/sorrel/internal/command/keycmd"
 	"github.com/sorreldb/sorrel/internal/command/spec"
 	"github.com/sorreldb/sorrel/internal/engine"
 	"github.com/sorreldb/sorrel/internal/keyspace"
@@ -16,12 +18,12 @@ import (
 const (
 	migrateKeyAt, migrateOptionsAt = 3, 6
 
-	errMigrateKeys replyError = "ERR When using MIGRATE KEYS option, the key argument must be set to the empty string"
+	errMigrateKeys handler.Error = "ERR When using MIGRATE KEYS option, the key argument must be set to the empty string"
 )
 
-func migrateCommand() Command {
+func migrateCommands() []Command {
 	const use = spec.RW | spec.Access | spec.Delete
-	return Command{Run: migrateKeys, Spec: spec.Spec{Name: "migrate", Arity: -6, Flags: spec.Write, Group: spec.Generic, Since: "2.6.0",
+	return []Command{{Run: onServer(migrateKeys), Spec: spec.Spec{Name: "migrate", Arity: -6, Flags: spec.Write, Group: spec.Generic, Since: "2.6.0",
 		ACL: spec.CatDangerous, Tips: "nondeterministic_output",
 		Keys: []spec.KeySpec{
 			spec.Key(migrateKeyAt, use).LocatedBy(locateMigratedKey),
@@ -29,18 +31,18 @@ func migrateCommand() Command {
 		},
 		Syntax: `host port:int key-selector=(key | empty-string="") destination-db:int timeout:int [COPY@3.0] [REPLACE@3.0] ` +
 			`[authentication=(AUTH auth<password>@4.0.7 | AUTH2 auth2=(username password)@6.0)] [KEYS keys<key>:key...@3.0.6]`,
-		Summary: "Move keys to another server.", Complexity: "O(N) in the size of the values; only the keys concerned wait for the target"}}
+		Summary: "Move keys to another server.", Complexity: "O(N) in the size of the values; only the keys concerned wait for the target"}}}
 }
 
 // keysOption returns the position of MIGRATE's KEYS, or 0.
 func keysOption(args [][]byte) int {
 	for i := migrateOptionsAt; i < len(args); i++ {
 		switch {
-		case is(args[i], "keys"):
+		case handler.Is(args[i], "keys"):
 			return i
-		case is(args[i], "auth"):
+		case handler.Is(args[i], "auth"):
 			i++
-		case is(args[i], "auth2"):
+		case handler.Is(args[i], "auth2"):
 			i += 2
 		}
 	}
@@ -63,7 +65,7 @@ func locateMigratedKeys(args [][]byte) (first, last int) {
 
 // isMigrateSecret reports whether args[i] follows AUTH, or is one of the two words after AUTH2.
 func isMigrateSecret(args [][]byte, i int) bool {
-	return i > migrateOptionsAt && (is(args[i-1], "auth") || is(args[i-1], "auth2") || is(args[i-2], "auth2"))
+	return i > migrateOptionsAt && (handler.Is(args[i-1], "auth") || handler.Is(args[i-1], "auth2") || handler.Is(args[i-2], "auth2"))
 }
 
 // migration is what a MIGRATE asks for.
@@ -79,16 +81,16 @@ func parseMigration(c *Call) (m migration, err error) {
 	m.target.Host, m.target.Port = string(c.Args[1]), string(c.Args[2])
 	for rest := c.Args[migrateOptionsAt:]; len(rest) > 0; rest = rest[1:] {
 		switch t := &m.target; {
-		case is(rest[0], "copy"):
+		case handler.Is(rest[0], "copy"):
 			m.keep = true
-		case is(rest[0], "replace"):
+		case handler.Is(rest[0], "replace"):
 			m.replace = true
-		case is(rest[0], "auth") && len(rest) > 1:
+		case handler.Is(rest[0], "auth") && len(rest) > 1:
 			t.Login, t.User, t.Password, rest = 1, "", string(rest[1]), rest[1:]
-		case is(rest[0], "auth2") && len(rest) > 2:
+		case handler.Is(rest[0], "auth2") && len(rest) > 2:
 			t.Login, t.User, t.Password, rest = 2, string(rest[1]), string(rest[2]), rest[2:]
-		case !is(rest[0], "keys"):
-			return m, errSyntax
+		case !handler.Is(rest[0], "keys"):
+			return m, handler.ErrSyntax
 		case len(c.Args[migrateKeyAt]) > 0:
 			return m, errMigrateKeys
 		default:
@@ -113,7 +115,7 @@ func migrateKeys(c *Call) error {
 	}
 	var found []*engine.Key
 	for i := 0; i < len(c.Keys) && !m.noKeys; i++ {
-		if e, err := c.readAny(i); err != nil {
+		if e, err := keycmd.ReadAny(&c.Call, i); err != nil {
 			return err
 		} else if e.Exists() {
 			found = append(found, &c.Keys[i])
@@ -133,7 +135,7 @@ func migrateKeys(c *Call) error {
 		return &engine.Retry{Mode: engine.Long, Remote: true}
 	}
 	if err := m.awaitJournal(c); err != nil {
-		return errorf("IOERR the keys' last changes are not on disk: %s", err.Error())
+		return handler.Errorf("IOERR the keys' last changes are not on disk: %s", err.Error())
 	}
 	if c.Nested() { // it cannot let go of its keys meanwhile
 		defer c.Instance().releaseTarget(c.Client)
@@ -150,9 +152,9 @@ func migrateKeys(c *Call) error {
 
 func migrationError(err error) error {
 	if errors.Is(err, migrate.ErrReading) || errors.Is(err, migrate.ErrWriting) {
-		return errorf("IOERR %s", err.Error())
+		return handler.Errorf("IOERR %s", err.Error())
 	}
-	return errorf("ERR Target instance replied with error: %s", err.Error())
+	return handler.Errorf("ERR Target instance replied with error: %s", err.Error())
 }
 
 // contact is the outcome of opening a link. That comes between two attempts, while the command holds nothing, so a target
@@ -202,7 +204,7 @@ func (m *migration) run(c *Call, link *migrate.Link, keys []*engine.Key) (first 
 			break
 		}
 		if e := c.Tx.Peek(key); err == nil && !m.keep && e.Exists() {
-			if deleteKey(e); removed == nil {
+			if handler.DeleteKey(e); removed == nil {
 				removed = c.Tx.Effect("DEL")
 			}
 			removed.Arg(key.Name)
@@ -221,14 +223,14 @@ func (m *migration) send(c *Call, link *migrate.Link, e *engine.Entry) {
 	} else {
 		link.Start(4)
 	}
-	if c.isRouted() { // a node of Redis's may be importing the slot
+	if c.Routed() { // a node of Redis's may be importing the slot
 		link.Arg([]byte("RESTORE-ASKING"))
 	} else {
 		link.Arg([]byte("RESTORE"))
 	}
 	link.Arg(e.Name())
 	link.Arg(number.AppendInt(nil, ttl))
-	if c.withPayload(e, link.LongArg); m.replace {
+	if keycmd.WithPayload(&c.Call, e, link.LongArg); m.replace {
 		link.Arg([]byte("REPLACE"))
 	}
 }

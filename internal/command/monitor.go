@@ -6,6 +6,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/sorreldb/sorrel/internal/command/handler"
 	"github.com/sorreldb/sorrel/internal/command/spec"
 	"github.com/sorreldb/sorrel/internal/piecewise"
 	"github.com/sorreldb/sorrel/internal/push"
@@ -13,14 +14,14 @@ import (
 )
 
 const (
-	errNestedMonitor replyError = "ERR MONITOR isn't allowed for DENY BLOCKING client"
+	errNestedMonitor handler.Error = "ERR MONITOR isn't allowed for DENY BLOCKING client"
 	// Redis keeps its monitors as replicas.
-	errMonitorOnKeys replyError = "ERR Replica can't interact with the keyspace"
+	errMonitorOnKeys handler.Error = "ERR Replica can't interact with the keyspace"
 )
 
 func monitorCommands() []Command {
 	return []Command{
-		{Run: monitor, Spec: spec.Spec{Name: "monitor", Arity: 1, Flags: spec.Admin | spec.NoScript | spec.Loading | spec.Stale, Group: spec.Server, Since: "1.0.0",
+		{Run: onServer(monitor), Spec: spec.Spec{Name: "monitor", Arity: 1, Flags: spec.Admin | spec.NoScript | spec.Loading | spec.Stale, Group: spec.Server, Since: "1.0.0",
 			Summary: "Receive a line for each command that the server runs.", Complexity: "O(1)"}},
 	}
 }

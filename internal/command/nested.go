@@ -23,17 +23,17 @@ func (c *Call) Nested() bool { return c.depth > 0 }
 // runNested runs another command within the call's transaction, in the client's present database. The caller has
 // checked its arity, and the transaction must hold its keys. If the handler fails, its reply is taken back and its
 // error returned; only a *engine.Retry leaves no trace.
-func (c *Call) runNested(command *Command, args [][]byte, keys []engine.Key, reply *resp.Writer) error {
+func (c *Call) runNested(command *row, args [][]byte, keys []engine.Key, reply *resp.Writer) error {
 	x, tx := c.executor, c.Tx
 	inner := &x.nested[c.depth].Call
 	inner.Args, inner.Keys, inner.Reply, inner.Client, inner.Tx = args, keys, reply, c.Client, tx
-	inner.executor, inner.command, inner.offLoop, inner.depth = x, command, c.offLoop, c.depth+1
+	inner.command, inner.offLoop, inner.depth = command, c.offLoop, c.depth+1
 	tx.Select(c.Client.DB)
 	start := reply.Mark()
-	err := inner.refuseOverflow(command.Run(inner))
+	err := inner.refuseOverflow(command.Run(&inner.Call))
 	if err != nil && !errors.Is(err, ErrHangUp) {
 		reply.Rewind(start)
-		if isRetry(err) {
+		if engine.IsRetry(err) {
 			tx.AbandonCommand()
 			return err
 		}
@@ -48,12 +48,12 @@ func (c *Call) runNested(command *Command, args [][]byte, keys []engine.Key, rep
 }
 
 // runAnywhere is runNested for a call that runs alone, so that the command may be on any keys.
-func (c *Call) runAnywhere(command *Command, args [][]byte, reply *resp.Writer) error {
+func (c *Call) runAnywhere(command *row, args [][]byte, reply *resp.Writer) error {
 	x := c.executor
 	reply.Budget = x
 	if command.Flags&spec.Write != 0 && c.Tx.Journalled() && !c.Tx.Dirty() {
 		// It is too late to wait for the journal, which the outer command has done.
-		if err := c.Tx.AdmitWrite(nil); err != nil && !isRetry(err) {
+		if err := c.Tx.AdmitWrite(nil); err != nil && !engine.IsRetry(err) {
 			x.meter.countRejection(command)
 			return err
 		}
@@ -69,7 +69,7 @@ func (c *Call) runAnywhere(command *Command, args [][]byte, reply *resp.Writer) 
 }
 
 // nestedKeys finds the keys of a command for runNested. They are valid until the next call.
-func (c *Call) nestedKeys(command *Command, args [][]byte) []engine.Key {
+func (c *Call) nestedKeys(command *row, args [][]byte) []engine.Key {
 	x := c.executor
 	n := &x.nested[c.depth]
 	if run := command.keyRun; run != nil && run.Last == 0 && cap(n.keys) > 0 && run.Index < len(args) {

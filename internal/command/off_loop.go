@@ -86,7 +86,7 @@ func (x *Executor) attempt(client *Client, reply *resp.Writer, args [][]byte, ne
 	x.Start()
 	reply.Budget = x
 	defer x.Finish()
-	x.call, reply.RESP3 = Call{Client: client, Reply: reply, executor: x, offLoop: true, remote: need.Remote}, client.RESP3
+	x.call.Client, x.call.Reply, x.call.offLoop, x.call.remote, reply.RESP3 = client, reply, true, need.Remote, client.RESP3
 	x.mode, x.charged, x.replyStart = need.Mode, 0, reply.Mark()
 	if err = x.run(0); client.special&concernsReply != 0 {
 		x.call.settleReply(err)

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/sorreldb/sorrel/internal/command/handler"
 	"github.com/sorreldb/sorrel/internal/command/spec"
 	"github.com/sorreldb/sorrel/internal/number"
 	"github.com/sorreldb/sorrel/internal/persist"
@@ -13,27 +14,27 @@ import (
 )
 
 const (
-	errLoading        replyError = "LOADING Redis is loading the dataset in memory" // clients look for these words
-	errNoShutdown     replyError = "ERR No shutdown in progress."
-	errShutdownFailed replyError = "ERR Errors trying to SHUTDOWN. Check logs."
-	errNotZeroOrOne   replyError = "ERR value is out of range, value must between 0 and 1"
-	errNoJournal      replyError = "ERR WAITAOF cannot be used when numlocal is set but appendonly is disabled."
+	errLoading        handler.Error = "LOADING Redis is loading the dataset in memory" // clients look for these words
+	errNoShutdown     handler.Error = "ERR No shutdown in progress."
+	errShutdownFailed handler.Error = "ERR Errors trying to SHUTDOWN. Check logs."
+	errNotZeroOrOne   handler.Error = "ERR value is out of range, value must between 0 and 1"
+	errNoJournal      handler.Error = "ERR WAITAOF cannot be used when numlocal is set but appendonly is disabled."
 )
 
 func persistenceCommands() []Command {
 	const saves = spec.Admin | spec.NoScript | spec.NoAsyncLoading
 	return []Command{
-		{Run: save, Spec: spec.Spec{Name: "save", Arity: 1, Flags: saves | spec.NoMulti, Group: spec.Server, Since: "1.0.0",
+		{Run: onServer(save), Spec: spec.Spec{Name: "save", Arity: 1, Flags: saves | spec.NoMulti, Group: spec.Server, Since: "1.0.0",
 			Summary: "Take a snapshot, and reply when it is on the disk. Other clients go on.", Complexity: "O(N) in the data"}},
-		{Run: bgsave, Spec: spec.Spec{Name: "bgsave", Arity: -1, Flags: saves, Group: spec.Server, Since: "1.0.0",
+		{Run: onServer(bgsave), Spec: spec.Spec{Name: "bgsave", Arity: -1, Flags: saves, Group: spec.Server, Since: "1.0.0",
 			Syntax:  "[SCHEDULE@3.2.2]",
 			Summary: "Take a snapshot in the background.", Complexity: "O(1)"}},
-		{Run: bgrewriteaof, Spec: spec.Spec{Name: "bgrewriteaof", Arity: 1, Flags: saves, Group: spec.Server, Since: "1.0.0",
+		{Run: onServer(bgrewriteaof), Spec: spec.Spec{Name: "bgrewriteaof", Arity: 1, Flags: saves, Group: spec.Server, Since: "1.0.0",
 			Summary: "Compact the journal, by taking a snapshot in the background.", Complexity: "O(1)"}},
-		{Run: lastsave, Spec: spec.Spec{Name: "lastsave", Arity: 1, Flags: spec.Loading | spec.Stale | spec.Fast, Group: spec.Server, Since: "1.0.0",
+		{Run: onServer(lastsave), Spec: spec.Spec{Name: "lastsave", Arity: 1, Flags: spec.Loading | spec.Stale | spec.Fast, Group: spec.Server, Since: "1.0.0",
 			ACL: spec.CatAdmin | spec.CatDangerous, Tips: "nondeterministic_output",
 			Summary: "Get the Unix time of the last snapshot, or else of the start.", Complexity: "O(1)"}},
-		{Run: waitaof, WholeKeyspace: true, Spec: spec.Spec{Name: "waitaof", Arity: 4, Flags: spec.Blocking, Group: spec.Generic, Since: "7.2.0",
+		{Run: onServer(waitaof), WholeKeyspace: true, Spec: spec.Spec{Name: "waitaof", Arity: 4, Flags: spec.Blocking, Group: spec.Generic, Since: "7.2.0",
 			ACL: spec.CatConnection, Tips: "request_policy:all_shards response_policy:agg_min",
 			Syntax:  "numlocal:int numreplicas:int timeout:int",
 			Summary: "Have the connection's writes synced to the disk, and wait for that.", Complexity: "O(1)"}},
@@ -58,9 +59,9 @@ func (h storeHost) SetLoading(on bool) { h.instance.SetLoading(on) }
 func save(c *Call) error { return c.replyOKAfter(c.Instance().keeper.Save) }
 
 func bgsave(c *Call) (err error) {
-	schedule := len(c.Args) == 2 && is(c.Args[1], "schedule")
+	schedule := len(c.Args) == 2 && handler.Is(c.Args[1], "schedule")
 	if len(c.Args) > 1 && !schedule {
-		return errSyntax
+		return handler.ErrSyntax
 	}
 	store, waits := c.Instance().keeper, false
 	if !c.backFromErrand() {
@@ -106,9 +107,9 @@ func waitaof(c *Call) error {
 	}
 	replicas, ok := number.ParseInt(c.Args[2])
 	if !ok || replicas < 0 {
-		return errNotPositive
+		return handler.ErrNotPositive
 	}
-	timeout, err := c.timeoutMillis(3)
+	timeout, err := c.TimeoutMillis(3)
 	if err != nil {
 		return err
 	}
@@ -138,7 +139,7 @@ func waitaof(c *Call) error {
 // ParseStopOptions reads SHUTDOWN's words, as the shutdown-on settings have them too.
 func ParseStopOptions(words []string) persist.StopOptions {
 	has := func(word string) bool {
-		return slices.ContainsFunc(words, func(w string) bool { return is([]byte(w), word) })
+		return slices.ContainsFunc(words, func(w string) bool { return handler.Is([]byte(w), word) })
 	}
 	return persist.StopOptions{Save: has("save"), NoSave: has("nosave"), Force: has("force")}
 }
@@ -181,18 +182,18 @@ func shutdown(c *Call) error {
 	var abort, now bool
 	for _, arg := range c.Args[1:] {
 		switch {
-		case is(arg, "abort"):
+		case handler.Is(arg, "abort"):
 			abort = true
-		case is(arg, "now"):
+		case handler.Is(arg, "now"):
 			now = true
-		case !is(arg, "save") && !is(arg, "nosave") && !is(arg, "force"):
-			return errSyntax
+		case !handler.Is(arg, "save") && !handler.Is(arg, "nosave") && !handler.Is(arg, "force"):
+			return handler.ErrSyntax
 		}
 	}
 	options, in := ParseStopOptions(argStrings(c.Args[1:])), c.Instance()
 	switch busy := in.busyScript.Load(); {
 	case options.Save && options.NoSave, abort && (now || options != persist.StopOptions{}):
-		return errSyntax
+		return handler.ErrSyntax
 	case abort && in.replication.AbortDrain():
 		c.Reply.OK()
 		return nil

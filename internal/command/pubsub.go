@@ -1,6 +1,7 @@
 package command
 
 import (
+	"github.com/sorreldb/sorrel/internal/command/handler"
 	"github.com/sorreldb/sorrel/internal/command/spec"
 	"github.com/sorreldb/sorrel/internal/engine"
 	"github.com/sorreldb/sorrel/internal/glob"
@@ -10,30 +11,30 @@ import (
 func publishCommands() []Command {
 	const flags = spec.PubSubCommand | spec.Loading | spec.Stale
 	return []Command{
-		{Run: channels.publish, Spec: spec.Spec{Name: "publish", Arity: 3, Flags: flags | spec.Fast | spec.MayReplicate, Group: spec.PubSub, Since: "2.0.0",
+		{Run: onServer(channels.publish), Spec: spec.Spec{Name: "publish", Arity: 3, Flags: flags | spec.Fast | spec.MayReplicate, Group: spec.PubSub, Since: "2.0.0",
 			Syntax:  "channel message",
 			Summary: "Send a message to a channel, and count its receivers.", Complexity: "O(N) in the receivers and the patterns"}},
-		{Run: shardChannels.publish, Spec: spec.Spec{Name: "spublish", Arity: 3, Flags: flags | spec.Fast | spec.MayReplicate, Group: spec.PubSub, Since: "7.0.0",
+		{Run: onServer(shardChannels.publish), Spec: spec.Spec{Name: "spublish", Arity: 3, Flags: flags | spec.Fast | spec.MayReplicate, Group: spec.PubSub, Since: "7.0.0",
 			Keys:    []spec.KeySpec{spec.Key(1, spec.NotKey)},
 			Syntax:  "shardchannel message",
 			Summary: "Send a message to a shard channel, and count its receivers.", Complexity: "O(N) in the receivers"}},
 		{Spec: spec.Spec{Name: "pubsub", Arity: -2, Group: spec.PubSub, Since: "2.8.0",
 			Summary: "Inspect the subscriptions."}, Subcommands: []Command{
-			{Run: channels.list, Spec: spec.Spec{Name: "pubsub|channels", Arity: -2, Flags: flags, Group: spec.PubSub, Since: "2.8.0",
+			{Run: onServer(channels.list), Spec: spec.Spec{Name: "pubsub|channels", Arity: -2, Flags: flags, Group: spec.PubSub, Since: "2.8.0",
 				Syntax:  "[pattern:pattern]",
 				Summary: "List the channels that have subscribers.", Complexity: "O(N) in the channels"}},
-			{Run: shardChannels.list, Spec: spec.Spec{Name: "pubsub|shardchannels", Arity: -2, Flags: flags, Group: spec.PubSub, Since: "7.0.0",
+			{Run: onServer(shardChannels.list), Spec: spec.Spec{Name: "pubsub|shardchannels", Arity: -2, Flags: flags, Group: spec.PubSub, Since: "7.0.0",
 				Syntax:  "[pattern:pattern]",
 				Summary: "List the shard channels that have subscribers.", Complexity: "O(N) in the shard channels"}},
-			{Run: channels.countSubscribers, Spec: spec.Spec{Name: "pubsub|numsub", Arity: -2, Flags: flags, Group: spec.PubSub, Since: "2.8.0",
+			{Run: onServer(channels.countSubscribers), Spec: spec.Spec{Name: "pubsub|numsub", Arity: -2, Flags: flags, Group: spec.PubSub, Since: "2.8.0",
 				Syntax:  "[channel...]",
 				Summary: "Count the subscribers of channels, without those of patterns.", Complexity: "O(N) in the channels named"}},
-			{Run: shardChannels.countSubscribers, Spec: spec.Spec{Name: "pubsub|shardnumsub", Arity: -2, Flags: flags, Group: spec.PubSub, Since: "7.0.0",
+			{Run: onServer(shardChannels.countSubscribers), Spec: spec.Spec{Name: "pubsub|shardnumsub", Arity: -2, Flags: flags, Group: spec.PubSub, Since: "7.0.0",
 				Syntax:  "[shardchannel...]",
 				Summary: "Count the subscribers of shard channels.", Complexity: "O(N) in the shard channels named"}},
-			{Run: countPatterns, Spec: spec.Spec{Name: "pubsub|numpat", Arity: 2, Flags: flags, Group: spec.PubSub, Since: "2.8.0",
+			{Run: onServer(countPatterns), Spec: spec.Spec{Name: "pubsub|numpat", Arity: 2, Flags: flags, Group: spec.PubSub, Since: "2.8.0",
 				Summary: "Count the different patterns that have subscribers.", Complexity: "O(1)"}},
-			{Run: listSubcommands, Spec: spec.Spec{Name: "pubsub|help", Arity: 2, Flags: spec.Loading | spec.Stale, Group: spec.PubSub, Since: "6.2.0",
+			{Run: handler.ListSubcommands, Spec: spec.Spec{Name: "pubsub|help", Arity: 2, Flags: spec.Loading | spec.Stale, Group: spec.PubSub, Since: "6.2.0",
 				Summary: "List the subcommands of PUBSUB.", Complexity: "O(1)"}},
 		}},
 	}
@@ -105,7 +106,7 @@ func (t topics) deliver(c *Call) error {
 
 func (t topics) list(c *Call) error {
 	if len(c.Args) > 3 {
-		return c.errSubcommandUse()
+		return c.ErrSubcommandUse()
 	}
 	start, count, work := c.Reply.Mark(), 0, 0
 	for name := range c.Instance().broker.Names(pubsub.Kind(t)) {

@@ -1,11 +1,12 @@
 package command
 
 import (
+	"github.com/sorreldb/sorrel/internal/command/handler"
 	"github.com/sorreldb/sorrel/internal/command/spec"
 	"github.com/sorreldb/sorrel/internal/pubsub"
 )
 
-const errNestedShardSubscription replyError = "ERR SSUBSCRIBE isn't allowed for a DENY BLOCKING client"
+const errNestedShardSubscription handler.Error = "ERR SSUBSCRIBE isn't allowed for a DENY BLOCKING client"
 
 // maxSubscriptionsOnLoop is how many subscriptions a loop may make or end in one command.
 const maxSubscriptionsOnLoop = 256
@@ -14,23 +15,23 @@ func subscribeCommands() []Command {
 	const flags = spec.PubSubCommand | spec.NoScript | spec.Loading | spec.Stale
 	shardKeys := []spec.KeySpec{spec.KeysFrom(1, -1, 1, spec.NotKey)}
 	return []Command{
-		{Run: channels.subscribe, Spec: spec.Spec{Name: "subscribe", Arity: -2, Flags: flags | spec.DenyOOM, Group: spec.PubSub, Since: "2.0.0",
+		{Run: onServer(channels.subscribe), Spec: spec.Spec{Name: "subscribe", Arity: -2, Flags: flags | spec.DenyOOM, Group: spec.PubSub, Since: "2.0.0",
 			Syntax:  "channel...",
 			Summary: "Receive the messages of channels.", Complexity: "O(N) in the channels named"}},
-		{Run: patterns.subscribe, Spec: spec.Spec{Name: "psubscribe", Arity: -2, Flags: flags | spec.DenyOOM, Group: spec.PubSub, Since: "2.0.0",
+		{Run: onServer(patterns.subscribe), Spec: spec.Spec{Name: "psubscribe", Arity: -2, Flags: flags | spec.DenyOOM, Group: spec.PubSub, Since: "2.0.0",
 			Syntax:  "pattern:pattern...",
 			Summary: "Receive the messages of all channels that match patterns.", Complexity: "O(N) in the patterns named"}},
-		{Run: shardChannels.subscribe, Spec: spec.Spec{Name: "ssubscribe", Arity: -2, Flags: flags | spec.DenyOOM, Group: spec.PubSub, Since: "7.0.0",
+		{Run: onServer(shardChannels.subscribe), Spec: spec.Spec{Name: "ssubscribe", Arity: -2, Flags: flags | spec.DenyOOM, Group: spec.PubSub, Since: "7.0.0",
 			Keys:    shardKeys,
 			Syntax:  "shardchannel...",
 			Summary: "Receive the messages of shard channels.", Complexity: "O(N) in the shard channels named"}},
-		{Run: channels.unsubscribe, Spec: spec.Spec{Name: "unsubscribe", Arity: -1, Flags: flags, Group: spec.PubSub, Since: "2.0.0",
+		{Run: onServer(channels.unsubscribe), Spec: spec.Spec{Name: "unsubscribe", Arity: -1, Flags: flags, Group: spec.PubSub, Since: "2.0.0",
 			Syntax:  "[channel...]",
 			Summary: "Leave some channels, or all.", Complexity: "O(N) in the channels left"}},
-		{Run: patterns.unsubscribe, Spec: spec.Spec{Name: "punsubscribe", Arity: -1, Flags: flags, Group: spec.PubSub, Since: "2.0.0",
+		{Run: onServer(patterns.unsubscribe), Spec: spec.Spec{Name: "punsubscribe", Arity: -1, Flags: flags, Group: spec.PubSub, Since: "2.0.0",
 			Syntax:  "[pattern:pattern...]",
 			Summary: "Leave some patterns, or all.", Complexity: "O(N) in the patterns left"}},
-		{Run: shardChannels.unsubscribe, Spec: spec.Spec{Name: "sunsubscribe", Arity: -1, Flags: flags, Group: spec.PubSub, Since: "7.0.0",
+		{Run: onServer(shardChannels.unsubscribe), Spec: spec.Spec{Name: "sunsubscribe", Arity: -1, Flags: flags, Group: spec.PubSub, Since: "7.0.0",
 			Keys:    shardKeys,
 			Syntax:  "[shardchannel...]",
 			Summary: "Leave some shard channels, or all.", Complexity: "O(N) in the shard channels left"}},
@@ -38,7 +39,7 @@ func subscribeCommands() []Command {
 }
 
 // changesSubscriptions reports whether a command is one of this file's. They answer with pushes.
-func (c *Command) changesSubscriptions() bool {
+func (c *row) changesSubscriptions() bool {
 	return c.Group == spec.PubSub && c.Flags&spec.NoScript != 0
 }
 
@@ -68,7 +69,7 @@ func (t topics) subscribe(c *Call) error {
 		c.Client.subscriber.Subscribe(pubsub.Kind(t), name)
 		t.confirm(c, &name)
 	}
-	if t == shardChannels && c.isRouted() { // the slot may have gone since the command was routed
+	if t == shardChannels && c.Routed() { // the slot may have gone since the command was routed
 		c.Client.leaveUnservedChannels(names)
 	}
 	// A change of rights since the command was screened may have missed these subscriptions.

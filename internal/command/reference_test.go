@@ -35,7 +35,7 @@ func TestReferenceIsCurrent(t *testing.T) {
 
 func reference(t *testing.T) string {
 	commands := newTable().all
-	slices.SortFunc(commands, func(a, b *Command) int { return strings.Compare(a.Name, b.Name) })
+	slices.SortFunc(commands, func(a, b *row) int { return strings.Compare(a.Name, b.Name) })
 	rows := map[string]string{}
 	for _, c := range commands {
 		if c.Run != nil {
@@ -50,7 +50,7 @@ func reference(t *testing.T) string {
 	return page.String()
 }
 
-func referenceRow(t *testing.T, c *Command) string {
+func referenceRow(t *testing.T, c *row) string {
 	usage, err := c.Usage()
 	if err != nil || c.Summary == "" || c.Complexity == "" {
 		t.Errorf("%s needs a valid Syntax (%v), a Summary and a Complexity", c.Name, err)

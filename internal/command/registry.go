@@ -7,12 +7,13 @@ import (
 	"sync"
 
 	"github.com/sorreldb/sorrel/internal/acl"
+	"github.com/sorreldb/sorrel/internal/command/handler"
 )
 
 const (
-	errMaxClients replyError = "ERR max number of clients reached"
+	errMaxClients handler.Error = "ERR max number of clients reached"
 	// Clients and operators search for this text, so it is Redis's own.
-	errProtectedMode replyError = "DENIED Redis is running in protected mode because protected mode is enabled and no " +
+	errProtectedMode handler.Error = "DENIED Redis is running in protected mode because protected mode is enabled and no " +
 		"password is set for the default user. In this mode connections are only accepted from the loopback " +
 		"interface. If you want to connect from external computers to Redis you may adopt one of the following " +
 		"solutions: 1) Just disable protected mode sending the command 'CONFIG SET protected-mode no' from the " +

@@ -3,6 +3,7 @@ package command
 import (
 	"fmt"
 
+	"github.com/sorreldb/sorrel/internal/command/handler"
 	"github.com/sorreldb/sorrel/internal/engine"
 	"github.com/sorreldb/sorrel/internal/persist"
 	"github.com/sorreldb/sorrel/internal/resp"
@@ -29,7 +30,9 @@ type Replayer struct {
 func (in *Instance) NewReplayer() *Replayer {
 	client := in.newClient(0, Peer{FD: -1})
 	client.stopListening()
-	return &Replayer{instance: in, call: Call{Client: client, offLoop: true}}
+	r := &Replayer{instance: in, call: Call{Client: client, offLoop: true}}
+	r.call.init(in, nil)
+	return r
 }
 
 // Expect says which frames come next, so that their keys can be prefetched. A first argument is nearly always one.
@@ -100,7 +103,7 @@ func (r *Replayer) apply(db int, args [][]byte) error {
 	case command == nil:
 		return in.declared.errUnknown(args)
 	case !command.AcceptsCount(len(args)):
-		return errArity(command.Name)
+		return handler.ErrArity(command.Name)
 	case command.Unqueued:
 		return errNotInTransaction
 	case db >= in.engine.Databases():

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/sorreldb/sorrel/internal/command/handler"
 	"github.com/sorreldb/sorrel/internal/command/spec"
 	"github.com/sorreldb/sorrel/internal/number"
 	"github.com/sorreldb/sorrel/internal/replica"
@@ -12,10 +13,10 @@ import (
 )
 
 const (
-	errInGroup          replyError = "ERR This server is a member of a group, which replicates by itself."
-	errWaitOnReplica    replyError = "ERR WAIT cannot be used with replica instances. Please also note that since Redis 4.0 if a replica is configured to be writable (which is not the default) writes to replicas are just local and are not propagated."
-	errWaitAOFOnReplica replyError = "ERR WAITAOF cannot be used with replica instances. Please also note that writes to replicas are just local and are not propagated."
-	errNowReplica       replyError = "UNBLOCKED force unblock from blocking operation, instance state changed (master -> replica?)"
+	errInGroup          handler.Error = "ERR This server is a member of a group, which replicates by itself."
+	errWaitOnReplica    handler.Error = "ERR WAIT cannot be used with replica instances. Please also note that since Redis 4.0 if a replica is configured to be writable (which is not the default) writes to replicas are just local and are not propagated."
+	errWaitAOFOnReplica handler.Error = "ERR WAITAOF cannot be used with replica instances. Please also note that writes to replicas are just local and are not propagated."
+	errNowReplica       handler.Error = "UNBLOCKED force unblock from blocking operation, instance state changed (master -> replica?)"
 )
 
 func replicationCommands() []Command {
@@ -25,26 +26,26 @@ func replicationCommands() []Command {
 		primary = "args=(host-port=(host port:int) | no-one=(NO ONE))"
 	)
 	return []Command{
-		{Run: replicaOf, WholeKeyspace: true, Spec: spec.Spec{Name: "replicaof", Arity: 3, Flags: admin | spec.Stale | spec.NoAsyncLoading, Group: spec.Server, Since: "5.0.0",
+		{Run: onServer(replicaOf), WholeKeyspace: true, Spec: spec.Spec{Name: "replicaof", Arity: 3, Flags: admin | spec.Stale | spec.NoAsyncLoading, Group: spec.Server, Since: "5.0.0",
 			Syntax:  primary,
 			Summary: "Keep a copy of another server's data in place of this one's, or stop doing so.", Complexity: "O(1)"}},
-		{Run: replicaOf, WholeKeyspace: true, Spec: spec.Spec{Name: "slaveof", Arity: 3, Flags: admin | spec.Stale | spec.NoAsyncLoading, Group: spec.Server, Since: "1.0.0",
+		{Run: onServer(replicaOf), WholeKeyspace: true, Spec: spec.Spec{Name: "slaveof", Arity: 3, Flags: admin | spec.Stale | spec.NoAsyncLoading, Group: spec.Server, Since: "1.0.0",
 			DeprecatedSince: "5.0.0", ReplacedBy: "REPLICAOF",
 			Syntax:  primary,
 			Summary: "Keep a copy of another server's data in place of this one's, or stop doing so.", Complexity: "O(1)"}},
-		{Run: failover, WholeKeyspace: true, Spec: spec.Spec{Name: "failover", Arity: -1, Flags: admin | spec.Stale, Group: spec.Server, Since: "6.2.0",
+		{Run: onServer(failover), WholeKeyspace: true, Spec: spec.Spec{Name: "failover", Arity: -1, Flags: admin | spec.Stale, Group: spec.Server, Since: "6.2.0",
 			Syntax:  "[TO target=(host port:int [FORCE])] [ABORT] [TIMEOUT milliseconds:int]",
 			Summary: "Exchange roles with a replica, once it has every write.", Complexity: "O(1)"}},
-		{Run: waitForReplicas, WholeKeyspace: true, Spec: spec.Spec{Name: "wait", Arity: 3, Flags: spec.Blocking, Group: spec.Generic, Since: "3.0.0",
+		{Run: onServer(waitForReplicas), WholeKeyspace: true, Spec: spec.Spec{Name: "wait", Arity: 3, Flags: spec.Blocking, Group: spec.Generic, Since: "3.0.0",
 			ACL: spec.CatConnection, Tips: "request_policy:all_shards response_policy:agg_min",
 			Syntax:  "numreplicas:int timeout:int",
 			Summary: "Wait until some replicas have the connection's writes.", Complexity: "O(1)"}},
-		{Run: synchronise, Spec: spec.Spec{Name: "sync", Arity: 1, Flags: syncs, Group: spec.Server, Since: "1.0.0",
+		{Run: onServer(synchronise), Spec: spec.Spec{Name: "sync", Arity: 1, Flags: syncs, Group: spec.Server, Since: "1.0.0",
 			Summary: "Get a snapshot, and then every write.", Complexity: "O(N) in the data"}},
-		{Run: synchronise, Spec: spec.Spec{Name: "psync", Arity: -3, Flags: syncs, Group: spec.Server, Since: "2.8.0",
+		{Run: onServer(synchronise), Spec: spec.Spec{Name: "psync", Arity: -3, Flags: syncs, Group: spec.Server, Since: "2.8.0",
 			Syntax:  "replicationid offset:int",
 			Summary: "Get every write from an offset, or else a snapshot first.", Complexity: "O(N) in what is sent"}},
-		{Run: replconf, Spec: spec.Spec{Name: "replconf", Arity: -1, Flags: admin | spec.Loading | spec.Stale | spec.AllowBusy, Group: spec.Server, Since: "3.0.0",
+		{Run: onServer(replconf), Spec: spec.Spec{Name: "replconf", Arity: -1, Flags: admin | spec.Loading | spec.Stale | spec.AllowBusy, Group: spec.Server, Since: "3.0.0",
 			System:  true,
 			Summary: "Describe a replica to its primary.", Complexity: "O(1)"}},
 	}
@@ -64,24 +65,24 @@ func (c *Call) changeRole() (*replica.Node, error) {
 }
 
 func replicaOf(c *Call) error {
-	if c.isRouted() {
-		return replyError("ERR REPLICAOF not allowed in cluster mode.")
+	if c.Routed() {
+		return handler.Error("ERR REPLICAOF not allowed in cluster mode.")
 	}
 	node, err := c.changeRole()
 	if err != nil {
 		return err
 	}
 	if c.Client.feed.Load() != nil {
-		return replyError("ERR Command is not valid when client is a replica.")
+		return handler.Error("ERR Command is not valid when client is a replica.")
 	}
 	already := false
 	switch port, ok := number.ParseInt(c.Args[2]); {
-	case is(c.Args[1], "no") && is(c.Args[2], "one"):
+	case handler.Is(c.Args[1], "no") && handler.Is(c.Args[2], "one"):
 		err = node.Lead(c.Tx)
 	case !ok || port < 0 || port > math.MaxUint16:
-		return replyError("ERR Invalid master port")
+		return handler.Error("ERR Invalid master port")
 	case !isAddress(c.Args[1]):
-		return replyError("ERR Invalid master host")
+		return handler.Error("ERR Invalid master host")
 	default:
 		already, err = node.Follow(c.Tx, replica.Address{Host: string(c.Args[1]), Port: int(port)})
 		// The writes of the transaction that this is part of reach no stream now.
@@ -101,15 +102,15 @@ func replicaOf(c *Call) error {
 }
 
 func failover(c *Call) error {
-	if c.isRouted() {
-		return replyError("ERR FAILOVER not allowed in cluster mode. Use 'sorrel group handover' instead.")
+	if c.Routed() {
+		return handler.Error("ERR FAILOVER not allowed in cluster mode. Use 'sorrel group handover' instead.")
 	}
 	node, err := c.changeRole()
 	if err != nil {
 		return err
 	}
 	var o replica.FailoverOptions
-	if len(c.Args) == 2 && is(c.Args[1], "abort") {
+	if len(c.Args) == 2 && handler.Is(c.Args[1], "abort") {
 		err = node.AbortFailover(c.Tx)
 	} else if o, err = parseFailover(c); err == nil {
 		err = node.Failover(o)
@@ -123,24 +124,24 @@ func failover(c *Call) error {
 func parseFailover(c *Call) (o replica.FailoverOptions, _ error) {
 	for i := 1; i < len(c.Args); i++ {
 		switch option, left := c.Args[i], len(c.Args)-1-i; {
-		case is(option, "timeout") && left >= 1 && o.Timeout == 0:
+		case handler.Is(option, "timeout") && left >= 1 && o.Timeout == 0:
 			millis, err := c.Int(i + 1)
 			if err != nil {
 				return o, err
 			} else if millis <= 0 {
-				return o, replyError("ERR FAILOVER timeout must be greater than 0")
+				return o, handler.Error("ERR FAILOVER timeout must be greater than 0")
 			}
-			o.Timeout, i = millisToWait(millis), i+1
-		case is(option, "to") && left >= 2 && o.To == nil:
+			o.Timeout, i = handler.MillisToWait(millis), i+1
+		case handler.Is(option, "to") && left >= 2 && o.To == nil:
 			port, err := c.Int(i + 2)
 			if err != nil {
 				return o, err
 			}
 			o.To, i = &replica.Address{Host: string(c.Args[i+1]), Port: int(port)}, i+2
-		case is(option, "force") && !o.Force:
+		case handler.Is(option, "force") && !o.Force:
 			o.Force = true
 		default:
-			return o, errSyntax
+			return o, handler.ErrSyntax
 		}
 	}
 	return o, nil
@@ -160,7 +161,7 @@ func waitForReplicas(c *Call) error {
 	if err != nil {
 		return err
 	}
-	timeout, err := c.timeoutMillis(2)
+	timeout, err := c.TimeoutMillis(2)
 	if err != nil {
 		return err
 	}

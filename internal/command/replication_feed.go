@@ -4,6 +4,7 @@ import (
 	"net"
 	"strings"
 
+	"github.com/sorreldb/sorrel/internal/command/handler"
 	"github.com/sorreldb/sorrel/internal/number"
 	"github.com/sorreldb/sorrel/internal/replica"
 )
@@ -36,7 +37,7 @@ func synchronise(c *Call) (err error) {
 	case c.Instance().inGroup():
 		return errInGroup
 	case client.inProcess:
-		return replyError("ERR A replica needs a connection of its own.")
+		return handler.Error("ERR A replica needs a connection of its own.")
 	}
 	request := replica.Request{Resumable: len(c.Args) > 1}
 	if request.Resumable {
@@ -45,7 +46,7 @@ func synchronise(c *Call) (err error) {
 		}
 		request.ID = string(c.Args[1])
 	}
-	if len(c.Args) > 3 && is(c.Args[3], "failover") {
+	if len(c.Args) > 3 && handler.Is(c.Args[3], "failover") {
 		if err := c.errand(func() error { return node.TakeOver(request.ID) }); err != nil {
 			return err
 		}
@@ -65,14 +66,14 @@ func synchronise(c *Call) (err error) {
 
 func replconf(c *Call) error {
 	if len(c.Args)%2 == 0 {
-		return errSyntax
+		return handler.ErrSyntax
 	}
 	for i := 1; i < len(c.Args); i += 2 {
 		// Neither of these has a reply.
-		if is(c.Args[i], "ack") {
+		if handler.Is(c.Args[i], "ack") {
 			acknowledge(c, c.Args[i+1:])
 			return nil
-		} else if is(c.Args[i], "getack") {
+		} else if handler.Is(c.Args[i], "getack") {
 			return nil
 		}
 		if err := announce(c, c.Client.asReplica(), i); err != nil {
@@ -86,7 +87,7 @@ func replconf(c *Call) error {
 func acknowledge(c *Call, args [][]byte) {
 	applied, ok := number.ParseInt(args[0])
 	synced := int64(-1)
-	if ok && len(args) > 2 && is(args[1], "fack") {
+	if ok && len(args) > 2 && handler.Is(args[1], "fack") {
 		synced, ok = number.ParseInt(args[2])
 	}
 	if feed := c.Client.Feed(); ok && feed != nil {
@@ -97,40 +98,40 @@ func acknowledge(c *Call, args [][]byte) {
 // announce takes the option at Args[i].
 func announce(c *Call, peer *replica.Peer, i int) error {
 	switch option, arg := c.Args[i], c.Args[i+1]; {
-	case is(option, "listening-port"):
+	case handler.Is(option, "listening-port"):
 		port, err := c.Int(i + 1)
 		if err != nil {
 			return err
 		}
 		peer.Port = int(port)
-	case is(option, "ip-address") && len(arg) > maxAnnouncedHostBytes:
-		return errorf("ERR REPLCONF ip-address provided by replica instance is too long: %d bytes", len(arg))
-	case is(option, "ip-address") && !isAddress(arg):
-		return replyError("ERR REPLCONF ip-address provided by replica instance is not an address")
-	case is(option, "ip-address"):
+	case handler.Is(option, "ip-address") && len(arg) > maxAnnouncedHostBytes:
+		return handler.Errorf("ERR REPLCONF ip-address provided by replica instance is too long: %d bytes", len(arg))
+	case handler.Is(option, "ip-address") && !isAddress(arg):
+		return handler.Error("ERR REPLCONF ip-address provided by replica instance is not an address")
+	case handler.Is(option, "ip-address"):
 		peer.Host = string(arg)
-	case is(option, "capa"):
-		peer.KnowsForks = peer.KnowsForks || is(arg, "psync2")
-	case is(option, "rdb-only"), is(option, "rdb-no-compress"), is(option, "rdb-no-checksum"):
+	case handler.Is(option, "capa"):
+		peer.KnowsForks = peer.KnowsForks || handler.Is(arg, "psync2")
+	case handler.Is(option, "rdb-only"), handler.Is(option, "rdb-no-compress"), handler.Is(option, "rdb-no-checksum"):
 		on, err := c.Int(i + 1)
 		if err != nil {
 			return err
 		} else if on != 0 && on != 1 {
 			return errNotZeroOrOne
 		}
-		if is(option, "rdb-only") { // the others are hints
+		if handler.Is(option, "rdb-only") { // the others are hints
 			peer.CopyOnly = on == 1
 		}
-	case is(option, "rdb-filter-only"):
+	case handler.Is(option, "rdb-filter-only"):
 		functions := false
 		for word := range strings.FieldsSeq(string(arg)) {
-			if functions = is([]byte(word), "functions"); !functions {
-				return errorf("ERR Unsupported rdb-filter-only option: %s", excerpt([]byte(word), len(word)))
+			if functions = handler.Is([]byte(word), "functions"); !functions {
+				return handler.Errorf("ERR Unsupported rdb-filter-only option: %s", handler.Excerpt([]byte(word), len(word)))
 			}
 		}
 		peer.CopyOnly, peer.NoKeys, peer.NoFunctions = true, true, !functions
 	default:
-		return errorf("ERR Unrecognized REPLCONF option: %s", excerpt(option, len(option)))
+		return handler.Errorf("ERR Unrecognized REPLCONF option: %s", handler.UntilZero(option))
 	}
 	return nil
 }

@@ -1,6 +1,7 @@
 package command
 
 import (
+	"github.com/sorreldb/sorrel/internal/command/handler"
 	"github.com/sorreldb/sorrel/internal/command/spec"
 	"github.com/sorreldb/sorrel/internal/engine"
 	"github.com/sorreldb/sorrel/internal/resp"
@@ -8,9 +9,9 @@ import (
 )
 
 const (
-	errReadOnly    replyError = "READONLY You can't write against a read only replica."
-	errFewReplicas replyError = "NOREPLICAS Not enough good replicas to write."
-	errStale       replyError = "MASTERDOWN Link with MASTER is down and replica-serve-stale-data is set to 'no'."
+	errReadOnly    handler.Error = "READONLY You can't write against a read only replica."
+	errFewReplicas handler.Error = "NOREPLICAS Not enough good replicas to write."
+	errStale       handler.Error = "MASTERDOWN Link with MASTER is down and replica-serve-stale-data is set to 'no'."
 )
 
 // concernsRole is the states for Call.roleRefusal.
@@ -115,11 +116,11 @@ func (c *Call) scriptRoleRefusal(flags script.Flags) error {
 }
 
 // scriptedRoleRefusal is roleRefusal for one of a script's commands.
-func (c *Call) scriptedRoleRefusal(command *Command) error {
+func (c *Call) scriptedRoleRefusal(command *row) error {
 	switch state := c.special(); {
 	case state&concernsRole == 0 || c.Tx.Replaying():
 	case state&stale != 0 && command.Flags&spec.Stale == 0:
-		return replyError("ERR Can not execute the command on a stale replica")
+		return handler.Error("ERR Can not execute the command on a stale replica")
 	case command.Flags&spec.Write != 0 && !c.Tx.Dirty():
 		err := writeRefusal(state)
 		c.Tx.KeepExpired = c.Tx.KeepExpired && err != nil

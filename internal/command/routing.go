@@ -3,7 +3,6 @@ package command
 import (
 	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/sorreldb/sorrel/internal/command/spec"
 	"github.com/sorreldb/sorrel/internal/engine"
@@ -43,7 +42,7 @@ func (r *reach) add(n slot.Slot) {
 	r.several = r.several || n != r.slot
 }
 
-func (r *reach) include(command *Command, args [][]byte, keys []engine.Key) {
+func (r *reach) include(command *row, args [][]byte, keys []engine.Key) {
 	for i := range keys {
 		r.add(keys[i].Slot())
 		r.beyondChannels = true
@@ -58,8 +57,8 @@ func (r *reach) include(command *Command, args [][]byte, keys []engine.Key) {
 	}
 }
 
-// isRouted reports whether a cluster's rules apply to the call. A replay is taken at its word.
-func (c *Call) isRouted() bool {
+// Routed reports whether a cluster's rules apply to the call. A replay is taken at its word.
+func (c *Call) Routed() bool {
 	return c.executor.routes && (c.Tx == nil || !c.Nested() || !c.Tx.Replaying())
 }
 
@@ -180,19 +179,4 @@ func bestNode(group *slot.Group) *slot.Node {
 		}
 	}
 	return &group.Nodes[0]
-}
-
-// routePattern refuses a pattern of SORT that could lead out of the slot.
-func (c *Call) routePattern(option string, pattern []byte) error {
-	if c.executor == nil || !c.isRouted() { // without one, the call is only being checked against an ACL
-		return nil
-	}
-	if n, ok := slot.OfPattern(pattern); ok && n == c.Keys[0].Slot() {
-		return nil
-	}
-	return errorf("ERR %s option of SORT denied in Cluster mode when keys formed by the pattern may be in different slots.", option)
-}
-
-func (c *Call) errNotInCluster() error {
-	return errorf("ERR %s is not allowed in cluster mode", strings.ToUpper(c.Name()))
 }

@@ -3,6 +3,7 @@ package command
 import (
 	"errors"
 
+	"github.com/sorreldb/sorrel/internal/command/handler"
 	"github.com/sorreldb/sorrel/internal/command/spec"
 	"github.com/sorreldb/sorrel/internal/engine"
 	"github.com/sorreldb/sorrel/internal/script"
@@ -10,12 +11,12 @@ import (
 )
 
 const (
-	errScriptNoCluster replyError = "ERR Can not run script on cluster, 'no-cluster' flag is set."
-	errScriptNonLocal  replyError = "ERR Script attempted to access a non local key in a cluster node"
-	errScriptHeld      replyError = "ERR Script attempted to access a slot that is being handed to another group"
-	errScriptCrossSlot replyError = "ERR Script attempted to access keys that do not hash to the same slot"
-	errScriptWhileDown replyError = "ERR Script attempted to access a key while the cluster is down"
-	errScriptOnlyReads replyError = "ERR Script attempted to execute a write command while the cluster is down and readonly"
+	errScriptNoCluster handler.Error = "ERR Can not run script on cluster, 'no-cluster' flag is set."
+	errScriptNonLocal  handler.Error = "ERR Script attempted to access a non local key in a cluster node"
+	errScriptHeld      handler.Error = "ERR Script attempted to access a slot that is being handed to another group"
+	errScriptCrossSlot handler.Error = "ERR Script attempted to access keys that do not hash to the same slot"
+	errScriptWhileDown handler.Error = "ERR Script attempted to access a key while the cluster is down"
+	errScriptOnlyReads handler.Error = "ERR Script attempted to execute a write command while the cluster is down and readonly"
 )
 
 // routeProgram routes a script again, now that it is known whether it declares that it writes.
@@ -32,7 +33,7 @@ func (c *Call) routeProgram(flags script.Flags) error {
 }
 
 // route refuses one of a script's commands. It is too late to redirect the client, or to wait.
-func (h *scriptHost) route(command *Command, args [][]byte) error {
+func (h *scriptHost) route(command *row, args [][]byte) error {
 	c, x := h.call, h.call.executor
 	var r reach
 	if run := command.keyRun; run != nil && run.Last == 0 && run.Index < len(args) {
@@ -52,7 +53,7 @@ func (h *scriptHost) route(command *Command, args [][]byte) error {
 	switch err := c.redirect(r, command.Flags, x.slots); {
 	case err == nil:
 	case errors.Is(err, errCrossSlot):
-		return errorf("ERR Command '%s' in script attempted to access keys that don't hash to the same slot", command.Name)
+		return handler.Errorf("ERR Command '%s' in script attempted to access keys that don't hash to the same slot", command.Name)
 	case errors.Is(err, errClusterDown):
 		return errScriptWhileDown
 	case errors.Is(err, errOnlyReads):

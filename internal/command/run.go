@@ -88,9 +88,9 @@ func (x *Executor) run(i int) error {
 		}
 	}
 	c.Client.lastCommand, x.handlerStart = command, c.Reply.Mark()
-	err := command.Run(c)
+	err := command.Run(&c.Call)
 	if err != nil || c.Reply.Overflowed {
-		if err = x.conclude(c, err); isRetry(err) {
+		if err = x.conclude(c, err); engine.IsRetry(err) {
 			return err
 		}
 	}
@@ -115,18 +115,13 @@ func unlessAnswered(err error) error {
 	return err
 }
 
-func isRetry(err error) bool {
-	_, retry := errors.AsType[*engine.Retry](err)
-	return retry
-}
-
 // conclude turns a handler's error into its reply, unless it is one that Run returns.
 func (x *Executor) conclude(c *Call, err error) error {
 	err = c.refuseOverflow(err)
 	if _, blocked := errors.AsType[*Blocked](err); blocked || errors.Is(err, ErrHangUp) {
 		return err
 	}
-	if c.Reply.Rewind(x.handlerStart); isRetry(err) {
+	if c.Reply.Rewind(x.handlerStart); engine.IsRetry(err) {
 		if c.command.needsTx {
 			c.Tx.Abandon()
 		}

@@ -1,17 +1,18 @@
 package command
 
 import (
+	"github.com/sorreldb/sorrel/internal/command/handler"
 	"github.com/sorreldb/sorrel/internal/command/spec"
 	"github.com/sorreldb/sorrel/internal/number"
 	"github.com/sorreldb/sorrel/internal/script"
 )
 
-const errNoScript replyError = "NOSCRIPT No matching script. Please use EVAL."
+const errNoScript handler.Error = "NOSCRIPT No matching script. Please use EVAL."
 
 // scriptRunners declares a command that runs a script, and its read-only form.
 func scriptRunners(name, since, first, summary string, run func(*Call) error) []Command {
 	const flags = spec.NoScript | spec.Stale | spec.SkipMonitor | spec.NoMandatoryKeys
-	writer := Command{Run: run, Script: true, Spec: spec.Spec{Name: name, Arity: -3, Flags: flags | spec.MayReplicate, Group: spec.Scripting, Since: since,
+	writer := Command{Run: onServer(run), Script: true, Spec: spec.Spec{Name: name, Arity: -3, Flags: flags | spec.MayReplicate, Group: spec.Scripting, Since: since,
 		Keys:    []spec.KeySpec{spec.CountedKeys(2, spec.RW|spec.Access|spec.Update)},
 		Syntax:  first + " numkeys:int [key...] [arg...]",
 		Summary: summary + ".", Complexity: "That of the script"}}
@@ -27,46 +28,46 @@ func scriptCommands() []Command {
 		scriptRunners("evalsha", "2.6.0", "sha1", "Run a cached script", evalSHA)...),
 		Command{Spec: spec.Spec{Name: "script", Arity: -2, Group: spec.Scripting, Since: "2.6.0",
 			Summary: "Manage the script cache, and stop a script."}, Subcommands: []Command{
-			{Run: scriptLoad, WholeKeyspace: true, Spec: spec.Spec{Name: "script|load", Arity: 3, Flags: spec.NoScript | spec.Stale, Group: spec.Scripting, Since: "2.6.0",
+			{Run: onServer(scriptLoad), WholeKeyspace: true, Spec: spec.Spec{Name: "script|load", Arity: 3, Flags: spec.NoScript | spec.Stale, Group: spec.Scripting, Since: "2.6.0",
 				Tips:    "request_policy:all_nodes response_policy:all_succeeded",
 				Syntax:  "script",
 				Summary: "Compile and cache a script, and get its SHA-1 digest.", Complexity: "O(N) in the script's length"}},
-			{Run: scriptExists, WholeKeyspace: true, Spec: spec.Spec{Name: "script|exists", Arity: -3, Flags: spec.NoScript, Group: spec.Scripting, Since: "2.6.0",
+			{Run: onServer(scriptExists), WholeKeyspace: true, Spec: spec.Spec{Name: "script|exists", Arity: -3, Flags: spec.NoScript, Group: spec.Scripting, Since: "2.6.0",
 				Tips:    "request_policy:all_shards response_policy:agg_logical_and",
 				Syntax:  "sha1...",
 				Summary: "Tell which scripts are cached.", Complexity: "O(1) for each digest"}},
-			{Run: scriptFlush, WholeKeyspace: true, Spec: spec.Spec{Name: "script|flush", Arity: -2, Flags: spec.NoScript, Group: spec.Scripting, Since: "2.6.0",
+			{Run: onServer(scriptFlush), WholeKeyspace: true, Spec: spec.Spec{Name: "script|flush", Arity: -2, Flags: spec.NoScript, Group: spec.Scripting, Since: "2.6.0",
 				Tips:    "request_policy:all_nodes response_policy:all_succeeded",
 				Syntax:  "[flush-type=(ASYNC | SYNC)@6.2]",
 				Summary: "Empty the script cache.", Complexity: "O(1)"}},
-			{Run: killer(false), Spec: spec.Spec{Name: "script|kill", Arity: 2, Flags: spec.NoScript | spec.AllowBusy, Group: spec.Scripting, Since: "2.6.0",
+			{Run: onServer(killer(false)), Spec: spec.Spec{Name: "script|kill", Arity: 2, Flags: spec.NoScript | spec.AllowBusy, Group: spec.Scripting, Since: "2.6.0",
 				Tips:    "request_policy:all_shards response_policy:one_succeeded",
 				Summary: "Stop the running script, unless it has written.", Complexity: "O(1)"}},
-			{Run: scriptDebug, Spec: spec.Spec{Name: "script|debug", Arity: 3, Flags: spec.NoScript, Group: spec.Scripting, Since: "3.2.0",
+			{Run: onServer(scriptDebug), Spec: spec.Spec{Name: "script|debug", Arity: 3, Flags: spec.NoScript, Group: spec.Scripting, Since: "3.2.0",
 				Syntax:  "mode=(YES | SYNC | NO)",
 				Summary: "Only NO is accepted: Sorrel has no Lua debugger.", Complexity: "O(1)"}},
-			{Run: listSubcommands, Spec: spec.Spec{Name: "script|help", Arity: 2, Flags: spec.Loading | spec.Stale, Group: spec.Scripting, Since: "5.0.0",
+			{Run: handler.ListSubcommands, Spec: spec.Spec{Name: "script|help", Arity: 2, Flags: spec.Loading | spec.Stale, Group: spec.Scripting, Since: "5.0.0",
 				Summary: "List the subcommands of SCRIPT.", Complexity: "O(1)"}},
 		}})
 }
 
 // scriptArguments splits what follows a script into its keys and the rest.
-func (c *Call) scriptArguments(notInteger replyError) (keys, args [][]byte, err error) {
+func (c *Call) scriptArguments(notInteger handler.Error) (keys, args [][]byte, err error) {
 	count, ok := number.ParseInt(c.Args[2])
 	switch rest := c.Args[3:]; {
 	case !ok:
 		return nil, nil, notInteger
 	case count > int64(len(rest)):
-		return nil, nil, replyError("ERR Number of keys can't be greater than number of args")
+		return nil, nil, handler.Error("ERR Number of keys can't be greater than number of args")
 	case count < 0:
-		return nil, nil, replyError("ERR Number of keys can't be negative")
+		return nil, nil, handler.Error("ERR Number of keys can't be negative")
 	default:
 		return rest[:count], rest[count:], nil
 	}
 }
 
 func eval(c *Call) error {
-	keys, args, err := c.scriptArguments(errNotInteger)
+	keys, args, err := c.scriptArguments(handler.ErrNotInteger)
 	if err != nil {
 		return err
 	}
@@ -81,7 +82,7 @@ func evalSHA(c *Call) error {
 	if len(c.Args[1]) != script.DigestLen {
 		return errNoScript
 	}
-	keys, args, err := c.scriptArguments(errNotInteger)
+	keys, args, err := c.scriptArguments(handler.ErrNotInteger)
 	if err != nil {
 		return err
 	}
@@ -114,12 +115,12 @@ func scriptExists(c *Call) error {
 
 // isFlushMode reports whether options are none, SYNC or ASYNC. The collector frees scripts, so they are all the same.
 func isFlushMode(options [][]byte) bool {
-	return len(options) == 0 || len(options) == 1 && (is(options[0], "sync") || is(options[0], "async"))
+	return len(options) == 0 || len(options) == 1 && (handler.Is(options[0], "sync") || handler.Is(options[0], "async"))
 }
 
 func scriptFlush(c *Call) error {
 	if !isFlushMode(c.Args[2:]) {
-		return replyError("ERR SCRIPT FLUSH only support SYNC|ASYNC option")
+		return handler.Error("ERR SCRIPT FLUSH only support SYNC|ASYNC option")
 	}
 	if err := c.Tx.RunAlone(); err != nil {
 		return err
@@ -131,10 +132,10 @@ func scriptFlush(c *Call) error {
 
 func scriptDebug(c *Call) error {
 	switch mode := c.Args[2]; {
-	case is(mode, "yes") || is(mode, "sync"):
-		return replyError("ERR SCRIPT DEBUG is refused: Sorrel has no Lua debugger")
-	case !is(mode, "no"):
-		return replyError("ERR Use SCRIPT DEBUG YES/SYNC/NO")
+	case handler.Is(mode, "yes") || handler.Is(mode, "sync"):
+		return handler.Error("ERR SCRIPT DEBUG is refused: Sorrel has no Lua debugger")
+	case !handler.Is(mode, "no"):
+		return handler.Error("ERR Use SCRIPT DEBUG YES/SYNC/NO")
 	}
 	c.Reply.OK()
 	return nil

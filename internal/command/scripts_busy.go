@@ -4,6 +4,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/sorreldb/sorrel/internal/command/handler"
 	"github.com/sorreldb/sorrel/internal/command/spec"
 	"github.com/sorreldb/sorrel/internal/engine"
 	"github.com/sorreldb/sorrel/internal/script"
@@ -13,10 +14,10 @@ const (
 	errKilled script.Stop = "Script killed by user with SCRIPT KILL..."
 	errCutOff script.Stop = "Script stopped, and its changes dropped, because the server is shutting down."
 
-	errScriptBusy   replyError = "BUSY Redis is busy running a script. You can only call SCRIPT KILL or SHUTDOWN NOSAVE."
-	errFunctionBusy replyError = "BUSY Redis is busy running a script. You can only call FUNCTION KILL or SHUTDOWN NOSAVE."
-	errNotBusy      replyError = "NOTBUSY No scripts in execution right now."
-	errUnkillable   replyError = "UNKILLABLE Sorry the script already executed write commands against the dataset. " +
+	errScriptBusy   handler.Error = "BUSY Redis is busy running a script. You can only call SCRIPT KILL or SHUTDOWN NOSAVE."
+	errFunctionBusy handler.Error = "BUSY Redis is busy running a script. You can only call FUNCTION KILL or SHUTDOWN NOSAVE."
+	errNotBusy      handler.Error = "NOTBUSY No scripts in execution right now."
+	errUnkillable   handler.Error = "UNKILLABLE Sorry the script already executed write commands against the dataset. " +
 		"You can either wait the script termination or kill the server in a hard way using the SHUTDOWN NOSAVE command."
 )
 

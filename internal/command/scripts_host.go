@@ -4,6 +4,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/sorreldb/sorrel/internal/command/handler"
 	"github.com/sorreldb/sorrel/internal/command/spec"
 	"github.com/sorreldb/sorrel/internal/engine"
 	"github.com/sorreldb/sorrel/internal/resp"
@@ -11,8 +12,8 @@ import (
 )
 
 const (
-	errNotFromScript  replyError = "ERR This Redis command is not allowed from script"
-	errReadOnlyScript replyError = "ERR Write commands are not allowed from read-only scripts."
+	errNotFromScript  handler.Error = "ERR This Redis command is not allowed from script"
+	errReadOnlyScript handler.Error = "ERR Write commands are not allowed from read-only scripts."
 )
 
 // scriptHost is the server as the script that an executor is running sees it.
@@ -33,14 +34,14 @@ type scriptHost struct {
 
 // runScript runs a script or a function in the call's transaction.
 func (c *Call) runScript(program *script.Program, keys, args [][]byte) error {
-	if c.isRouted() {
+	if c.Routed() {
 		if err := c.routeProgram(program.Flags); err != nil {
 			return err
 		}
 	}
 	readOnly := c.command.Flags&spec.ReadOnly != 0
 	if readOnly && program.Flags&(script.NoWrites|script.Undeclared) == 0 {
-		return replyError("ERR Can not execute a script with write flag using *_ro command.")
+		return handler.Error("ERR Can not execute a script with write flag using *_ro command.")
 	}
 	readOnly = readOnly || program.Flags&script.NoWrites != 0
 	if err := c.scriptRoleRefusal(program.Flags); err != nil {
@@ -103,12 +104,12 @@ func (h *scriptHost) commandFailed(err error) error {
 	return err
 }
 
-func (h *scriptHost) admit(command *Command, args [][]byte) error {
+func (h *scriptHost) admit(command *row, args [][]byte) error {
 	switch {
 	case command == nil:
-		return replyError("ERR Unknown Redis command called from script")
+		return handler.Error("ERR Unknown Redis command called from script")
 	case !command.AcceptsCount(len(args)):
-		return replyError("ERR Wrong number of args calling Redis command from script")
+		return handler.Error("ERR Wrong number of args calling Redis command from script")
 	case command.Flags&spec.NoScript != 0:
 		return errNotFromScript
 	}
@@ -122,7 +123,7 @@ func (h *scriptHost) admit(command *Command, args [][]byte) error {
 	if err := h.call.scriptedRoleRefusal(command); err != nil {
 		return err
 	}
-	if h.call.isRouted() {
+	if h.call.Routed() {
 		if err := h.route(command, args); err != nil {
 			return err
 		}
@@ -152,9 +153,9 @@ func (h *scriptHost) Permits(args [][]byte) (bool, error) {
 	command := h.call.Instance().table.find(args)
 	switch {
 	case command == nil:
-		return false, replyError("ERR Invalid command passed to redis.acl_check_cmd()")
+		return false, handler.Error("ERR Invalid command passed to redis.acl_check_cmd()")
 	case !command.AcceptsCount(len(args)):
-		return false, replyError("ERR Wrong number of args for redis.acl_check_cmd()")
+		return false, handler.Error("ERR Wrong number of args for redis.acl_check_cmd()")
 	}
 	return h.call.Client.mayRun(command, args), nil
 }

@@ -6,28 +6,29 @@ import (
 	"sync"
 	"time"
 
+	"github.com/sorreldb/sorrel/internal/command/handler"
 	"github.com/sorreldb/sorrel/internal/command/spec"
 	"github.com/sorreldb/sorrel/internal/config"
 	"github.com/sorreldb/sorrel/internal/number"
 )
 
-const errSlowlogCount replyError = "ERR count should be greater than or equal to -1"
+const errSlowlogCount handler.Error = "ERR count should be greater than or equal to -1"
 
 func slowlogCommands() []Command {
 	return []Command{
 		{Spec: spec.Spec{Name: "slowlog", Arity: -2, Group: spec.Server, Since: "2.2.12",
 			Summary: "Read the log of slow commands."}, Subcommands: []Command{
-			{Run: slowlogGet, Spec: spec.Spec{Name: "slowlog|get", Arity: -2, Flags: spec.Admin | spec.Loading | spec.Stale, Group: spec.Server, Since: "2.2.12",
+			{Run: onServer(slowlogGet), Spec: spec.Spec{Name: "slowlog|get", Arity: -2, Flags: spec.Admin | spec.Loading | spec.Stale, Group: spec.Server, Since: "2.2.12",
 				Tips:    "request_policy:all_nodes nondeterministic_output",
 				Syntax:  "[count:int]",
 				Summary: "Get the latest slow commands: 10, or a count, or all for -1.", Complexity: "O(N) in the entries returned"}},
-			{Run: slowlogLen, Spec: spec.Spec{Name: "slowlog|len", Arity: 2, Flags: spec.Admin | spec.Loading | spec.Stale, Group: spec.Server, Since: "2.2.12",
+			{Run: onServer(slowlogLen), Spec: spec.Spec{Name: "slowlog|len", Arity: 2, Flags: spec.Admin | spec.Loading | spec.Stale, Group: spec.Server, Since: "2.2.12",
 				Tips:    "request_policy:all_nodes response_policy:agg_sum nondeterministic_output",
 				Summary: "Count the entries of the slow log.", Complexity: "O(1)"}},
-			{Run: slowlogReset, Spec: spec.Spec{Name: "slowlog|reset", Arity: 2, Flags: spec.Admin | spec.Loading | spec.Stale, Group: spec.Server, Since: "2.2.12",
+			{Run: onServer(slowlogReset), Spec: spec.Spec{Name: "slowlog|reset", Arity: 2, Flags: spec.Admin | spec.Loading | spec.Stale, Group: spec.Server, Since: "2.2.12",
 				Tips:    "request_policy:all_nodes response_policy:all_succeeded",
 				Summary: "Empty the slow log.", Complexity: "O(1)"}},
-			{Run: listSubcommands, Spec: spec.Spec{Name: "slowlog|help", Arity: 2, Flags: spec.Loading | spec.Stale, Group: spec.Server, Since: "6.2.0",
+			{Run: handler.ListSubcommands, Spec: spec.Spec{Name: "slowlog|help", Arity: 2, Flags: spec.Loading | spec.Stale, Group: spec.Server, Since: "6.2.0",
 				Summary: "List the subcommands of SLOWLOG.", Complexity: "O(1)"}},
 		}},
 	}
@@ -39,7 +40,7 @@ type slowLog struct {
 	// entries is oldest first. Its elements never change, so a reader may keep a slice of it without the lock.
 	entries []*slowEntry
 	nextID  int64
-	stats   map[*Command]slowStats
+	stats   map[*row]slowStats
 }
 
 type slowEntry struct {
@@ -79,7 +80,7 @@ func (in *Instance) noteSlow(c *Call, spent time.Duration) {
 	l.entries = append(l.entries, entry)
 	l.trim(cfg.SlowlogMaxLen)
 	if l.stats == nil {
-		l.stats = map[*Command]slowStats{}
+		l.stats = map[*row]slowStats{}
 	}
 	l.stats[c.command] = l.stats[c.command].plus(slowStats{1, spent, spent})
 }
@@ -131,7 +132,7 @@ func isSecret(c *Call, i int) bool {
 	case "acl|setuser", "acl|getuser", "acl|deluser", "acl|dryrun":
 		return i > 1
 	case "hello":
-		return i > 1 && (is(c.Args[i-1], "auth") || is(c.Args[i-2], "auth"))
+		return i > 1 && (handler.Is(c.Args[i-1], "auth") || handler.Is(c.Args[i-2], "auth"))
 	case "migrate":
 		return isMigrateSecret(c.Args, i)
 	case "config|set":
@@ -144,7 +145,7 @@ func slowlogGet(c *Call) error {
 	const defaultCount = 10
 	count := int64(defaultCount)
 	if len(c.Args) > 3 {
-		return c.errSubcommandUse()
+		return c.ErrSubcommandUse()
 	}
 	if len(c.Args) == 3 {
 		var ok bool

@@ -131,7 +131,7 @@ func (in *Instance) commandTotals() []commandStats {
 	return totals
 }
 
-func (l *slowLog) readStats() map[*Command]slowStats {
+func (l *slowLog) readStats() map[*row]slowStats {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	return maps.Clone(l.stats)

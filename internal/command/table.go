@@ -1,83 +1,55 @@
 package command
 
 import (
-	"encoding/binary"
+	"bytes"
+	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/sorreldb/sorrel/internal/command/handler"
 	"github.com/sorreldb/sorrel/internal/command/spec"
 )
 
-// Declarations returns every command.
-func Declarations() []Command {
-	return slices.Concat(
-		stringCommands(),
-		assignCommands(),
-		substringCommands(),
-		digestCommands(),
-		lcsCommands(),
-		counterCommands(),
-		bitmapCommands(),
-		hyperLogLogCommands(),
-		geoCommands(),
-		listCommands(),
-		sortCommands(),
-		setCommands(),
-		setSampleCommands(),
-		setAlgebraCommands(),
-		hashReadCommands(),
-		hashWriteCommands(),
-		hashElementCommands(),
-		hashExpiryCommands(),
-		sortedSetCommands(),
-		streamCommands(),
-		keyCommands(),
-		dumpCommands(),
-		expiryCommands(),
-		scanCommands(),
-		objectCommands(),
-		databaseCommands(),
-		transactionCommands(),
-		connectionCommands(),
-		configCommands(),
-		catalogCommands(),
-		infoCommands(),
-		clientCommands(),
-		aclCommands(),
-		slowlogCommands(),
-		hotKeysCommands(),
-		sorrelCommands(),
-		latencyCommands(),
-		monitorCommands(),
-		publishCommands(),
-		subscribeCommands(),
-		processCommands(),
-		persistenceCommands(),
-		replicationCommands(),
-		debugCommands(),
-		clusterCommands(),
-		scriptCommands(),
-		functionCommands(),
-	)
+// row is a command or a subcommand in a server's table: its declaration, and what is derived from that.
+type row struct {
+	Command
+	id int
+	// A loop takes from leastArgs to spareArgs more than that.
+	leastArgs    int
+	spareArgs    uint
+	word         string // the name, without that of a parent
+	onCollection bool
+	needsTx      bool
+	// unusual sends every call through Executor.prepare.
+	unusual bool
+	// onShardChannels means that it is routed by the channels that it names.
+	onShardChannels bool
+	constant        bool          // its time does not grow with the data
+	keyRun          *spec.KeySpec // set if this is its only key spec, has fixed positions, and says truly whether they are written
+	parent          *row
+	children        *index
 }
+
+// writes reports whether the command may change a key of a request.
+func (c *row) writes(use spec.KeyUse) bool { return use.Flags&spec.RO == 0 || c.WritesKeys }
 
 // table is a server's commands.
 type table struct {
 	top *index
 	// all holds the commands and subcommands, by id.
-	all []*Command
+	all []*row
 }
 
 func newTable() *table {
 	t := &table{}
-	t.top = t.add(Declarations())
+	t.top = t.add(Declarations(), nil)
 	return t
 }
 
-func (t *table) add(commands []Command) *index {
+func (t *table) add(commands []Command, parent *row) *index {
 	x := &index{slots: make([]indexSlot, indexSlots(len(commands)))}
 	for i := range commands {
-		c := &commands[i]
+		c := &row{Command: commands[i], parent: parent}
 		c.id, t.all = len(t.all), append(t.all, c)
 		c.word = c.Name[strings.IndexByte(c.Name, '|')+1:]
 		if c.leastArgs = c.Arity; c.Arity < 0 {
@@ -92,7 +64,7 @@ func (t *table) add(commands []Command) *index {
 			c.keyRun = &c.Keys[0]
 		}
 		if c.Subcommands != nil {
-			c.children = t.add(c.Subcommands)
+			c.children = t.add(c.Subcommands, c)
 		}
 		x.add(c)
 	}
@@ -100,7 +72,7 @@ func (t *table) add(commands []Command) *index {
 }
 
 // byID returns nil for noCommand.
-func (t *table) byID(id int32) *Command {
+func (t *table) byID(id int32) *row {
 	if uint(id) < uint(len(t.all)) {
 		return t.all[id]
 	}
@@ -108,7 +80,7 @@ func (t *table) byID(id int32) *Command {
 }
 
 // find returns the command or subcommand that a request names. It returns nil if there is none.
-func (t *table) find(args [][]byte) *Command {
+func (t *table) find(args [][]byte) *row {
 	if len(args) == 0 {
 		return nil
 	}
@@ -119,60 +91,20 @@ func (t *table) find(args [][]byte) *Command {
 	return c
 }
 
-// index finds a command by its word, in any case. A Go map would need the word lowered and fully hashed
-// first, which takes longer than a GET.
-type index struct {
-	slots []indexSlot // open addressing, at most a quarter full
-}
-
-type indexSlot struct {
-	ends uint64
-	// exactLength is the word's length if that and ends tell it from any other, and otherwise 0.
-	exactLength int
-	command     *Command
-}
-
-func indexSlots(commands int) int {
-	n := 4
-	for n < 4*commands {
-		n *= 2
+func (t *table) errUnknown(args [][]byte) error {
+	const limit = 128
+	if parent := t.top.find(args[0]); parent != nil {
+		return handler.Errorf("ERR unknown subcommand '%s'. Try %s HELP.", handler.Excerpt(args[1], limit), bytes.ToUpper(args[0]))
 	}
-	return n
-}
-
-// endsOf returns the first and last four bytes of a word that is not empty, with letters in lower case.
-func endsOf(word []byte) uint64 {
-	const lower = 0x2020202020202020
-	n := len(word)
-	if n < 4 {
-		return uint64(word[0]) | uint64(word[n/2])<<8 | uint64(word[n-1])<<16 | lower
+	if len(args) == 1 {
+		return handler.Errorf("ERR unknown command '%s'", handler.Excerpt(args[0], limit))
 	}
-	return uint64(binary.LittleEndian.Uint32(word)) | uint64(binary.LittleEndian.Uint32(word[n-4:]))<<32 | lower
-}
-
-func (x *index) home(ends uint64) int { return int(ends*0x9e3779b97f4a7c15>>48) & (len(x.slots) - 1) }
-
-func (x *index) add(c *Command) {
-	slot := indexSlot{ends: endsOf([]byte(c.word)), command: c}
-	if len(c.word) <= 8 && !strings.ContainsFunc(c.word, func(r rune) bool { return r < 'a' || r > 'z' }) {
-		slot.exactLength = len(c.word)
-	}
-	i := x.home(slot.ends)
-	for x.slots[i].command != nil {
-		i = (i + 1) & (len(x.slots) - 1)
-	}
-	x.slots[i] = slot
-}
-
-func (x *index) find(word []byte) *Command {
-	if len(word) == 0 {
-		return nil
-	}
-	ends := endsOf(word)
-	for i := x.home(ends); ; i = (i + 1) & (len(x.slots) - 1) {
-		slot := &x.slots[i]
-		if slot.command == nil || slot.ends == ends && (slot.exactLength == len(word) || is(word, slot.command.word)) {
-			return slot.command
+	var listed []byte
+	for _, arg := range args[1:] {
+		if len(listed) >= limit {
+			break
 		}
+		listed = fmt.Appendf(listed, "'%s' ", handler.Excerpt(arg, limit-len(listed)))
 	}
+	return handler.Errorf("ERR unknown command '%s', with args beginning with: %s", handler.Excerpt(args[0], limit), listed)
 }

@@ -3,6 +3,7 @@ package command
 import (
 	"errors"
 
+	"github.com/sorreldb/sorrel/internal/command/handler"
 	"github.com/sorreldb/sorrel/internal/config"
 )
 
@@ -25,7 +26,7 @@ func (t *table) renameCommands(lines []config.Line) error {
 			return line.Fail(errors.New("the new name is that of another command"))
 		}
 		// The handler sees the declared name, so that the journal does not depend on the setting, and no log shows the new one.
-		answerTo(command, []byte(command.Name))
+		t.answerToDeclaredName(command)
 		command.word = word
 		t.top = &index{slots: make([]indexSlot, len(t.top.slots))}
 		for _, c := range t.topLevel() {
@@ -35,15 +36,15 @@ func (t *table) renameCommands(lines []config.Line) error {
 	return nil
 }
 
-func answerTo(command *Command, name []byte) {
-	if run := command.Run; run != nil {
-		command.Run = func(c *Call) error {
-			c.Args[0] = name
-			return run(c)
+func (t *table) answerToDeclaredName(command *row) {
+	name := []byte(command.Name)
+	for _, r := range t.all {
+		if run := r.Run; run != nil && (r == command || r.parent == command) {
+			r.Run = func(c *handler.Call) error {
+				c.Args[0] = name
+				return run(c)
+			}
 		}
-	}
-	for i := range command.Subcommands {
-		answerTo(&command.Subcommands[i], name)
 	}
 }
 

@@ -5,37 +5,38 @@ import (
 	"errors"
 	"strings"
 
+	"github.com/sorreldb/sorrel/internal/command/handler"
 	"github.com/sorreldb/sorrel/internal/command/spec"
 	"github.com/sorreldb/sorrel/internal/engine"
 	"github.com/sorreldb/sorrel/internal/resp"
 )
 
 const (
-	errNotInTransaction replyError = "ERR Command not allowed inside a transaction"
-	errDoomed           replyError = "EXECABORT Transaction discarded because of previous errors."
+	errNotInTransaction handler.Error = "ERR Command not allowed inside a transaction"
+	errDoomed           handler.Error = "EXECABORT Transaction discarded because of previous errors."
 )
 
 func transactionCommands() []Command {
 	const control = spec.NoScript | spec.Loading | spec.Stale | spec.Fast | spec.AllowBusy
 	return []Command{
-		{Run: multi, Unqueued: true, Spec: spec.Spec{Name: "multi", Arity: 1, Flags: control, Group: spec.Transactions, Since: "1.2.0",
+		{Run: onServer(multi), Unqueued: true, Spec: spec.Spec{Name: "multi", Arity: 1, Flags: control, Group: spec.Transactions, Since: "1.2.0",
 			Summary: "Start queueing commands for a transaction.", Complexity: "O(1)"}},
-		{Run: exec, Unqueued: true, Spec: spec.Spec{Name: "exec", Arity: 1, Flags: spec.NoScript | spec.Loading | spec.Stale | spec.SkipSlowlog, Group: spec.Transactions, Since: "1.2.0",
+		{Run: onServer(exec), Unqueued: true, Spec: spec.Spec{Name: "exec", Arity: 1, Flags: spec.NoScript | spec.Loading | spec.Stale | spec.SkipSlowlog, Group: spec.Transactions, Since: "1.2.0",
 			Summary: "Run the queued commands as one, unless a watched key has changed.", Complexity: "That of the queued commands"}},
-		{Run: discard, Unqueued: true, Spec: spec.Spec{Name: "discard", Arity: 1, Flags: control, Group: spec.Transactions, Since: "2.0.0",
+		{Run: onServer(discard), Unqueued: true, Spec: spec.Spec{Name: "discard", Arity: 1, Flags: control, Group: spec.Transactions, Since: "2.0.0",
 			Summary: "Drop the queued commands, and stop watching keys.", Complexity: "O(N) in the watched keys"}},
-		{Run: watch, Unqueued: true, Spec: spec.Spec{Name: "watch", Arity: -2, Flags: control, Group: spec.Transactions, Since: "2.2.0",
+		{Run: onServer(watch), Unqueued: true, Spec: spec.Spec{Name: "watch", Arity: -2, Flags: control, Group: spec.Transactions, Since: "2.2.0",
 			Keys:    []spec.KeySpec{spec.KeysFrom(1, -1, 1, spec.RO)},
 			Syntax:  "key...",
 			Summary: "Make the next transaction fail if any of these keys changes first.", Complexity: "O(1) for each key"}},
-		{Run: unwatch, Spec: spec.Spec{Name: "unwatch", Arity: 1, Flags: control, Group: spec.Transactions, Since: "2.2.0",
+		{Run: onServer(unwatch), Spec: spec.Spec{Name: "unwatch", Arity: 1, Flags: control, Group: spec.Transactions, Since: "2.2.0",
 			Summary: "Stop watching keys.", Complexity: "O(N) in the watched keys"}},
 	}
 }
 
 func multi(c *Call) error {
 	if c.Client.transaction != nil {
-		return replyError("ERR MULTI calls can not be nested")
+		return handler.Error("ERR MULTI calls can not be nested")
 	}
 	t, ok := c.Instance().transactions.Get().(*transaction)
 	if !ok {
@@ -49,7 +50,7 @@ func multi(c *Call) error {
 
 func discard(c *Call) error {
 	if c.Client.transaction == nil {
-		return replyError("ERR DISCARD without MULTI")
+		return handler.Error("ERR DISCARD without MULTI")
 	}
 	if err := c.leaveLoopToUnwatch(); err != nil {
 		return err
@@ -61,7 +62,7 @@ func discard(c *Call) error {
 
 func watch(c *Call) error {
 	if c.Client.transaction != nil {
-		return replyError("ERR WATCH inside MULTI is not allowed")
+		return handler.Error("ERR WATCH inside MULTI is not allowed")
 	}
 	for i := 0; i < len(c.Keys) && !c.Client.watch.Tripped(); i++ {
 		c.Tx.Watch(&c.Client.watch, &c.Keys[i])
@@ -105,7 +106,7 @@ func (c *Client) abortTransaction(reason error) error {
 	if c.endTransaction(); isRoutingError(reason) {
 		return reason
 	}
-	return replyError("EXECABORT Transaction discarded because of: " + strings.TrimPrefix(reason.Error(), "ERR "))
+	return handler.Error("EXECABORT Transaction discarded because of: " + strings.TrimPrefix(reason.Error(), "ERR "))
 }
 
 // exec begins its own engine transaction, since its keys are not in its request.
@@ -113,7 +114,7 @@ func exec(c *Call) (err error) {
 	t := c.Client.transaction
 	switch {
 	case t == nil:
-		return replyError("ERR EXEC without MULTI")
+		return handler.Error("ERR EXEC without MULTI")
 	case t.doomed:
 		err = errDoomed
 	case t.parked != nil:
@@ -125,7 +126,7 @@ func exec(c *Call) (err error) {
 	default:
 		err = t.begin(c)
 	}
-	if !isRetry(err) {
+	if !engine.IsRetry(err) {
 		c.Client.endTransaction()
 	}
 	c.Tx = nil
@@ -183,7 +184,7 @@ func (t *transaction) admission(c *Call) error {
 
 // declineExec ends an EXEC that was not admitted. Only a Retry keeps the queued commands.
 func (c *Call) declineExec(err error) error {
-	if isRetry(err) {
+	if engine.IsRetry(err) {
 		return err
 	}
 	return c.Client.abortTransaction(err)
@@ -204,7 +205,7 @@ func (t *transaction) run(c *Call, start resp.Mark) (outcome error) {
 		case err == nil:
 		case errors.Is(err, ErrHangUp):
 			outcome = err
-		case isRetry(err) && c.Tx.Mode() == engine.Short:
+		case engine.IsRetry(err) && c.Tx.Mode() == engine.Short:
 			t.parked, t.replied = c.Tx.Park(t.allKeys), bytes.Clone(c.Reply.Buf[start:])
 			return &engine.Retry{Parked: true}
 		default:

@@ -31,7 +31,7 @@ type transaction struct {
 }
 
 type queued struct {
-	command *Command
+	command *row
 	args    [][]byte
 	keys    []engine.Key
 	next    *queued

@@ -1,6 +1,8 @@
 package engine
 
 import (
+	"errors"
+
 	"github.com/sorreldb/sorrel/internal/keyspace"
 	"github.com/sorreldb/sorrel/internal/value"
 )
@@ -45,6 +47,12 @@ type Retry struct {
 }
 
 func (*Retry) Error() string { return "the command must be run again" }
+
+// IsRetry reports whether an error is a *Retry.
+func IsRetry(err error) bool {
+	_, retry := errors.AsType[*Retry](err)
+	return retry
+}
 
 // RetryAfter returns a Retry whose next attempt follows some work, during which the command holds nothing.
 func RetryAfter(work func()) *Retry { return &Retry{wait: work} }

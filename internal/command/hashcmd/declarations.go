@@ -1,0 +1,17 @@
+package hashcmd
+
+import (
+	"slices"
+
+	"github.com/sorreldb/sorrel/internal/command/handler"
+)
+
+// Commands declares the family.
+func Commands() []handler.Command {
+	return slices.Concat(
+		hashReadCommands(),
+		hashWriteCommands(),
+		hashElementCommands(),
+		hashExpiryCommands(),
+	)
+}

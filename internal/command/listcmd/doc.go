@@ -1,0 +1,2 @@
+// Package listcmd has the commands on lists.
+package listcmd

@@ -1,0 +1,2 @@
+// Package setcmd has the commands on sets.
+package setcmd
