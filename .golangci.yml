@@ -37,6 +37,7 @@ linters:
             - "**/internal/process/**"
             - "**/internal/radix/**"
             - "**/internal/sleep/**"
+            - "**/internal/bell/**"
             - "**/internal/slot/**"
             - "**/internal/survey/**"
             - "**/internal/version/**"

@@ -126,7 +126,7 @@ func (l *leader) decideLocked(change func(h *holding, m *Map) error) error {
 	if err := change(&next, m); err != nil || next == old {
 		return err
 	}
-	if err := l.reign.Put(group.SlotsRecord, toJSON(next)); err != nil {
+	if err := l.reign.Put(group.SlotsRecord, next); err != nil {
 		return err
 	}
 	if next.Fenced && !old.Fenced {
@@ -193,7 +193,7 @@ func (l *leader) keepMap() error {
 // putMap needs l.mapping.
 func (l *leader) putMap(m *Map) error {
 	defer l.readMap()
-	return l.reign.Put(mapRecord, toJSON(m))
+	return l.reign.Put(mapRecord, m)
 }
 
 // changeMap is the keeper's work. Whatever it returns held at some time during the call.

@@ -59,17 +59,17 @@ func checkMap(t *testing.T, m *Map) {
 	}
 	for _, p := range m.Pieces {
 		if moves = append(moves, p.Move); busy[p.From] || busy[p.To] {
-			t.Fatalf("a group is in two pieces: %s", toJSON(m))
+			t.Fatalf("a group is in two pieces: %+v", m)
 		}
 		busy[p.From], busy[p.To] = true, true
 	}
 	for _, move := range moves {
 		if from, _ := m.Group(move.From); m.group(move.To) == nil || move.From == move.To || !move.Slots.Minus(from.Slots).Empty() {
-			t.Fatalf("a move cannot be made: %s", toJSON(m))
+			t.Fatalf("a move cannot be made: %+v", m)
 		}
 	}
 	if total != slot.Count {
-		t.Fatalf("a slot has two groups: %s", toJSON(m))
+		t.Fatalf("a slot has two groups: %+v", m)
 	}
 }
 

@@ -76,11 +76,11 @@ func Attach(o Options) (*group.Node, error) {
 func (n *node) caller() caller { return caller{peers: n.group.Peers(), patience: 2 * n.timeout} }
 
 // Announcement implements group.Extension.
-func (n *node) Announcement() string {
+func (n *node) Announcement() any {
 	if !n.enabled {
-		return ""
+		return nil
 	}
-	return string(toJSON(n.instance.Announced()))
+	return n.instance.Announced()
 }
 
 // Run implements group.Extension. It keeps the layout up to date, with a watcher for each other group.

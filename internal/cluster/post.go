@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/sorreldb/sorrel/internal/bell"
 	"github.com/sorreldb/sorrel/internal/command"
 	"github.com/sorreldb/sorrel/internal/group"
 )
@@ -44,7 +45,7 @@ func (b *bundle) weight() int { return len(b.data) + bundleOverheadBytes }
 // post carries what clients publish to the other nodes, at most once and in order. No publisher ever waits for it.
 type post struct {
 	*node
-	wake chan struct{}
+	wake bell.Bell
 
 	queueing sync.Mutex
 	queue    []bundle
@@ -66,16 +67,9 @@ type recipient struct {
 }
 
 func newPost(n *node) *post {
-	p := &post{node: n, wake: make(chan struct{}, 1), senders: map[uint64]*receiver{}}
+	p := &post{node: n, wake: bell.New(), senders: map[uint64]*receiver{}}
 	n.instance.SetForwarder(p.forward)
 	return p
-}
-
-func ring(bell chan struct{}) {
-	select {
-	case bell <- struct{}{}:
-	default:
-	}
 }
 
 // address says where messages go: to some groups, of a cluster unless that is empty.
@@ -91,7 +85,7 @@ func (p *post) address(own group.Status, cluster string, groups []Group) {
 	p.addressing.Lock()
 	p.cluster, p.audience = cluster, audience
 	p.addressing.Unlock()
-	ring(p.wake)
+	p.wake.Ring()
 }
 
 func (p *post) addressees() (cluster string, audience map[recipient]bool) {
@@ -113,7 +107,7 @@ func (p *post) forward(m command.Publication) {
 	}
 	if last := len(p.queue) - 1; last < 0 || p.queue[last].shard != m.Shard || p.queue[last].after != m.After || len(p.queue[last].data) >= bundleBytes {
 		p.queue, p.queued = append(p.queue, bundle{shard: m.Shard, after: m.After}), p.queued+bundleOverheadBytes
-		ring(p.wake)
+		p.wake.Ring()
 	}
 	b := &p.queue[len(p.queue)-1]
 	p.queued -= b.weight()

@@ -6,6 +6,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/sorreldb/sorrel/internal/bell"
 	"github.com/sorreldb/sorrel/internal/group"
 	"github.com/sorreldb/sorrel/internal/sleep"
 )
@@ -18,7 +19,7 @@ type postLink struct {
 	post *post
 	to   recipient
 	stop context.CancelFunc
-	wake chan struct{}
+	wake bell.Bell
 
 	mu     sync.Mutex
 	queue  []bundle
@@ -26,7 +27,7 @@ type postLink struct {
 }
 
 func (p *post) startLink(ctx context.Context, running *sync.WaitGroup, to recipient) *postLink {
-	k := &postLink{post: p, to: to, wake: make(chan struct{}, 1)}
+	k := &postLink{post: p, to: to, wake: bell.New()}
 	ctx, k.stop = context.WithCancel(ctx)
 	running.Go(func() { k.run(ctx) })
 	return k
@@ -45,7 +46,7 @@ func (k *postLink) add(bundles []bundle, ownGroup bool) {
 	for len(k.queue) > 1 && k.queued-k.queue[len(k.queue)-1].weight() > maxQueuedBytes {
 		k.post.instance.CountDroppedMessages(k.pop().messages)
 	}
-	ring(k.wake)
+	k.wake.Ring()
 }
 
 // pop needs k.mu.

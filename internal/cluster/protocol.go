@@ -4,8 +4,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"net"
-	"strconv"
 
 	"github.com/sorreldb/sorrel/internal/group"
 	"github.com/sorreldb/sorrel/internal/slot"
@@ -87,34 +85,22 @@ const ErrNoCluster refusal = `it is in no cluster; "sorrel cluster create" or "a
 
 var errNotLeading = errors.New("this node does not lead its group")
 
-// toJSON is for types that cannot fail to encode.
-func toJSON(v any) []byte {
-	text, _ := json.Marshal(v)
-	return text
-}
-
 // nodesOf describes a group's members, as far as that seldom changes.
 func nodesOf(s group.Status) (nodes []Node) {
 	for _, m := range s.Members {
 		n := Node{Address: m.Address}
 		_ = json.Unmarshal([]byte(m.Announced), &n.Node) // it is empty without cluster-enabled
-		host, port := splitAddress(m.Client)
+		host, port := m.ClientHostPort()
 		if n.ID = PublicID(m.ID); n.Host == "" {
 			n.Host = host
 		}
 		if n.Port == 0 && n.TLSPort == 0 {
 			n.Port = port
 		}
-		_, n.PeerPort = splitAddress(m.Address)
+		n.PeerPort = m.GroupPort()
 		nodes = append(nodes, n)
 	}
 	return nodes
-}
-
-func splitAddress(address string) (host string, port int) {
-	host, digits, _ := net.SplitHostPort(address) // the settings have been checked
-	port, _ = strconv.Atoi(digits)
-	return host, port
 }
 
 // Details is what a group's leader says of it.

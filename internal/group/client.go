@@ -11,6 +11,7 @@ import (
 
 	"github.com/sorreldb/sorrel/internal/config"
 	"github.com/sorreldb/sorrel/internal/server"
+	"github.com/sorreldb/sorrel/internal/sleep"
 )
 
 // statusPatience is how long a node may take to say how it is.
@@ -123,9 +124,7 @@ func (c *Client) demand(ctx context.Context, through string, r request) error {
 		} else if a.Status.Leader != a.Status.Node || err != nil {
 			address = through
 		}
-		select {
-		case <-time.After(askInterval / 4):
-		case <-ctx.Done():
+		if !sleep.For(ctx, askInterval/4) {
 			return errors.New("no leader has done it in time; does the group have a majority?")
 		}
 	}

@@ -101,7 +101,7 @@ func (l *loop) commit(m raftpb.Message) {
 	if l.proposer != nil {
 		l.noteCommitted(l.proposer, m.Entries)
 	} else {
-		l.wakeApplier.ring()
+		l.wakeApplier.Ring()
 	}
 	for _, e := range m.Entries {
 		if e.Type == raftpb.EntryConfChange {

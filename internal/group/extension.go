@@ -25,8 +25,8 @@ type Extension interface {
 	// Lead is called for each reign. The keyspace keeps the reign as its journal until Lead has returned, which it must
 	// soon after ctx ends, leaving nothing that still writes.
 	Lead(ctx context.Context, r Reign)
-	// Announcement returns the node's Member.Announced.
-	Announcement() string
+	// Announcement returns what Member.Announced is to be the JSON of, or nil.
+	Announcement() any
 }
 
 // Extend gives the node its Extension. Call it before the server starts.
@@ -39,7 +39,7 @@ func (unextended) Run(context.Context)            {}
 func (unextended) Serve(context.Context, *Stream) {}
 func (unextended) Adopt([]byte) error             { return nil }
 func (unextended) Lead(context.Context, Reign)    {}
-func (unextended) Announcement() string           { return "" }
+func (unextended) Announcement() any              { return nil }
 
 // Reign is one stretch of a node's leadership. All that earlier ones committed is in memory, and in the records.
 type Reign struct {
@@ -68,10 +68,10 @@ func (r Reign) Commit(ctx context.Context) error {
 	return err
 }
 
-// Put replaces a record, after every write that has ended before the call, and returns once that is committed.
-// The outcome of an error is unknown only if the reign is over, and can no longer answer any client.
-func (r Reign) Put(name string, value []byte) error {
-	data, err := r.node.prepareRecord(r.reign, recordChange{name, value})
+// Put replaces a record with the JSON of a value, after every write that has ended before the call, and returns once that is
+// committed. The outcome of an error is unknown only if the reign is over, and can no longer answer any client.
+func (r Reign) Put(name string, value any) error {
+	data, err := r.node.prepareRecord(r.reign, recordChange{name, toJSON(value)})
 	if err == nil {
 		_, err = r.reign.await(context.Background(), r.reign.announce(data))
 	}

@@ -205,13 +205,13 @@ func TestRecords(t *testing.T) {
 	t.Parallel()
 	g := startGroup(t, 3, "--group-election-timeout", "1000")
 	leader, f := g.machines[g.leader()].node, g.follower()
-	must(t, Reign{leader, leader.view().reign}.Put(SlotsRecord, []byte("first")))
+	must(t, Reign{leader, leader.view().reign}.Put(SlotsRecord, "first"))
 	version := leader.Record(SlotsRecord).Version
 	g.kill(f)
 	g.start(f)
 	testkit.Eventually(t, "the follower has the record", func() bool {
 		record := g.machines[f].node.Record(SlotsRecord)
-		return string(record.Value) == "first" && record.Version == version
+		return string(record.Value) == `"first"` && record.Version == version
 	})
 }
 

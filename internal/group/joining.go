@@ -14,6 +14,7 @@ import (
 	"go.etcd.io/raft/v3/raftpb"
 
 	"github.com/sorreldb/sorrel/internal/engine"
+	"github.com/sorreldb/sorrel/internal/sleep"
 )
 
 const (
@@ -74,7 +75,7 @@ func (n *Node) enrol() error {
 		case round%complainEvery == complainEvery/5:
 			n.logger.Warn("Waiting for the group's first node, which waits for all the others", "error", c.silence)
 		}
-		if !n.pause(askInterval) {
+		if !sleep.For(n.ctx, askInterval) {
 			return errStopped
 		}
 	}
@@ -111,7 +112,9 @@ func (n *Node) describeSelf(address string) Member {
 		return net.JoinHostPort(cmp.Or(n.settings.AnnounceHost, host), strconv.Itoa(port))
 	}
 	m := Member{ID: n.id, Address: address, Client: at(cmp.Or(n.settings.AnnouncePort, cfg.Port, cfg.TLSPort))}
-	m.Announced = n.extension.Announcement()
+	if more := n.extension.Announcement(); more != nil {
+		m.Announced = string(toJSON(more))
+	}
 	if port := n.settings.SentinelPort; port != 0 {
 		m.Sentinel = at(port)
 	}
@@ -121,7 +124,7 @@ func (n *Node) describeSelf(address string) Member {
 // keepListed sees to it that the roster has this node as it is. While the node has no leader, it also looks for members
 // that have moved, and finds out whether it has been removed.
 func (n *Node) keepListed() {
-	for round := 1; n.pause(askInterval); round++ {
+	for round := 1; sleep.For(n.ctx, askInterval); round++ {
 		v, self := n.view(), n.describeSelf(n.dir.current().Address)
 		listed, _ := v.roster.member(n.id)
 		self.Learner = listed.Learner

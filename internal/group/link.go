@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"go.etcd.io/raft/v3/raftpb"
+
+	"github.com/sorreldb/sorrel/internal/bell"
 )
 
 const (
@@ -28,7 +30,7 @@ type link struct {
 	outbox  chan raftpb.Message
 	up      atomic.Bool
 	// poke cuts short the pause before the next attempt.
-	poke   bell
+	poke   bell.Bell
 	ctx    context.Context
 	cancel context.CancelFunc
 }
@@ -66,12 +68,12 @@ func (t *transport) connect(id uint64, address string) {
 	case id == t.node.id:
 		return
 	case old != nil && old.address == address:
-		old.poke.ring()
+		old.poke.Ring()
 		return
 	case old != nil:
 		old.cancel()
 	}
-	k := &link{id: id, address: address, outbox: make(chan raftpb.Message, outboxMessages), poke: make(bell, 1)}
+	k := &link{id: id, address: address, outbox: make(chan raftpb.Message, outboxMessages), poke: bell.New()}
 	k.ctx, k.cancel = context.WithCancel(t.node.ctx)
 	t.links[id] = k
 	t.node.running.Go(func() { t.keepUp(k) })

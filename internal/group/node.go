@@ -14,6 +14,7 @@ import (
 	"go.etcd.io/raft/v3/raftpb"
 	"go.etcd.io/raft/v3/tracker"
 
+	"github.com/sorreldb/sorrel/internal/bell"
 	"github.com/sorreldb/sorrel/internal/command"
 	"github.com/sorreldb/sorrel/internal/config"
 	"github.com/sorreldb/sorrel/internal/engine"
@@ -59,7 +60,7 @@ type Node struct {
 	inbox                       chan raftpb.Message
 	calls                       chan func(*loop)
 	handovers                   chan handover
-	wake, wakeApplier, settling bell
+	wake, wakeApplier, settling bell.Bell
 
 	loading, stopping, starved atomic.Bool
 	loadingSince               atomic.Int64 // in Unix milliseconds
@@ -115,7 +116,7 @@ func Attach(o Options) (*Node, error) {
 		options: o, settings: cfg.Group, electionTimeout: time.Duration(cfg.Group.ElectionTimeout) * time.Millisecond,
 		logger: o.Logger, instance: o.Server.Instance(), engine: o.Server.Engine(),
 		inbox: make(chan raftpb.Message, inboxMessages), calls: make(chan func(*loop)), handovers: make(chan handover),
-		wake: make(bell, 1), wakeApplier: make(bell, 1), settling: make(bell, 1), extension: unextended{},
+		wake: bell.New(), wakeApplier: bell.New(), settling: bell.New(), extension: unextended{},
 	}
 	n.dir.files, n.dir.path = files, path
 	n.log = &raftLog{dir: &n.dir, keptBytes: cmp.Or(int(o.Disk.SegmentBytes), keptLogBytes)}
@@ -171,7 +172,7 @@ func (n *Node) change(alter func(*view)) {
 	n.instance.SetOutage(n.outage(&next))
 	n.current.Store(&next)
 	close(old.replaced)
-	n.wakeApplier.ring()
+	n.wakeApplier.Ring()
 }
 
 var errStopped = errors.New("the server is stopping")
@@ -206,16 +207,6 @@ func (n *Node) inLoop(work func(*loop)) bool {
 	}
 }
 
-// pause waits for some time, and reports whether the node still runs.
-func (n *Node) pause(d time.Duration) bool {
-	select {
-	case <-time.After(d):
-		return true
-	case <-n.ctx.Done():
-		return false
-	}
-}
-
 // fail stops the server. The other nodes go on, and a restart recovers from whatever the disk really has.
 func (n *Node) fail(err error) {
 	if n.ctx.Err() == nil && n.failure.CompareAndSwap(nil, &err) {
@@ -229,7 +220,7 @@ func (n *Node) settle(position int64) {
 	if position > n.settled.Load() {
 		n.settled.Store(position)
 		n.options.Server.Settle(position)
-		n.settling.ring()
+		n.settling.Ring()
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/sorreldb/sorrel/internal/bell"
 	"github.com/sorreldb/sorrel/internal/journal"
 )
 
@@ -22,7 +23,7 @@ const (
 type reign struct {
 	term uint64
 	disk *journal.Journal
-	wake bell
+	wake bell.Bell
 	// busy is set while the loop would not take the open batch, and so need not be woken for it.
 	busy atomic.Bool
 	// restricted is set while Admit must look more closely.
@@ -64,7 +65,7 @@ func (r *reign) Append(frame []byte) int64 {
 	number := b.number
 	if r.count(len(frame)); len(b.data) >= entryBytes {
 		r.close()
-		r.wake.ring()
+		r.wake.Ring()
 	}
 	r.mu.Unlock()
 	return number
@@ -84,7 +85,7 @@ func (r *reign) add(b batch) int64 {
 	r.open = b
 	r.count(len(b.large))
 	r.close()
-	r.wake.ring()
+	r.wake.Ring()
 	return b.number
 }
 
@@ -141,7 +142,7 @@ func (r *reign) take(mayWrite, mayConfirm bool) (_ []batch, open int64) {
 // Kick implements engine.Journal.
 func (r *reign) Kick() {
 	if !r.busy.Load() {
-		r.wake.ring()
+		r.wake.Ring()
 	}
 }
 

@@ -4,7 +4,9 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"net"
 	"slices"
+	"strconv"
 
 	"go.etcd.io/raft/v3/raftpb"
 )
@@ -24,6 +26,21 @@ type Member struct {
 	Announced string `json:"announced,omitempty"`
 	// Learner is set until it has caught up, and may vote.
 	Learner bool `json:"learner,omitempty"`
+}
+
+// ClientHostPort returns the parts of Client, or nothing if that is empty.
+func (m Member) ClientHostPort() (host string, port int) { return splitAddress(m.Client) }
+
+// GroupPort returns the port of Address.
+func (m Member) GroupPort() int {
+	_, port := splitAddress(m.Address)
+	return port
+}
+
+func splitAddress(address string) (host string, port int) {
+	host, digits, _ := net.SplitHostPort(address) // the settings have been checked
+	port, _ = strconv.Atoi(digits)
+	return host, port
 }
 
 // Record is a small value that the group keeps beside its data.

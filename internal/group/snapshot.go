@@ -62,7 +62,7 @@ func (s *snapshots) ask() *snapshotJob {
 	if s.next == nil {
 		s.next = newSnapshotJob()
 	}
-	s.node.wakeApplier.ring()
+	s.node.wakeApplier.Ring()
 	return s.next
 }
 
@@ -142,7 +142,7 @@ func (s *snapshots) take(ctx context.Context, job *snapshotJob, index uint64, r 
 	s.running, job.err = nil, err
 	s.mu.Unlock()
 	close(job.done)
-	n.wakeApplier.ring()
+	n.wakeApplier.Ring()
 }
 
 // write saves the data. committed is called afterwards, and returns the index that the instant has turned out to be.

@@ -60,7 +60,7 @@ func (n *Node) openLog() error {
 	segmentBytes := n.options.Disk.SegmentBytes
 	tornBytes, err := n.log.open(journal.Options{
 		MinSegmentBytes: cmp.Or(segmentBytes, minSegmentBytes), MaxSegmentBytes: cmp.Or(segmentBytes, maxSegmentBytes),
-		Progress: func(int64) { n.wake.ring() }, Starved: n.noteRoom,
+		Progress: func(int64) { n.wake.Ring() }, Starved: n.noteRoom,
 		Committed: func(took time.Duration) { n.instance.NoteLatency("aof-fsync-always", took) },
 		Failed:    func(err error) { n.fail(fmt.Errorf("writing the group's log: %w", err)) },
 	})

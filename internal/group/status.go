@@ -2,7 +2,6 @@ package group
 
 import (
 	"fmt"
-	"net"
 	"slices"
 	"strconv"
 
@@ -78,12 +77,6 @@ func (n *Node) state(v *view) string {
 	return "follower"
 }
 
-func splitAddress(address string) (host string, port int) {
-	host, digits, _ := net.SplitHostPort(address) // "" gives nothing
-	port, _ = strconv.Atoi(digits)
-	return host, port
-}
-
 // followers returns the other members that a leader reaches.
 func (s Status) followers() []MemberStatus {
 	return slices.DeleteFunc(slices.Clone(s.Members), func(m MemberStatus) bool { return m.ID == s.Node || !m.Reachable })
@@ -102,11 +95,11 @@ func (n *Node) Info(field func(name string, value any)) {
 		field("role", "master")
 		field("connected_slaves", len(s.followers()))
 		for i, m := range s.followers() {
-			host, port := splitAddress(m.Client)
+			host, port := m.ClientHostPort()
 			field("slave"+strconv.Itoa(i), fmt.Sprintf("ip=%s,port=%d,state=online,offset=%d,lag=0", host, port, m.Stored))
 		}
 	} else {
-		host, port := splitAddress(leader.Client)
+		host, port := leader.ClientHostPort()
 		field("role", "slave")
 		field("master_host", host)
 		field("master_port", port)
@@ -150,7 +143,7 @@ func (n *Node) Role(reply *resp.Writer) {
 		reply.Int(int64(s.Committed))
 		reply.Array(len(s.followers()))
 		for _, m := range s.followers() {
-			host, port := splitAddress(m.Client)
+			host, port := m.ClientHostPort()
 			reply.Array(3)
 			reply.BulkString(host)
 			reply.BulkInt(int64(port))
@@ -159,7 +152,7 @@ func (n *Node) Role(reply *resp.Writer) {
 		return
 	}
 	leader, led := s.Member(s.Leader)
-	host, port := splitAddress(leader.Client)
+	host, port := leader.ClientHostPort()
 	reply.Array(5)
 	reply.BulkString("slave")
 	reply.BulkString(host)

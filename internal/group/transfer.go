@@ -11,6 +11,7 @@ import (
 	"go.etcd.io/raft/v3/raftpb"
 
 	"github.com/sorreldb/sorrel/internal/persist/image"
+	"github.com/sorreldb/sorrel/internal/sleep"
 	"github.com/sorreldb/sorrel/internal/vfs"
 )
 
@@ -23,7 +24,7 @@ func (t *transport) sendSnapshot(k *link, m raftpb.Message) {
 		if outcome = raft.SnapshotFailure; k.ctx.Err() == nil {
 			n.logger.Warn("Cannot send a snapshot", "to", k.address, "error", err)
 		}
-		n.pause(n.electionTimeout) // Raft tries again at once
+		sleep.For(n.ctx, n.electionTimeout) // Raft tries again at once
 	}
 	n.inLoop(func(l *loop) { l.raft.ReportSnapshot(m.To, outcome) })
 }

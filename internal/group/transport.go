@@ -17,6 +17,7 @@ import (
 
 	"github.com/sorreldb/sorrel/internal/config"
 	"github.com/sorreldb/sorrel/internal/server"
+	"github.com/sorreldb/sorrel/internal/sleep"
 )
 
 const (
@@ -103,7 +104,7 @@ func (t *transport) serve() {
 				if conn, err := l.Accept(); err == nil {
 					t.noteStranger(conn)
 					t.node.running.Go(func() { t.answer(conn) })
-				} else if !t.node.pause(askInterval) {
+				} else if !sleep.For(t.node.ctx, askInterval) {
 					return
 				}
 			}

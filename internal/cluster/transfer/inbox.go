@@ -1,6 +1,10 @@
 package transfer
 
-import "sync"
+import (
+	"sync"
+
+	"github.com/sorreldb/sorrel/internal/bell"
+)
 
 // maxInFlightBytes is how far the sender may be ahead of the receiver's reports. The receiver has room for that much, so
 // it always reads, and a link does not look dead when it is only the target's data that is busy.
@@ -8,7 +12,7 @@ const maxInFlightBytes = 4 << 20
 
 // inbox holds the commands that have come, until they are run.
 type inbox struct {
-	filled bell
+	filled bell.Bell
 
 	mu    sync.Mutex
 	data  []byte
@@ -27,7 +31,7 @@ func (in *inbox) add(packet []byte) (last bool, _ error) {
 	default:
 		in.data = append(in.data, packet[1:]...)
 	}
-	in.filled.ring()
+	in.filled.Ring()
 	return in.ended, nil
 }
 

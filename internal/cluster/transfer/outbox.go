@@ -5,6 +5,8 @@ import (
 	"errors"
 	"sync"
 	"sync/atomic"
+
+	"github.com/sorreldb/sorrel/internal/bell"
 )
 
 // origin is who has caused some of the commands.
@@ -36,7 +38,7 @@ var errOutrun = errors.New("the slots change faster than the target stores the c
 
 // outbox holds commands until they are sent, and counts them until they are committed.
 type outbox struct {
-	filled bell
+	filled bell.Bell
 	// paced is set while the writers' window is full.
 	paced atomic.Bool
 
@@ -61,7 +63,7 @@ type chunk struct {
 }
 
 func newOutbox() *outbox {
-	return &outbox{filled: newBell(), window: [origins]int{windowBytes, windowBytes}, advanced: make(chan struct{})}
+	return &outbox{filled: bell.New(), window: [origins]int{windowBytes, windowBytes}, advanced: make(chan struct{})}
 }
 
 // add takes whole commands, in parts. It copies all but those above maxCopiedBytes, which must not change.
@@ -85,7 +87,7 @@ func (o *outbox) add(from origin, parts ...[]byte) error {
 		}
 	}
 	o.pace()
-	o.filled.ring()
+	o.filled.Ring()
 	return nil
 }
 
@@ -152,7 +154,7 @@ func (o *outbox) commit(offset uint64) error {
 		}
 	}
 	if o.advance(); len(o.unsent) > 0 {
-		o.filled.ring()
+		o.filled.Ring()
 	}
 	return nil
 }

@@ -33,15 +33,3 @@ const (
 )
 
 var errMalformed = errors.New("a malformed packet came in a transfer of slots")
-
-// bell wakes one goroutine, without waiting for it.
-type bell chan struct{}
-
-func newBell() bell { return make(bell, 1) }
-
-func (b bell) ring() {
-	select {
-	case b <- struct{}{}:
-	default:
-	}
-}

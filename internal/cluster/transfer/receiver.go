@@ -10,6 +10,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/sorreldb/sorrel/internal/bell"
 	"github.com/sorreldb/sorrel/internal/command"
 	"github.com/sorreldb/sorrel/internal/engine"
 	"github.com/sorreldb/sorrel/internal/slot"
@@ -31,14 +32,14 @@ type receiver struct {
 	// These count bytes of commands. Those of a command that has come in part count as applied.
 	applied, committed atomic.Int64
 	ended              atomic.Bool
-	toCommit, toReport bell
+	toCommit, toReport bell.Bell
 }
 
 // Receive is the target's side of a transfer, into slots that are hidden and empty. It returns nil once the sender has
 // drained and all is committed. Whatever it returns, it has closed the stream, and writes no more.
 func Receive(ctx context.Context, to *command.Instance, slots slot.Set, stream Stream) error {
 	defer stream.Close()
-	r := &receiver{stream: stream, engine: to.Engine(), inbox: inbox{filled: newBell()}, toCommit: newBell(), toReport: newBell()}
+	r := &receiver{stream: stream, engine: to.Engine(), inbox: inbox{filled: bell.New()}, toCommit: bell.New(), toReport: bell.New()}
 	r.ctx, r.fail = context.WithCancelCause(ctx)
 	defer r.fail(nil)
 	defer context.AfterFunc(ctx, func() { _ = stream.Close() })()
@@ -96,7 +97,7 @@ func (r *receiver) run() (err error) {
 		return errMalformed
 	}
 	r.ended.Store(true)
-	r.toCommit.ring()
+	r.toCommit.Ring()
 	return nil
 }
 
@@ -112,7 +113,7 @@ func (r *receiver) apply(partial, more []byte) ([]byte, error) {
 		return nil, err
 	}
 	r.applied.Add(int64(len(more)))
-	r.toCommit.ring()
+	r.toCommit.Ring()
 	switch {
 	case done == 0:
 		return input, nil
@@ -123,7 +124,7 @@ func (r *receiver) apply(partial, more []byte) ([]byte, error) {
 }
 
 func (r *receiver) commit() error {
-	for ended := false; !ended; r.toReport.ring() {
+	for ended := false; !ended; r.toReport.Ring() {
 		select {
 		case <-r.toCommit:
 		case <-r.ctx.Done():

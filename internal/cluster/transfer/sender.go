@@ -92,7 +92,7 @@ func (s *Sender) CatchUp() error {
 // Drain returns nil once the receiver has committed everything. It follows CatchUp, and the slots must be held.
 func (s *Sender) Drain() error {
 	s.ending.Store(true)
-	s.sink.outbox.filled.ring()
+	s.sink.outbox.filled.Ring()
 	select {
 	case <-s.finished:
 	case <-s.ctx.Done():
