@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"time"
+
+	"github.com/sorreldb/sorrel/internal/engine"
 )
 
 const (
@@ -28,10 +30,13 @@ func (l *leader) give() {
 		case err == nil:
 		case errors.Is(err, errIdle):
 			l.problem.Store(nil)
-			backoff = askInterval
+			backoff, l.caution = askInterval, engine.Trusting
 			l.await(changed, maxBackoffTimeouts*l.timeout)
 		case errors.Is(err, errNotNow):
 			l.await(changed, l.timeout)
+		case errors.Is(err, engine.ErrUndeclared) && l.caution < engine.Certain:
+			l.caution++
+			l.logger.Info("Beginning a piece again, and scripts will wait while its large keys are sent", "reason", err)
 		case l.ctx.Err() == nil:
 			if old := l.problem.Swap(new(err.Error())); old == nil || *old != err.Error() {
 				l.logger.Warn("Cannot move slots just now", "error", err)

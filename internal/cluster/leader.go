@@ -29,6 +29,8 @@ type leader struct {
 
 	// announced is the last released piece that give has held for its target, and owned the last that a target has taken.
 	announced, owned uint64
+	// caution is raised each time that a script spoils a piece, and lasts until there is nothing to give.
+	caution engine.Caution
 
 	problem      atomic.Pointer[string]
 	longestPause atomic.Int64

@@ -52,7 +52,7 @@ func (l *leader) handOver(p Piece, m *Map) error {
 	}
 	l.step(Taken)
 	s.SetPatience(max(transferPatience, silentTimeouts*l.timeout))
-	sender := transfer.Start(ctx, l.instance, p.Slots, s)
+	sender := transfer.Start(ctx, l.instance, p.Slots, l.caution, s)
 	defer sender.Close()
 	if err := sender.CatchUp(); err != nil {
 		return causeOr(ctx, err)

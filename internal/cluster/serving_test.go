@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/sorreldb/sorrel/internal/cluster"
@@ -193,5 +194,31 @@ func TestASlowNodeSlowsNoOne(t *testing.T) {
 	}
 	if info := source.Ask("CLUSTER", "INFO").Text; !regexp.MustCompile(`dropped:[1-9]`).MatchString(info) {
 		t.Error("the slow node's queue is not bounded")
+	}
+}
+
+func TestAMoveOutlastsAScriptThatDeclaresNothing(t *testing.T) {
+	t.Parallel()
+	c := clustertest.New(t, calm()...)
+	from, to := c.StartGroup(1), c.StartGroup(1)
+	c.Create(from, to)
+	key := keysIn(slots(0, 99), 1)[0]
+	length := from.Do("SETRANGE", key, "4000000", "x").Int()
+	conn, started, stopped := from.Leader().Connect(), make(chan struct{}), make(chan struct{})
+	go func() {
+		defer close(stopped)
+		for start := sync.OnceFunc(func() { close(started) }); ; length++ {
+			reply, err := conn.TryDo("EVAL", "return redis.call('APPEND', ARGV[1], 'y')", "0", key)
+			if start(); err != nil || reply.IsError() { // as it is once the slot is held, or gone
+				return
+			}
+		}
+	}()
+	<-started
+	want(t, c, from, to, slots(0, 99))
+	audit(t, c, []string{key})
+	<-stopped
+	if got := to.Do("STRLEN", key).Int(); got != length {
+		t.Errorf("the key has %d bytes, not %d", got, length)
 	}
 }

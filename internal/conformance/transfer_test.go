@@ -1,6 +1,7 @@
 package conformance
 
 import (
+	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -64,13 +65,16 @@ func transferEpisode(t *testing.T, seed uint64) {
 			step()
 		}
 		pipeline(client, addBallast)
-		target := startNode(t, source.clock)
-		target.serve(slot.Set{})
 		stopSaving := keepSaving(testkit.Dial(t, source.addr), round%2 == 1)
-		transferDuring(t, source, target, moving, step, func() {
-			pipeline(client, dropBallast)
-			must(t, stopSaving())
-		})
+		var target durable
+		for caution, moved := max(engine.Trusting, engine.Caution(round%4-1)), false; !moved; caution++ {
+			target = startNode(t, source.clock)
+			target.serve(slot.Set{})
+			moved = transferDuring(t, source, target, moving, caution, step, func() {
+				pipeline(client, dropBallast)
+				must(t, stopSaving())
+			})
+		}
 		restarted := target.startOn(t, target.files.PowerCut(nil))
 		for _, other := range []durable{target, restarted} {
 			other.Engine().Freeze(true)
@@ -83,8 +87,9 @@ func transferEpisode(t *testing.T, seed uint64) {
 	}
 }
 
-// transferDuring lets a packet through for every few steps. It leaves the source frozen, and serving only what has moved.
-func transferDuring(t *testing.T, source, target durable, moving slot.Set, step, beforeHold func()) {
+// transferDuring lets a packet through for every few steps. It leaves the source frozen, and serving only what has moved,
+// unless it reports that more caution is needed.
+func transferDuring(t *testing.T, source, target durable, moving slot.Set, caution engine.Caution, step, beforeHold func()) bool {
 	var caughtUp atomic.Bool
 	out, in := testkit.PacketLink()
 	turns, received, walked := make(chan struct{}, 1), make(chan error, 1), make(chan error, 1)
@@ -97,7 +102,7 @@ func transferDuring(t *testing.T, source, target durable, moving slot.Set, step,
 		}
 	}
 	go func() { received <- transfer.Receive(t.Context(), target.Instance(), moving, in) }()
-	sender := transfer.Start(t.Context(), source.Instance(), moving, out)
+	sender := transfer.Start(t.Context(), source.Instance(), moving, caution, out)
 	defer sender.Close()
 	go func() { walked <- sender.CatchUp() }()
 	for len(walked) == 0 {
@@ -107,7 +112,11 @@ func transferDuring(t *testing.T, source, target durable, moving slot.Set, step,
 			turns <- struct{}{}
 		}
 	}
-	must(t, <-walked)
+	err := <-walked
+	if errors.Is(err, engine.ErrUndeclared) && caution < engine.Certain {
+		return false
+	}
+	must(t, err)
 	caughtUp.Store(true)
 	step()
 	beforeHold()
@@ -118,6 +127,7 @@ func transferDuring(t *testing.T, source, target durable, moving slot.Set, step,
 	must(t, <-received)
 	source.Engine().Freeze(true)
 	source.serve(moving)
+	return true
 }
 
 // taggedCommands returns some random commands, whose keys are all in one slot. Some are in scripts that declare none.

@@ -33,8 +33,6 @@ type ExportSink interface {
 	Paced() bool
 	// AwaitRoom waits until there is room for more from writers, or from the walk, or until ctx ends.
 	AwaitRoom(ctx context.Context, forWriter bool)
-	// Hurry says that the whole server waits for SaveLarge, or no longer does. It is then worth more memory.
-	Hurry(on bool)
 }
 
 // Export copies some slots while they are being written. Unlike a snapshot it is of no one instant: each key is saved as
@@ -42,18 +40,19 @@ type ExportSink interface {
 // carry data across that line, so it has them saved first. That needs no mark on records, and so any number of exports
 // and a snapshot can run at once.
 type Export struct {
-	engine *Engine
-	ctx    context.Context
-	fail   context.CancelCauseFunc
-	sink   ExportSink
-	set    slot.Set
+	engine  *Engine
+	ctx     context.Context
+	fail    context.CancelCauseFunc
+	sink    ExportSink
+	set     slot.Set
+	caution Caution
 	// slots is nil for those that are not exported.
 	slots [slot.Count]*exportedSlot
 	// wanted is hasSaved for each worker's transaction.
 	wanted []func(key []byte) bool
 	// walked is set once every key has been saved.
 	walked atomic.Bool
-	// readingLarge is held while a large value is saved, which happens outside the gate.
+	// readingLarge is held while a large value is looked for or saved, which happens outside the gate.
 	readingLarge sync.Mutex
 }
 
@@ -63,13 +62,15 @@ type exportedSlot struct {
 	cursor uint64
 	// ahead has those that were saved before their turn.
 	ahead map[uint64]struct{}
+	// cleared means that no large key is left. It is read without the shard.
+	cleared atomic.Bool
 }
 
 // Export starts an export, which must be closed. It ends when ctx does, and reports its own failures to fail, which
 // must end ctx. The transaction must run alone.
-func (tx *Tx) Export(ctx context.Context, fail context.CancelCauseFunc, slots slot.Set, sink ExportSink) *Export {
+func (tx *Tx) Export(ctx context.Context, fail context.CancelCauseFunc, slots slot.Set, caution Caution, sink ExportSink) *Export {
 	e := tx.engine
-	x := &Export{engine: e, ctx: ctx, fail: fail, sink: sink, set: slots}
+	x := &Export{engine: e, ctx: ctx, fail: fail, sink: sink, set: slots, caution: caution}
 	for n := range slots.All() {
 		x.slots[n] = new(exportedSlot)
 	}
@@ -171,6 +172,9 @@ func (x *Export) hasSaved(tx *Tx, key []byte) bool {
 
 // admitToExports paces a transaction that may write to exported slots, and has its keys saved if it has several.
 func (tx *Tx) admitToExports(keys []Key) (retry *Retry) {
+	if retry = tx.clearExports(keys); retry != nil {
+		return retry
+	}
 	if !slices.ContainsFunc(keys, func(k Key) bool { return k.Write }) {
 		return nil
 	}
@@ -180,7 +184,7 @@ func (tx *Tx) admitToExports(keys []Key) (retry *Retry) {
 			case x.slotOf(key.Hash) == nil || x.ctx.Err() != nil:
 			case key.Write && x.sink.Paced():
 				return &Retry{wait: func() { x.sink.AwaitRoom(x.ctx, true) }}
-			case len(keys) > 1 || tx.mode == Alone:
+			case len(keys) > 1 || tx.mode == Alone || x.caution > Trusting: // the last, lest a key grow large unsaved
 				if retry = x.saveFirst(tx, key.Hash); retry != nil {
 					return retry
 				}
@@ -188,26 +192,4 @@ func (tx *Tx) admitToExports(keys []Key) (retry *Retry) {
 		}
 	}
 	return nil
-}
-
-// DependOn says that a replay of the next effect will read a key, which the transaction may not have declared. It must run
-// alone, and hold no shard.
-func (tx *Tx) DependOn(key *Key) { tx.exportNow(key.Hash) }
-
-// exportNow is for a transaction that runs alone, and is about to change a key that it may not have declared, or to depend
-// on it. It cannot be abandoned by then, so it waits where it is. It must hold no shard.
-func (tx *Tx) exportNow(hash uint64) {
-	for _, x := range tx.engine.exports {
-		if x.slotOf(hash) == nil {
-			continue
-		}
-		for retry := x.saveFirst(tx, hash); retry != nil; retry = x.saveFirst(tx, hash) {
-			x.sink.Hurry(true)
-			retry.Wait()
-			x.sink.Hurry(false)
-		}
-		if x.ctx.Err() != nil {
-			x.interrupt(context.Canceled) // it may still be reading the key
-		}
-	}
 }

@@ -66,7 +66,7 @@ func FuzzReports(f *testing.F) {
 	f.Fuzz(func(t *testing.T, packets []byte) {
 		ours, theirs := testkit.PacketLink()
 		feed(ours, packets, packetFailed)
-		s := Start(t.Context(), source.Instance(), moving, theirs)
+		s := Start(t.Context(), source.Instance(), moving, engine.Trusting, theirs)
 		defer s.Close()
 		if s.CatchUp() == nil && s.Drain() == nil && s.Progress().Bytes == 0 {
 			t.Error("a transfer succeeded though nothing was committed")

@@ -34,6 +34,7 @@ type stage struct {
 	source, target        node
 	millis, reports, sent atomic.Int64
 
+	caution          engine.Caution
 	sender           *Sender
 	received, walked chan error
 	// flowing is closed once commands may travel.
@@ -101,7 +102,7 @@ func (s *stage) begin() {
 	}
 	in.BeforeSend = func([]byte) { s.reports.Add(1) }
 	go func() { s.received <- Receive(s.t.Context(), s.target.Instance(), moving, in) }()
-	s.sender = Start(s.t.Context(), s.source.Instance(), moving, out)
+	s.sender = Start(s.t.Context(), s.source.Instance(), moving, s.caution, out)
 	over := make(chan struct{})
 	go func() {
 		defer close(over)

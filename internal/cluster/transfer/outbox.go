@@ -25,8 +25,6 @@ const (
 	shortTailBytes = 256 << 10
 	// maxOutboxBytes is for what cannot wait: expiry, eviction, and scripts that declare no keys.
 	maxOutboxBytes = 256 << 20
-	// hurriedBytes is the walk's window while a script waits for a large key that it has not declared.
-	hurriedBytes = maxOutboxBytes / 2
 	// maxPartWeight is the most that one part counts towards that, so that a single huge write cannot end the transfer.
 	maxPartWeight = maxOutboxBytes / 8
 	// maxCopiedBytes is the size above which a part is kept, and not copied.

@@ -47,7 +47,7 @@ type Progress struct {
 }
 
 // Start begins a transfer of slots that the server serves. The Sender must be closed, which closes the stream.
-func Start(ctx context.Context, from *command.Instance, slots slot.Set, stream Stream) *Sender {
+func Start(ctx context.Context, from *command.Instance, slots slot.Set, caution engine.Caution, stream Stream) *Sender {
 	s := &Sender{stream: stream, finished: make(chan struct{})}
 	s.ctx, s.fail = context.WithCancelCause(ctx)
 	s.sink = sink{instance: from, outbox: newOutbox()}
@@ -55,7 +55,7 @@ func Start(ctx context.Context, from *command.Instance, slots slot.Set, stream S
 	s.running.Go(func() { failOn(s.fail, s.listen()) })
 	s.running.Go(s.watch)
 	from.Engine().Alone(func(tx *engine.Tx) {
-		s.export = tx.Export(s.ctx, s.fail, slots, &s.sink)
+		s.export = tx.Export(s.ctx, s.fail, slots, caution, &s.sink)
 		failOn(s.fail, s.sink.libraries(from.Libraries()))
 	})
 	return s

@@ -88,14 +88,6 @@ func countWanted(args [][]byte, uses []spec.KeyUse, wanted func(key []byte) bool
 	return n
 }
 
-func (s *sink) Hurry(on bool) {
-	if on {
-		s.outbox.setWindow(walk, hurriedBytes)
-	} else {
-		s.outbox.setWindow(walk, windowBytes)
-	}
-}
-
 func (s *sink) Paced() bool { return s.outbox.paced.Load() }
 
 func (s *sink) AwaitRoom(ctx context.Context, forWriter bool) {

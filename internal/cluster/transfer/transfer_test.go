@@ -105,14 +105,28 @@ func TestASlotThatEmptiesAndFillsBehindTheWalk(t *testing.T) {
 	s.expectSame("KEYS *")
 }
 
-func TestAScriptDoesNotWaitForTheTarget(t *testing.T) {
-	s := newStage(t)
-	s.source.run("SETRANGE {m}one 5000000 x", "SETRANGE {m}two 5000000 x")
-	s.beginAndStall()
-	s.source.repeat(1, `r('APPEND', '{m}one', 1) r('RENAME', '{m}two', '{m}three')`)
-	s.flow()
-	s.finish()
-	s.expectSame("KEYS *", "MGET {m}one {m}three")
+func TestACautiousTransferHasOnlyScriptsWait(t *testing.T) {
+	const script = "EVAL redis.call('APPEND','{m}one',1)redis.call('RENAME','{m}two','{m}three')redis.call('APPEND','{m}grown',1) "
+	for caution, declared := range map[engine.Caution]string{engine.Wary: "1 {m}", engine.Certain: "0"} {
+		s := newStage(t)
+		s.caution = caution
+		s.source.repeat(2000, ballast)
+		s.source.run("SETRANGE {m}one 5000000 x", "SETRANGE {m}two 5000000 x")
+		s.beginAndStall()
+		scripted := testkit.Dial(t, s.source.addr)
+		scripted.Send(strings.Fields(script + declared)...)
+		scripted.Flush()
+		s.source.run("SETRANGE {m}grown 500000 x", "INCR stays", "STRLEN {m}one")
+		if caution == engine.Wary {
+			s.source.run("EVAL return(redis.call('INCR',KEYS[1])) 1 stays")
+		}
+		s.flow()
+		if reply := scripted.Receive(); reply.IsError() {
+			t.Fatal(reply)
+		}
+		s.finish()
+		s.expectSame("KEYS {m}*", "MGET {m}one {m}three {m}grown")
+	}
 }
 
 func TestAScriptThatOnlyReadsSendsNothing(t *testing.T) {
@@ -138,8 +152,9 @@ func TestAScriptFindsThatWhatIsBeingSentHasExpired(t *testing.T) {
 	s.millis.Add(50)
 	s.source.repeat(1, `r('STRLEN', '{m}text') r('HLEN', '{m}hash')`)
 	s.flow()
-	s.finish()
-	s.expectSame("KEYS *", "HGETALL {m}hash")
+	if err := <-s.walked; !errors.Is(err, engine.ErrUndeclared) {
+		t.Errorf("CatchUp gave %v", err)
+	}
 }
 
 // Some commands know their result before they have looked at every key.
@@ -278,6 +293,7 @@ func TestWhatEndsATransfer(t *testing.T) {
 		"a deposed target":   {func(s *stage) { depose(s.target) }, engine.ErrJournalChanged.Error()},
 		"a full target":      {func(s *stage) { s.target.run("CONFIG SET maxmemory 1") }, "OOM"},
 		"nothing to evict":   {func(s *stage) { s.target.run("CONFIG SET maxmemory 1 maxmemory-policy allkeys-lru") }, "OOM"},
+		"an undeclared key":  {func(s *stage) { s.source.repeat(1, `r('APPEND', '{m}large', 1)`) }, engine.ErrUndeclared.Error()},
 		"a broken link":      {func(s *stage) { _ = s.sender.stream.Close() }, "link"},
 	} {
 		t.Run(name, func(t *testing.T) {
