@@ -31,6 +31,7 @@ const clusterUsage = `Usage: sorrel cluster VERB [NODE ...] [--dry-run] [setting
   remove --lost NODE           give up a group that is gone for good, with its keys
   accept NODE                  have a group from an old backup serve what the map gives it
   import ...                   copy a Redis Cluster in; see sorrel cluster import --help
+  restore FILE ... TARGET      load dump.rdb files into an empty cluster; see its --help
   local [--groups 3] [--spare 0] [--port 7001] [--dir DIR]
                                run a cluster on this machine, to try
 
@@ -78,7 +79,7 @@ func clusterVerbs(lost bool) []clusterVerb {
 
 // clusterWords is for completion.
 func clusterWords() []string {
-	words := []string{"import", "local", "--dry-run", "--lost", "--groups", "--spare", "--abandon", "--cut-over", "--cut-over-file"}
+	words := []string{"import", "restore", "local", "--dry-run", "--partial", "--lost", "--groups", "--spare", "--abandon", "--cut-over", "--cut-over-file"}
 	for _, verb := range clusterVerbs(false) {
 		words = append(words, verb.name)
 	}
@@ -94,6 +95,8 @@ func clusterCommand(args []string, out io.Writer) error {
 	switch {
 	case name == "import":
 		return clusterImport(args, out)
+	case name == "restore":
+		return clusterRestore(args, out)
 	case name == "local":
 		return runLocalCluster(args, out)
 	case name == "-h" || name == "--help" || slices.Contains(args, "--help") || slices.Contains(args, "-h"):

@@ -49,16 +49,12 @@ type importOptions struct {
 
 func parseImportOptions(args []string) (o importOptions, err error) {
 	flags := flag.NewFlagSet("import", flag.ContinueOnError)
-	flags.SetOutput(io.Discard)
 	flags.BoolVar(&o.dryRun, "dry-run", false, "")
 	flags.BoolVar(&o.cutOver, "cut-over", false, "")
 	flags.BoolVar(&o.abandon, "abandon", false, "")
 	flags.StringVar(&o.cutOverFile, "cut-over-file", "", "")
 	source, target := declareImportSide(flags, "source"), declareImportSide(flags, "target")
-	var clusters []string
-	for err = flags.Parse(args); err == nil && flags.NArg() > 0; err = flags.Parse(flags.Args()[1:]) {
-		clusters = append(clusters, flags.Arg(0))
-	}
+	clusters, err := parseAmongFlags(flags, args)
 	switch confirms := o.cutOver || o.cutOverFile != ""; {
 	case err != nil:
 	case o.abandon && (confirms || o.dryRun) || o.cutOver && o.cutOverFile != "":
@@ -73,6 +69,15 @@ func parseImportOptions(args []string) (o importOptions, err error) {
 		}
 	}
 	return o, err
+}
+
+// parseAmongFlags returns the arguments that are not flags, wherever they stand.
+func parseAmongFlags(flags *flag.FlagSet, args []string) (others []string, err error) {
+	flags.SetOutput(io.Discard)
+	for err = flags.Parse(args); err == nil && flags.NArg() > 0; err = flags.Parse(flags.Args()[1:]) {
+		others = append(others, flags.Arg(0))
+	}
+	return others, err
 }
 
 // importSide is the flags of one of the two clusters.
@@ -144,8 +149,12 @@ func clusterImport(args []string, out io.Writer) error {
 			screen.say(fmt.Sprintf("Cut over. Sorrel serves %d keys: send the clients there.", keys))
 		}
 	}
+	return adviseIfUnfinished(err, o.target)
+}
+
+func adviseIfUnfinished(err error, target client.Options) error {
 	if errors.Is(err, importer.ErrUnfinished) {
-		return fmt.Errorf("%w.\nRun the same command to go on, or sorrel cluster import --abandon %s", err, o.target.Addr)
+		return fmt.Errorf("%w.\nRun the same command to go on, or sorrel cluster import --abandon %s", err, target.Addr)
 	}
 	return err
 }

@@ -38,7 +38,8 @@ func (l *leader) mustBeEmpty() error {
 		}
 	})
 	if keys > 0 {
-		return refuse("it has %d keys, and only an empty group can join a cluster", keys)
+		return refuse(`it has %d keys, and only an empty group can join a cluster. `+
+			`To bring a dump.rdb in, make the cluster of empty groups, and use "sorrel cluster restore"`, keys)
 	}
 	return nil
 }

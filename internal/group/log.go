@@ -30,9 +30,9 @@ type raftLog struct {
 
 	mu    sync.Mutex // never held across I/O
 	state raftpb.HardState
-	// slots[0] is the entry at base, of which only the term is known. recent is the entries of the last few slots.
+	// places[0] is the entry at base, of which only the term is known. recent is the entries of the last few places.
 	base        uint64
-	slots       []slot
+	places      []place
 	recent      []raftpb.Entry
 	recentBytes int
 	snapshot    *snapshotMeta
@@ -41,7 +41,7 @@ type raftLog struct {
 	scratch []byte
 }
 
-type slot struct {
+type place struct {
 	term  uint64
 	start int64 // in the journal
 }
@@ -108,10 +108,10 @@ func (l *raftLog) reset(s *snapshotMeta) {
 	first := s.Roster
 	first.index = s.Index
 	l.snapshot, l.rosters, l.state.Commit = s, []*roster{&first}, s.Index
-	l.base, l.slots, l.recent, l.recentBytes = s.Index, []slot{{term: s.Term}}, nil, 0
+	l.base, l.places, l.recent, l.recentBytes = s.Index, []place{{term: s.Term}}, nil, 0
 }
 
-func (l *raftLog) last() uint64        { return l.base + uint64(len(l.slots)) - 1 }
+func (l *raftLog) last() uint64        { return l.base + uint64(len(l.places)) - 1 }
 func (l *raftLog) firstRecent() uint64 { return l.last() + 1 - uint64(len(l.recent)) }
 
 // add voids what the entry replaces, which is uncommitted and so in memory.
@@ -121,9 +121,9 @@ func (l *raftLog) add(e raftpb.Entry, start int64) {
 		for _, void := range l.recent[kept:] {
 			l.recentBytes -= weight(void)
 		}
-		l.slots, l.recent = l.slots[:e.Index-l.base], slices.Delete(l.recent, int(kept), len(l.recent))
+		l.places, l.recent = l.places[:e.Index-l.base], slices.Delete(l.recent, int(kept), len(l.recent))
 	}
-	l.slots, l.recent, l.recentBytes = append(l.slots, slot{e.Term, start}), append(l.recent, e), l.recentBytes+weight(e)
+	l.places, l.recent, l.recentBytes = append(l.places, place{e.Term, start}), append(l.recent, e), l.recentBytes+weight(e)
 }
 
 func weight(e raftpb.Entry) int { return cap(e.Data) + entryOverheadBytes }
@@ -132,14 +132,14 @@ func weight(e raftpb.Entry) int { return cap(e.Data) + entryOverheadBytes }
 func (l *raftLog) forget(synced int64) {
 	for l.recentBytes > l.keptBytes && len(l.recent) > 1 {
 		e := l.recent[0]
-		if e.Index > l.state.Commit || l.slots[e.Index+1-l.base].start > synced {
+		if e.Index > l.state.Commit || l.places[e.Index+1-l.base].start > synced {
 			break
 		}
 		l.recent[0], l.recent, l.recentBytes = raftpb.Entry{}, l.recent[1:], l.recentBytes-weight(e)
 	}
 	// The entries before the snapshot serve followers that are a little behind, but only from memory.
 	if base := min(l.snapshot.Index, l.firstRecent()-1); base > l.base {
-		l.base, l.slots = base, l.slots[base-l.base:]
+		l.base, l.places = base, l.places[base-l.base:]
 	}
 }
 
@@ -216,5 +216,5 @@ type logView struct {
 func (l *raftLog) view() logView {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	return logView{l.state.Commit, l.last(), l.slots[len(l.slots)-1].term, l.rosters[len(l.rosters)-1], l.snapshot}
+	return logView{l.state.Commit, l.last(), l.places[len(l.places)-1].term, l.rosters[len(l.rosters)-1], l.snapshot}
 }

@@ -20,16 +20,16 @@ func (l *raftLog) compact(number, index uint64, bytes int64) error {
 		return errOvertaken
 	}
 	obsolete := l.findRoster(index)
-	s := &snapshotMeta{number, index, l.slots[index-l.base].term, bytes, *l.rosters[obsolete]}
+	s := &snapshotMeta{number, index, l.places[index-l.base].term, bytes, *l.rosters[obsolete]}
 	position := l.write(logged{state: l.state}) // the vote outlives the records that are given up
 	if index < l.last() {
-		position = l.slots[index+1-l.base].start
+		position = l.places[index+1-l.base].start
 	}
 	l.mu.Unlock()
 	return l.follow(s, position, func(*manifest) {}, func() {
 		l.snapshot, l.rosters = s, slices.Clone(l.rosters[obsolete:])
 		l.forget(0)
-		l.slots = slices.Clone(l.slots)
+		l.places = slices.Clone(l.places)
 	})
 }
 

@@ -55,18 +55,18 @@ func (l *raftLog) page(first uint64) (entries []raftpb.Entry, err error) {
 		l.mu.Unlock()
 		return nil, raft.ErrCompacted
 	}
-	slots := l.slots[first-l.base : l.firstRecent()-l.base] // committed, so they do not change
+	places := l.places[first-l.base : l.firstRecent()-l.base] // committed, so they do not change
 	l.mu.Unlock()
 
 	d, total := l.dir, 0
-	layout := d.current().Journal.Between(d.files, d.path, slots[0].start, l.journal.Synced())
-	_, err = journal.Read(d.files, d.path, layout, slots[0].start, func(frame []byte, end int64) error {
-		if frameStart(frame, end) != slots[len(entries)].start {
+	layout := d.current().Journal.Between(d.files, d.path, places[0].start, l.journal.Synced())
+	_, err = journal.Read(d.files, d.path, layout, places[0].start, func(frame []byte, end int64) error {
+		if frameStart(frame, end) != places[len(entries)].start {
 			return nil // a vote, or an entry that was voided
 		}
 		record, err := parseLogged(bytes.Clone(frame))
 		entries, total = append(entries, record.entry), total+weight(record.entry)
-		if err == nil && (total >= pageBytes || len(entries) == len(slots)) {
+		if err == nil && (total >= pageBytes || len(entries) == len(places)) {
 			return errPageFull
 		}
 		return err
@@ -138,7 +138,7 @@ func (s *storage) Term(index uint64) (uint64, error) {
 	case index > s.last():
 		return 0, raft.ErrUnavailable
 	}
-	return s.slots[index-s.base].term, nil
+	return s.places[index-s.base].term, nil
 }
 
 func (s *storage) LastIndex() (uint64, error) { return s.view().last, nil }

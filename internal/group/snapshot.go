@@ -9,6 +9,7 @@ import (
 
 	"github.com/sorreldb/sorrel/internal/engine"
 	"github.com/sorreldb/sorrel/internal/persist/image"
+	"github.com/sorreldb/sorrel/internal/slot"
 	"github.com/sorreldb/sorrel/internal/vfs"
 )
 
@@ -150,9 +151,12 @@ func (s *snapshots) write(ctx context.Context, atInstant func(*engine.Tx), commi
 	n := s.node
 	file.number, err = n.dir.writeSnapshot(func(f vfs.File) error {
 		w := image.NewWriter(&vfs.Paced{File: f}, image.WriterOptions{Lanes: n.engine.Lanes(), Compress: n.options.Config.Current().RDBCompression})
-		var facts image.Facts
+		facts := image.Facts{Aux: map[string]string{}}
 		err := n.engine.Snapshot(ctx, w, func(tx *engine.Tx) {
 			facts.Libraries, facts.Import = n.instance.Libraries(), n.instance.ImportState()
+			if n.Record(SlotsRecord).Version != 0 {
+				facts.Aux[slot.SnapshotField] = n.instance.ServedSlots().String()
+			}
 			atInstant(tx)
 		})
 		if err == nil {
@@ -162,7 +166,7 @@ func (s *snapshots) write(ctx context.Context, atInstant func(*engine.Tx), commi
 			w.Abort()
 			return err
 		}
-		facts.Aux = map[string]string{auxIndex: strconv.FormatUint(file.index, 10), "ctime": strconv.FormatInt(n.engine.Now().Unix(), 10)}
+		facts.Aux[auxIndex], facts.Aux["ctime"] = strconv.FormatUint(file.index, 10), strconv.FormatInt(n.engine.Now().Unix(), 10)
 		file.Info, err = w.Finish(facts)
 		return err
 	})

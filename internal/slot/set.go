@@ -11,6 +11,9 @@ import (
 // Set is a set of slots. The zero value is empty, and == compares two.
 type Set [Count / 64]uint64
 
+// SnapshotField names the auxiliary field in which a cluster's node saves the Set that it serves.
+const SnapshotField = "sorrel-slots"
+
 // Range is the slots from First to Last, both included.
 type Range struct{ First, Last Slot }
 

@@ -175,7 +175,8 @@ func (a *Admin) lookUp(ctx context.Context, name Named) (*cluster.Map, cluster.G
 func (a *Admin) removable(ctx context.Context, name Named) (cluster.Group, error) {
 	m, g, err := a.lookUp(ctx, name)
 	if err == nil && g.ID == m.Keeper {
-		err = fmt.Errorf(`%v keeps the map, so it stays; "sorrel cluster rebalance %s=0" takes its slots away`, g, name.Address)
+		err = fmt.Errorf(`%v keeps the map, so it stays; "sorrel cluster rebalance %s=0" takes its slots away, `+
+			`and "sorrel group" replaces its nodes one by one`, g, name.Address)
 	}
 	return g, err
 }

@@ -22,29 +22,34 @@ import (
 // copy replaces the part's keys with those of a full copy, which is as of a place.
 func (p *part) copy(ctx context.Context, up link, out *outbox, at place) error {
 	p.stage.Store(Copying)
-	for _, l := range out.lanes {
+	return out.replace(ctx, at.String(), func(take func(*copiedKey) error) error { return p.readCopy(ctx, up, take) })
+}
+
+// replace leaves the lanes with just the keys that read passes on, and with a mark once it has succeeded.
+func (o *outbox) replace(ctx context.Context, mark string, read func(take func(*copiedKey) error) error) error {
+	for _, l := range o.lanes {
 		l.ahead = 0
-		l.drop(p.slots)
+		l.drop(l.slots)
 	}
 	attempt, round := rand.Text(), 0
 	unfinished := func(*lane) string { return fmt.Sprint("copying ", attempt, " ", round) }
-	err := p.readCopy(ctx, up, func(k *copiedKey) error {
-		l := out.laneOf[slot.Of(k.Key)]
+	err := read(func(k *copiedKey) error {
+		l := o.laneOf[slot.Of(k.Key)]
 		if l == nil {
 			return nil
 		}
 		k.addTo(&l.frame)
-		if err := out.target.checkRoom(&l.frame, k.Key); err != nil || !out.full() {
+		if err := o.target.checkRoom(&l.frame, k.Key); err != nil || !o.full() {
 			return err
 		}
 		round++
-		return out.send(ctx, unfinished, nil)
+		return o.send(ctx, unfinished, nil)
 	})
 	if err != nil {
 		return err
 	}
 	// Only now has the checksum vouched for the keys.
-	return out.send(ctx, func(*lane) string { return at.String() }, nil)
+	return o.send(ctx, func(*lane) string { return mark }, nil)
 }
 
 // copiedKey is valid until the next is read.
@@ -82,11 +87,6 @@ func (k *copiedKey) addTo(f *engine.Frame) {
 
 // readCopy passes on the keys of a full copy as they arrive, so that it is never held, in memory or in a file.
 func (p *part) readCopy(ctx context.Context, up link, take func(*copiedKey) error) (err error) {
-	heap, err := mem.NewHeap()
-	if err != nil {
-		return hopeless{err}
-	}
-	defer heap.Close()
 	defer up.KeepAlive(ctx)()
 	file, arriving := io.Pipe()
 	var receiving sync.WaitGroup
@@ -95,7 +95,17 @@ func (p *part) readCopy(ctx context.Context, up link, take func(*copiedKey) erro
 		broken = up.Receive(arriving, func(int64) {})
 		arriving.CloseWithError(broken)
 	})
-	err = p.readKeys(file, &value.Env{Cache: heap.NewCache(), Seed: maphash.MakeSeed()}, take)
+	p.keys.Store(0)
+	p.total.Store(0)
+	const unknownSize = math.MaxInt64 / 2
+	err = p.readKeys(file, unknownSize, func(k *copiedKey) error {
+		p.keys.Add(1)
+		return take(k)
+	}, func(rec *rdb.Record) {
+		if rec.Type == rdb.SizeRecord {
+			p.total.Add(int64(rec.Keys))
+		}
+	})
 	if err == nil {
 		_, err = io.Copy(io.Discard, file) // up to the mark that ends it
 	}
@@ -110,16 +120,20 @@ func (p *part) readCopy(ctx context.Context, up link, take func(*copiedKey) erro
 	return err
 }
 
-func (p *part) readKeys(file io.Reader, env *value.Env, take func(*copiedKey) error) error {
+// readKeys passes on an RDB file's keys, and notes its other records.
+func (im *importer) readKeys(file io.Reader, size int64, take func(*copiedKey) error, note func(*rdb.Record)) error {
+	heap, err := mem.NewHeap()
+	if err != nil {
+		return hopeless{err}
+	}
+	defer heap.Close()
+	env := &value.Env{Cache: heap.NewCache(), Seed: maphash.MakeSeed()}
 	defaults, err := config.Load(nil, nil)
 	if err != nil {
 		return hopeless{err}
 	}
 	r, key := rdb.NewReader(env, rdb.LimitsOf(defaults.Current())), &copiedKey{env: env}
-	p.keys.Store(0)
-	p.total.Store(0)
-	const unknownSize = math.MaxInt64 / 2
-	if _, err := r.Start(file, unknownSize); err != nil {
+	if _, err := r.Start(file, size); err != nil {
 		return &rdb.Error{Err: err}
 	}
 	for {
@@ -129,10 +143,8 @@ func (p *part) readKeys(file io.Reader, env *value.Env, take func(*copiedKey) er
 			return nil
 		case err != nil:
 			return err
-		case rec.Type == rdb.SizeRecord:
-			p.total.Add(int64(rec.Keys))
 		case rec.Type == rdb.ModuleRecord:
-			p.notices.once(string(rec.Key), "The source has data of the module type %s outside any key, which is left out.", rec.Key)
+			im.notices.once(string(rec.Key), "The source has data of the module type %s outside any key, which is left out.", rec.Key)
 		case rec.Type == rdb.KeyRecord && rec.DB != 0:
 			return hopelessf("key %.200q is in database %d, and a Sorrel cluster has only database 0", rec.Key, rec.DB)
 		case rec.Type == rdb.KeyRecord:
@@ -141,7 +153,8 @@ func (p *part) readKeys(file io.Reader, env *value.Env, take func(*copiedKey) er
 			if rec.Free(env); err != nil {
 				return err
 			}
-			p.keys.Add(1)
+		default:
+			note(rec)
 		}
 	}
 }

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/sorreldb/sorrel/internal/rdb"
 	"github.com/sorreldb/sorrel/internal/sleep"
 )
 
@@ -38,8 +37,8 @@ func (im *importer) cutOver(ctx context.Context) (keys int64, err error) {
 		keys += a.keys
 	}
 	libraries, err := im.libraries(ctx, im.shards())
-	if err == nil && len(libraries) > 0 {
-		err = im.target.tell(ctx, im.target.groups, "FUNCTION", "RESTORE", string(rdb.AppendFunctions(nil, libraries)), "REPLACE")
+	if err == nil {
+		err = im.target.loadLibraries(ctx, libraries)
 	}
 	if isHopeless(err) {
 		return 0, refusal{err}
@@ -47,10 +46,7 @@ func (im *importer) cutOver(ctx context.Context) (keys int64, err error) {
 		return 0, err
 	}
 	im.stopParts()
-	if err := im.target.tell(ctx, im.target.groups, "SORREL", "IMPORT", "FINISH", im.target.run); err != nil {
-		return 0, hopelessf("having the groups serve: %w", err)
-	}
-	return keys, nil
+	return keys, im.target.finish(ctx)
 }
 
 // prove returns each part's proof. Until release is called, Sorrel holds what was proved.

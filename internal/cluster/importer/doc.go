@@ -14,5 +14,7 @@
 // The streams of two primaries have no order between them, so a slot listens to just one. A part ignores keys that
 // a resharding brings to its primary, and is copied again once the slots have come to rest.
 //
+// A restore is the same with files for a source: one outbox for all the slots, and nothing to follow.
+//
 // The package talks to both clusters as a client, and finds its way in both with CLUSTER SLOTS.
 package importer

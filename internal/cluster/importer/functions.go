@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/sorreldb/sorrel/internal/command"
+	"github.com/sorreldb/sorrel/internal/rdb"
 )
 
 // libraries returns the source of every library that any primary has. Each group of Sorrel's is to have them all.
@@ -34,10 +35,21 @@ func (im *importer) libraries(ctx context.Context, shards []shard) ([]string, er
 	}
 	var sources []string
 	for _, name := range slices.Sorted(maps.Keys(code)) {
-		if err := command.CheckLibraries([]string{code[name]}, slog.New(slog.DiscardHandler)); err != nil {
+		if err := checkLibraries(code[name]); err != nil {
 			return nil, hopelessf("the library %.200q does not load in Sorrel: %w", name, err)
 		}
 		sources = append(sources, code[name])
 	}
 	return sources, nil
+}
+
+func checkLibraries(sources ...string) error {
+	return command.CheckLibraries(sources, slog.New(slog.DiscardHandler))
+}
+
+func (t *target) loadLibraries(ctx context.Context, sources []string) error {
+	if len(sources) == 0 {
+		return nil
+	}
+	return t.tell(ctx, t.groups, "FUNCTION", "RESTORE", string(rdb.AppendFunctions(nil, sources)), "REPLACE")
 }

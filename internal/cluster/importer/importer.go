@@ -105,6 +105,19 @@ func (im *importer) prepare(ctx context.Context) (shards []shard, libraries []st
 // Run imports until the cut-over, and returns how many keys Sorrel then has. If it ends in any other way, the cluster
 // keeps what it has, hidden, for another Run or for Abandon.
 func Run(ctx context.Context, o Options) (keys int64, err error) {
+	var shards []shard
+	return fill(ctx, o, func(ctx context.Context, im *importer) (err error) {
+		shards, _, err = im.prepare(ctx)
+		return err
+	}, func(ctx context.Context, im *importer) (int64, error) {
+		im.assign(ctx, shards)
+		return im.supervise(ctx)
+	})
+}
+
+// fill hides the cluster's slots between prepare, which changes nothing, and load, which ends by having them served.
+func fill(ctx context.Context, o Options, prepare func(context.Context, *importer) error,
+	load func(context.Context, *importer) (int64, error)) (keys int64, err error) {
 	begun := false
 	err = with(ctx, o, func(ctx context.Context, im *importer) error {
 		t := im.target
@@ -115,7 +128,7 @@ func Run(ctx context.Context, o Options) (keys int64, err error) {
 			}
 			return t.tell(ctx, t.importing(), "SORREL", "IMPORT", "FINISH", run)
 		}
-		shards, _, err := im.prepare(ctx)
+		err := prepare(ctx, im)
 		if err != nil {
 			return err
 		}
@@ -123,8 +136,7 @@ func Run(ctx context.Context, o Options) (keys int64, err error) {
 		if err := t.tell(ctx, t.groups, "SORREL", "IMPORT", "BEGIN", t.run); err != nil {
 			return err
 		}
-		im.assign(ctx, shards)
-		keys, err = im.supervise(ctx)
+		keys, err = load(ctx, im)
 		return err
 	})
 	if err != nil && begun {

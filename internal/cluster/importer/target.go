@@ -87,6 +87,13 @@ func (t *target) tell(ctx context.Context, groups []*group, words ...string) err
 	})
 }
 
+func (t *target) finish(ctx context.Context) error {
+	if err := t.tell(ctx, t.groups, "SORREL", "IMPORT", "FINISH", t.run); err != nil {
+		return hopelessf("having the groups serve: %w", err)
+	}
+	return nil
+}
+
 func (t *target) importing() []*group {
 	return slices.DeleteFunc(slices.Clone(t.groups), func(g *group) bool { return g.phase != command.ImportRunning })
 }
