@@ -1,10 +1,10 @@
 package journal
 
 import (
-	"errors"
 	"fmt"
-	"io/fs"
 	"math"
+
+	"github.com/sorreldb/sorrel/internal/vfs"
 )
 
 // A write in memory cannot be undone, so it waits beforehand if the journal is this far behind.
@@ -15,10 +15,7 @@ const (
 
 // Refusal returns the reply to a write that cannot be journalled.
 func Refusal(cause error) error {
-	if inFile, ok := errors.AsType[*fs.PathError](cause); ok {
-		cause = inFile.Err // the log has the path
-	}
-	return fmt.Errorf("MISCONF Errors writing to the journal: %w. Writes are refused until the disk takes them again", cause)
+	return fmt.Errorf("MISCONF Errors writing to the journal: %w. Writes are refused until the disk takes them again", vfs.WithoutPath(cause))
 }
 
 // Admit is asked before a write. It returns a channel to wait for before asking again, or the reply that refuses

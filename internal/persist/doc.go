@@ -11,5 +11,9 @@
 // Memory is ahead of the disk by the writes that are not yet settled. When the journal fails, those cannot be undone,
 // so the [Store] loads the data again, and the clients that saw them are dropped.
 //
+// A start takes the directory (start.go), loads the snapshot and replays the journal (recover.go), starts a new run of
+// the journal if the settings want one (settings.go, journalling.go), and lets clients in. A reload is the same from the
+// second step on.
+//
 // Whatever changes the directory or the journal in use holds Store.work, so it happens one thing at a time.
 package persist

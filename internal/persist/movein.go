@@ -13,14 +13,14 @@ import (
 )
 
 // moveIn loads what Redis has left in dir, if anything, at the first start. Its files stay as they are.
-func (s *Store) moveIn() error {
+func (s *Store) moveIn() (loaded bool, err error) {
 	began := time.Now()
 	found, err := s.findRedis()
 	if found == nil || err != nil {
-		return err
+		return false, err
 	}
 	if err := s.loadRedis(found, nil); err != nil {
-		return fmt.Errorf("loading Redis's data: %w", err)
+		return false, fmt.Errorf("loading Redis's data: %w", err)
 	}
 	s.Logger.Info("Loaded Redis's data", "files", strings.Join(found.Files, ", "), "took", time.Since(began).Round(time.Millisecond))
 	if found.Ignored != "" {
@@ -29,10 +29,7 @@ func (s *Store) moveIn() error {
 	if found.Dropped > 0 {
 		s.Logger.Warn("Left out the incomplete end of Redis's append-only file", "bytes", found.Dropped)
 	}
-	if !s.settings.Load().AppendOnly {
-		return nil // until the first snapshot, each start loads Redis's files
-	}
-	return s.snapshot(snapshotRequest{purpose: forJournal, spareDump: true})
+	return true, nil
 }
 
 // findRedis returns what Redis would load. If there are both kinds and appendonly is not given, Redis's default and

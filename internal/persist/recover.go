@@ -18,13 +18,36 @@ import (
 // progressInterval is how often the log tells of a load.
 const progressInterval = 2 * time.Second
 
-// load fills an empty engine with what the disk has.
-func (s *Store) load() error {
-	defer s.logProgress()()
-	if s.dir.current().blank() {
-		return s.moveIn()
+// recoverData takes an empty engine to where it can serve, at a start or a reload. After an error it has part of the data.
+func (s *Store) recoverData() error {
+	fromRedis, err := s.load()
+	if err == nil {
+		err = s.checkDatabases()
 	}
-	began, m := time.Now(), s.dir.current()
+	// A journal cannot follow Redis's files. Without one, each start loads those until the first snapshot.
+	if err == nil && fromRedis && s.settings.Load().AppendOnly {
+		err = s.snapshot(snapshotRequest{purpose: forJournal, spareDump: true})
+	}
+	if err != nil {
+		return err
+	}
+	changes := s.Engine.Counters().Changes
+	s.change(func() { s.loaded, s.ahead, s.savedChanges = true, false, changes })
+	s.reconcile()
+	return nil
+}
+
+// load fills an empty engine with what the disk has. It writes nothing.
+func (s *Store) load() (fromRedis bool, err error) {
+	defer s.logProgress()()
+	if m := s.dir.current(); !m.blank() {
+		return false, s.loadOwn(m)
+	}
+	return s.moveIn()
+}
+
+func (s *Store) loadOwn(m manifest) error {
+	began := time.Now()
 	s.progress.begin(m.journal.Estimate(s.dir.files, s.dir.path, m.position))
 	info, err := s.loadSnapshot(m, nil)
 	if err != nil {

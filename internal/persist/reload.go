@@ -40,7 +40,7 @@ func (s *Store) reload() error {
 	s.Host.Discarding()
 	s.unload()
 	for logged := false; ; s.empty() {
-		err := s.load()
+		err := s.recoverData()
 		if err == nil {
 			break
 		}
@@ -54,7 +54,6 @@ func (s *Store) reload() error {
 		}
 		time.Sleep(reloadRetry)
 	}
-	s.finishLoading()
 	s.setLoading(false)
 	return nil
 }

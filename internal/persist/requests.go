@@ -1,9 +1,6 @@
 package persist
 
-import (
-	"errors"
-	"io/fs"
-)
+import "github.com/sorreldb/sorrel/internal/vfs"
 
 // The replies are Redis's.
 const (
@@ -23,7 +20,7 @@ func (s *Store) Save() error {
 		return replyStopping
 	}
 	if err := s.snapshot(snapshotRequest{purpose: forSave}); err != nil {
-		return reply("ERR Cannot take the snapshot: " + withoutPath(err).Error())
+		return reply("ERR Cannot take the snapshot: " + vfs.WithoutPath(err).Error())
 	}
 	s.reconcile()
 	return nil
@@ -79,11 +76,4 @@ func (s *snapshots) interrupt() {
 	if s.running != forNothing {
 		s.cancelRunning()
 	}
-}
-
-func withoutPath(err error) error {
-	if inFile, ok := errors.AsType[*fs.PathError](err); ok {
-		return inFile.Err
-	}
-	return err
 }

@@ -173,5 +173,3 @@ func (s *Store) ring() {
 
 // PauseExpiry stops or resumes the removal of expired keys in the background.
 func (s *Store) PauseExpiry(paused bool) { s.change(func() { s.expiryPaused = paused }) }
-
-func persists(v *config.Values) bool { return v.AppendOnly || len(v.Save) > 0 }

@@ -195,6 +195,21 @@ func TestTheFirstStartLoadsRedissFilesAndKeepsThem(t *testing.T) {
 	}
 }
 
+func TestAnImportOfRedissFilesLeavesNoSecondCopy(t *testing.T) {
+	s := newSite(t)
+	s.write("appendonly.aof", []byte("*3\r\n$3\r\nSET\r\n$1\r\nk\r\n$1\r\nv\r\n"))
+	must(t, s.offline(func(store *persist.Store) error {
+		err := store.Import()
+		if changes := store.Status().Changes; changes != 1 {
+			t.Errorf("it made %d changes", changes)
+		}
+		return err
+	}))
+	if files := s.named(""); files != nil {
+		t.Errorf("it wrote %v", files)
+	}
+}
+
 func TestClientsAreTurnedAwayWhileLoading(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)

@@ -67,3 +67,11 @@ func Exists(files FS, name string) (bool, error) {
 	}
 	return true, f.Close()
 }
+
+// WithoutPath returns the cause of a file's error, for a client, who is not to be told the path.
+func WithoutPath(err error) error {
+	if inFile, ok := errors.AsType[*fs.PathError](err); ok {
+		return inFile.Err
+	}
+	return err
+}
