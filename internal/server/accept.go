@@ -54,7 +54,7 @@ func (s *Server) accept(l net.Listener, admit func(net.Conn)) error {
 func (s *Server) admitPlain(socket net.Conn) { s.admit(socket, nil) }
 
 // admit gives a connection to a driver. secure is nil unless it has had a TLS handshake.
-func (s *Server) admit(socket net.Conn, secure *session) {
+func (s *Server) admit(socket net.Conn, secure *tlsLayer) {
 	peer, carrier := describe(socket), socket
 	if secure != nil {
 		if carrier = secure.Conn; s.config.Current().TLS.AuthClientsUser == "CN" {

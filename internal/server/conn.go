@@ -64,7 +64,7 @@ type conn struct {
 	lastActive time.Duration
 
 	socket socket
-	tls    *session // nil unless a loop drives it
+	tls    *tlsLayer // nil unless a loop drives it
 }
 
 // socket is what a loop keeps for a connection.

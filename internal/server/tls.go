@@ -21,9 +21,9 @@ const (
 	maxControlBytes = 16 << 10
 )
 
-// session is a connection's TLS. The handshake takes milliseconds of arithmetic, so a goroutine does it, on the socket.
+// tlsLayer is a connection's TLS. The handshake takes milliseconds of arithmetic, so a goroutine does it, on the socket.
 // A loop then takes the socket over, and passes the records through memory, as bytes in and bytes out.
-type session struct {
+type tlsLayer struct {
 	*tls.Conn
 	wire wire
 	// flying is the records that the driver is sending, sent how far it has come, and covered their plain bytes.
@@ -71,7 +71,7 @@ func (s *Server) shakeHands(socket net.Conn) {
 		return
 	}
 	ls.accepting.Go(func() {
-		secure := &session{wire: wire{Conn: socket}}
+		secure := &tlsLayer{wire: wire{Conn: socket}}
 		secure.Conn = tls.Server(&secure.wire, ls.tls.Load())
 		ctx, cancel := context.WithTimeout(ls.serving, handshakeTimeout)
 		defer cancel()
@@ -86,14 +86,14 @@ func (s *Server) shakeHands(socket net.Conn) {
 }
 
 // commonName returns the name in the client's certificate, if it has shown one that is trusted.
-func (s *session) commonName() string {
+func (s *tlsLayer) commonName() string {
 	if chains := s.ConnectionState().VerifiedChains; len(chains) > 0 {
 		return chains[0][0].Subject.CommonName
 	}
 	return ""
 }
 
-// decrypt is received for records. Part of one stays in the session.
+// decrypt is received for records. Part of one stays in the layer.
 func (t *turn) decrypt(c *conn, records []byte) {
 	if t.plain == nil {
 		t.plain = make([]byte, 0, plainBufferBytes)
@@ -148,7 +148,7 @@ func (c *conn) encryptedOutput(plain []byte) []byte {
 }
 
 // advance takes a number of bytes of encryptedOutput that were sent, and returns that of the plain ones now done with.
-func (s *session) advance(n int) int {
+func (s *tlsLayer) advance(n int) int {
 	if s.sent += n; s.sent < len(s.flying.bytes) {
 		return 0
 	}
