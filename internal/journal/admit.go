@@ -78,7 +78,7 @@ func (j *Journal) review() {
 		j.relieved = nil
 	}
 	if j.needsSpare() && j.space.starved == nil {
-		j.wakePreparer.ring()
+		j.wakePreparer.Ring()
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/sorreldb/sorrel/internal/bell"
 	"github.com/sorreldb/sorrel/internal/futex"
 )
 
@@ -15,20 +16,10 @@ const (
 	yieldInterval = 8 * time.Millisecond
 )
 
-// bell wakes one goroutine. Rings that it has not yet heard count as one.
-type bell chan struct{}
-
-func (b bell) ring() {
-	select {
-	case b <- struct{}{}:
-	default:
-	}
-}
-
 // writerBell is a bell whose listener dozes in the kernel for a while before it leaves its thread, if a loop is ringing.
 // Only a process with loops is known to have a P to spare for that.
 type writerBell struct {
-	bell    bell
+	bell    bell.Bell
 	byLoop  atomic.Bool
 	dozing  atomic.Uint32
 	parked  atomic.Bool
@@ -38,7 +29,7 @@ type writerBell struct {
 // ring reports whether it has left the listener for Go's scheduler to run.
 func (b *writerBell) ring() (readied bool) {
 	readied = b.parked.Load()
-	if b.bell.ring(); b.dozing.Load() == 1 && b.dozing.Swap(0) == 1 {
+	if b.bell.Ring(); b.dozing.Load() == 1 && b.dozing.Swap(0) == 1 {
 		futex.Wake(&b.dozing)
 	}
 	return readied

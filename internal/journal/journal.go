@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/sorreldb/sorrel/internal/bell"
 	"github.com/sorreldb/sorrel/internal/vfs"
 )
 
@@ -78,7 +79,7 @@ type Journal struct {
 	run       Run
 
 	wakeWriter                           writerBell
-	wakeSyncer, wakePreparer, spareReady bell
+	wakeSyncer, wakePreparer, spareReady bell.Bell
 	draining, idle                       atomic.Bool // tell the writer why it was woken
 	drained, stopping                    chan struct{}
 	helpers                              sync.WaitGroup
@@ -91,7 +92,7 @@ func Start(o Options) (*Journal, error) {
 	j := &Journal{
 		options: o, end: o.Position, written: o.Position, earlier: o.Earlier,
 		run:        Run{First: 1, Salt: rand.Uint64(), Start: o.Position, Open: true},
-		wakeWriter: writerBell{bell: make(bell, 1)}, wakeSyncer: make(bell, 1), wakePreparer: make(bell, 1), spareReady: make(bell, 1),
+		wakeWriter: writerBell{bell: bell.New()}, wakeSyncer: bell.New(), wakePreparer: bell.New(), spareReady: bell.New(),
 		drained: make(chan struct{}), stopping: make(chan struct{}),
 	}
 	if len(o.Earlier) > 0 {
@@ -173,7 +174,7 @@ func (j *Journal) fail(err error) {
 	waiters := j.waiters
 	j.waiters = nil
 	j.mu.Unlock()
-	j.spareReady.ring()
+	j.spareReady.Ring()
 	j.options.Failed(err)
 	for _, w := range waiters {
 		w.done(err)

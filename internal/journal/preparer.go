@@ -66,7 +66,7 @@ func (p *preparer) provide() bool {
 	j.space.starved = err
 	j.review()
 	j.mu.Unlock()
-	j.spareReady.ring()
+	j.spareReady.Ring()
 	if changed {
 		j.options.Starved(err)
 	}

@@ -69,7 +69,7 @@ func (w *writer) round(last bool) error {
 	if always || last {
 		j.sync()
 	} else if j.settle(end); awaited {
-		j.wakeSyncer.ring()
+		j.wakeSyncer.Ring()
 	}
 	if always && !empty {
 		j.options.Committed(time.Since(began))
@@ -146,7 +146,7 @@ func (w *writer) advance() error {
 	}
 	w.enter(j.space.advance(w.position, &j.options))
 	j.review()
-	j.wakeSyncer.ring()
+	j.wakeSyncer.Ring()
 	return nil
 }
 

@@ -68,7 +68,7 @@ func (s *Store) noteFault(cause error) {
 		s.fault = cause
 		s.interrupt()
 	})
-	s.ring()
+	s.wake.Ring()
 }
 
 // closeJournal stops the journal, to which nothing may be appended any more, and returns its failure.

@@ -45,6 +45,6 @@ func (s *Store) Replace(file io.ReaderAt, size int64, mayProceed func() error) e
 	s.reconcile() // a journal starts with a snapshot
 	s.setLoading(false)
 	s.Engine.Alone((*engine.Tx).WakeAll)
-	s.ring()
+	s.wake.Ring()
 	return nil
 }

@@ -40,7 +40,7 @@ func (s *Store) AskSave(schedule bool) (waits bool, err error) {
 			s.interruptIf(forCompaction)
 		}
 	})
-	s.ring()
+	s.wake.Ring()
 	return waits, err
 }
 
@@ -54,7 +54,7 @@ func (s *Store) AskRewrite() (waits bool, err error) {
 			s.interruptIf(forCompaction)
 		}
 	})
-	s.ring()
+	s.wake.Ring()
 	return waits, err
 }
 

@@ -36,7 +36,7 @@ func (s *Store) reconfigure(old, next *config.Values) error {
 	if next.AppendOnly != old.AppendOnly || next.AppendFsync != old.AppendFsync || persists(next) != persists(old) {
 		s.announce(next)
 	}
-	s.ring()
+	s.wake.Ring()
 	return nil
 }
 

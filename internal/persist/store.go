@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/sorreldb/sorrel/internal/bell"
 	"github.com/sorreldb/sorrel/internal/config"
 	"github.com/sorreldb/sorrel/internal/engine"
 	"github.com/sorreldb/sorrel/internal/journal"
@@ -75,7 +76,7 @@ type Store struct {
 	state
 	changed chan struct{} // closed, and replaced, when someone may be waiting for the state
 
-	wake    chan struct{}
+	wake    bell.Bell
 	ctx     context.Context // ends at Close
 	cancel  context.CancelFunc
 	tending sync.WaitGroup
@@ -107,7 +108,7 @@ func New(o Options) *Store {
 	if o.Disk.Files == nil {
 		o.Disk.Files = vfs.OS{}
 	}
-	s := &Store{Options: o, changed: make(chan struct{}), wake: make(chan struct{}, 1)}
+	s := &Store{Options: o, changed: make(chan struct{}), wake: bell.New()}
 	s.ctx, s.cancel = context.WithCancel(context.Background())
 	s.settings.Store(o.Config.Current())
 	s.dir.files, s.dir.path = o.Disk.Files, filepath.Join(o.Config.Current().Dir, DirName)
@@ -162,13 +163,6 @@ func (s *Store) takeWork(yields func(purpose) bool) {
 	})
 	s.work.Lock()
 	s.change(func() { s.queued-- })
-}
-
-func (s *Store) ring() {
-	select {
-	case s.wake <- struct{}{}:
-	default:
-	}
 }
 
 // PauseExpiry stops or resumes the removal of expired keys in the background.

@@ -47,7 +47,7 @@ func (s *Store) tendOnce() {
 	s.reconcile()
 	if purpose := s.due(); purpose != forNothing {
 		_ = s.snapshot(snapshotRequest{purpose: purpose}) // logged, and shown by Status
-		s.ring()
+		s.wake.Ring()
 	}
 }
 

@@ -4,6 +4,8 @@ import (
 	"context"
 	"slices"
 	"time"
+
+	"github.com/sorreldb/sorrel/internal/bell"
 )
 
 const (
@@ -51,7 +53,7 @@ type Feed struct {
 	// preamble goes before the stream, once the journal has settled preamblePosition. taken says that it has gone.
 	preamble         []byte
 	preamblePosition int64
-	taken            chan struct{}
+	taken            bell.Bell
 	copy             *fullCopy
 	// placed means that the cursor is set.
 	placed bool
@@ -74,7 +76,7 @@ func (n *Node) Attach(peer Peer, r Request) (*Feed, error) {
 	case n.link != nil && n.link.state != connected:
 		return nil, errNoPrimaryLink
 	}
-	f := &Feed{node: n, peer: peer, resumable: r.Resumable, taken: make(chan struct{}, 1), acked: -1, synced: -1, heard: time.Now()}
+	f := &Feed{node: n, peer: peer, resumable: r.Resumable, taken: bell.New(), acked: -1, synced: -1, heard: time.Now()}
 	f.ctx, f.cancel = context.WithCancel(n.ctx)
 	n.feeds = append(n.feeds, f)
 	if n.tend(); !peer.CopyOnly && n.canResume(r) {
@@ -112,7 +114,7 @@ func (f *Feed) Pull(dst []byte, limit int) (_ []byte, position int64) {
 		size := min(limit, len(f.preamble))
 		dst, position = append(dst, f.preamble[:size]...), f.preamblePosition
 		if f.preamble = f.preamble[size:]; len(f.preamble) == 0 {
-			signal(f.taken)
+			f.taken.Ring()
 		}
 	case f.state == online && f.placed:
 		dst, position = n.backlog.read(dst, &f.cursor, limit)
@@ -180,12 +182,5 @@ func (f *Feed) drop() {
 func (n *Node) dropFeeds() {
 	for len(n.feeds) > 0 {
 		n.feeds[0].drop()
-	}
-}
-
-func signal(c chan<- struct{}) {
-	select {
-	case c <- struct{}{}:
-	default:
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/sorreldb/sorrel/internal/bell"
 	"github.com/sorreldb/sorrel/internal/piecewise"
 )
 
@@ -53,7 +54,7 @@ type Progress struct {
 
 // stream applies what the primary sends, until that fails.
 func (s *session) stream() error {
-	n, ackWanted := s.node, make(chan struct{}, 1)
+	n, ackWanted := s.node, bell.New()
 	n.mu.Lock()
 	db := n.backlog.db
 	n.mu.Unlock()
@@ -62,7 +63,7 @@ func (s *session) stream() error {
 		Kill: func() { go s.conn.Close() },
 		Applied: func(p Progress) {
 			if s.record(p); p.AckWanted {
-				signal(ackWanted)
+				ackWanted.Ring()
 			}
 		},
 	})
@@ -132,7 +133,7 @@ type mark struct{ offset, position int64 }
 
 // acknowledge tells the primary how far the replica has come, once a reply to a client could tell the same.
 func (s *session) acknowledge(wanted <-chan struct{}) {
-	n, settled := s.node, make(chan struct{}, 1)
+	n, settled := s.node, bell.New()
 	// Syncing lags, so it is checked for one mark until that has been reached.
 	synced, unsynced := int64(-1), mark{offset: -1}
 	sentSynced, sentAt := synced, time.Now()
@@ -140,7 +141,7 @@ func (s *session) acknowledge(wanted <-chan struct{}) {
 		n.mu.Lock()
 		applied := mark{n.backlog.end, n.backlog.position}
 		n.mu.Unlock()
-		for !n.Host.Settled(applied.position, func() { signal(settled) }) {
+		for !n.Host.Settled(applied.position, func() { settled.Ring() }) {
 			select {
 			case <-settled:
 			case <-s.ctx.Done():
