@@ -42,3 +42,22 @@ func TestImportCutsOverWhenAFileAppears(t *testing.T) {
 	importing.await("out", "Sorrel serves 1 keys")
 	target.do(`"v"`, "GET", "k")
 }
+
+func TestRestoreTakesASingleServersFile(t *testing.T) {
+	t.Parallel()
+	source, target := onFreePort(t), onFreePort(t, "--cluster-enabled", "yes")
+	for _, p := range []*program{source, target} {
+		p.start()
+		p.await("out", readyLine)
+	}
+	source.do("+OK", "MSET", "a", "1", "b", "2")
+	source.do("+OK", "SAVE")
+	file := source.path("dump.rdb")
+	command(t, "cluster", "restore", file, file).fails("into which cluster?")
+	command(t, "cluster", "restore", file, file, target.addr).fails("both have slot")
+	restoring := command(t, "cluster", "restore", file, target.addr)
+	restoring.start()
+	must(t, restoring.Wait())
+	restoring.await("out", "Restored 2 keys")
+	target.do(`"2"`, "GET", "b")
+}

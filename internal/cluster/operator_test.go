@@ -149,3 +149,23 @@ func TestAMoveThatCannotFinishIsExplainedAndCancelled(t *testing.T) {
 	}
 	audit(t, c, keys)
 }
+
+func TestTheKeeperMovesToAnotherMachine(t *testing.T) {
+	t.Parallel()
+	c := clustertest.Start(t, 2, 1, "--group-election-timeout", "1000")
+	keeper, other := c.Groups[0], c.Groups[1]
+	key, old, next := keysIn(slots(0, 99), 1)[0], keeper.Nodes[0], keeper.AddNode()
+	keeper.Do("SET", key, "value")
+	next.Start()
+	peers, ctx, oldID := old.Member.Peers(), c.Context(), old.Member.GroupStatus().Node
+	testkit.Eventually(t, "the new node has taken over", func() bool {
+		return peers.HandOver(ctx, old.Address, oldID, next.Member.GroupStatus().Node) == nil &&
+			next.Member.Peers().Remove(ctx, next.Address, oldID) == nil
+	})
+	old.Kill()
+	keeper.Nodes = keeper.Nodes[1:]
+	other.Kill()
+	other.Start()
+	want(t, c, keeper, other, slots(0, 99))
+	audit(t, c, []string{key})
+}

@@ -15,7 +15,7 @@
 //
 //	loop      loop.go, deliver.go, proposals.go      steps Raft, and waits for neither the data nor a sync
 //	applier   applier.go, replay.go, loading.go      owns the keyspace's role: loads, replays, begins and ends reigns
-//	snapshot  snapshot.go                            writes one, and compacts the log
+//	snapshot  snapshot.go, saving.go                 writes one, and compacts the log
 //	links     transport.go, link.go, transfer.go     carry messages, snapshots and requests
 //
 // An [Extension] shares the port, works during each reign, and is given one record in step with the data.

@@ -19,7 +19,7 @@ const library = "#!lua name=lib\nredis.register_function{function_name='hi', cal
 
 func TestFollowersCopyAndRefuse(t *testing.T) {
 	t.Parallel()
-	g := startGroup(t, 3)
+	g := startGroup(t, 3, "--group-election-timeout", "1000")
 	large := strings.Repeat("0123456789", 350_000) // several entries
 	g.do("SET", "large", large)
 	g.do("FUNCTION", "LOAD", "REPLACE", library)
@@ -44,6 +44,7 @@ func TestFollowersCopyAndRefuse(t *testing.T) {
 	for i := range g.machines {
 		g.kill(i)
 	}
+	g.flags = nil // from here on an election spoils nothing
 	g.start(f)
 	g.sees(f, "+OK", "AUTH", "ann", "secret")
 	g.sees(f, "-MASTERDOWN This node is not in touch with a majority", "GET", "last")

@@ -18,7 +18,7 @@ func (g *testGroup) useAlone(i int, args ...string) {
 
 func TestServerGrowsIntoAGroupAndShrinks(t *testing.T) {
 	t.Parallel()
-	g := newGroup(t, 1)
+	g := newGroup(t, 1, "--group-election-timeout", "1000")
 	g.useAlone(0, "SET", "from", "before")
 	g.startAll()
 	for range 4 {

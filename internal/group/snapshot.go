@@ -8,17 +8,10 @@ import (
 	"time"
 
 	"github.com/sorreldb/sorrel/internal/engine"
+	"github.com/sorreldb/sorrel/internal/persist"
 	"github.com/sorreldb/sorrel/internal/persist/image"
 	"github.com/sorreldb/sorrel/internal/slot"
 	"github.com/sorreldb/sorrel/internal/vfs"
-)
-
-const (
-	// These pace compaction as on a single server.
-	restFactor    = 20
-	retryAfter    = time.Second
-	overdueFactor = 16
-	maxRuns       = 32
 )
 
 // snapshots takes a node's snapshots, one at a time. The applier starts each, since only it knows what memory is as of.
@@ -78,13 +71,12 @@ func (s *snapshots) askForNewcomer() {
 
 func (s *snapshots) compactionIsDue() bool {
 	v, l, rested := s.node.options.Config.Current(), s.node.log, time.Now().After(s.restUntil)
-	if v.AutoAOFRewritePercentage == 0 || s.failures > 0 && !rested {
+	if s.failures > 0 && !rested {
 		return false
 	}
 	m := l.dir.current()
-	limit := max(float64(v.AutoAOFRewriteMinSize), float64(m.Snapshot.Bytes)*float64(v.AutoAOFRewritePercentage)/100)
-	size := float64(l.bytesSinceSnapshot())
-	return rested && !s.node.instance.PutsOffCompaction() && (size > limit || len(m.Journal) > maxRuns) || size > limit*overdueFactor
+	files := persist.Footprint{SnapshotBytes: m.Snapshot.Bytes, JournalBytes: l.bytesSinceSnapshot(), Runs: len(m.Journal)}
+	return files.NeedsCompaction(v, rested && !s.node.instance.PutsOffCompaction())
 }
 
 // startIfDue returns after the instant of any snapshot that it starts. Memory is as of an index, unless there is a reign.
@@ -132,13 +124,13 @@ func (s *snapshots) take(ctx context.Context, job *snapshotJob, index uint64, r 
 
 	took := time.Since(job.began)
 	s.mu.Lock()
-	switch s.restUntil = time.Now().Add(restFactor * took); {
+	switch s.restUntil = persist.RestUntil(took, false); {
 	case err == nil:
 		n.logger.Info("Took a snapshot", "keys", file.Keys, "bytes", file.Bytes, "index", file.index, "took", took.Round(time.Millisecond))
 		s.count, s.failures, s.lastSave, s.lastTook, s.savedChanges = s.count+1, 0, n.engine.Now(), took, changes
 	case ctx.Err() == nil && !errors.Is(err, errDeposed) && !errors.Is(err, errOvertaken):
 		n.logger.Error("Cannot take a snapshot", "error", err)
-		s.failures, s.restUntil = s.failures+1, time.Now().Add(max(retryAfter, restFactor*took))
+		s.failures, s.restUntil = s.failures+1, persist.RestUntil(took, true)
 	}
 	s.running, job.err = nil, err
 	s.mu.Unlock()

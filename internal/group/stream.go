@@ -8,8 +8,8 @@ import (
 // Stream is a connection to a group's port, for an Extension. Its packets are private, and come unaltered and in order.
 // One goroutine may send while another receives.
 type Stream struct {
-	// Node and Group say who has been dialled. Group is 0 if the node has none yet, and the stream is then of no use.
-	Node, Group uint64
+	// Group is that of the node that has been dialled. It is 0 if that has none yet, and the stream is then of no use.
+	Group uint64
 
 	wire   *wire
 	detach func() bool
@@ -23,7 +23,7 @@ func (c *Client) Open(ctx context.Context, address string, patience time.Duratio
 	if err != nil {
 		return nil, err
 	}
-	return &Stream{theirs.Node, theirs.Group, w, context.AfterFunc(ctx, func() { _ = w.conn.Close() })}, nil
+	return &Stream{theirs.Group, w, context.AfterFunc(ctx, func() { _ = w.conn.Close() })}, nil
 }
 
 // SetPatience bounds each later Send and Receive. It is 10 seconds at first. Neither may be running.

@@ -90,9 +90,7 @@ func (s *Store) snapshot(r snapshotRequest) error {
 		err = s.publish(file, r)
 	}
 	took, interrupted := time.Since(began), ctx.Err() != nil
-	if s.restUntil = time.Now().Add(restFactor * took); err != nil {
-		s.restUntil = time.Now().Add(max(retryAfter, restFactor*took))
-	}
+	s.restUntil = RestUntil(took, err != nil)
 	switch {
 	case err == nil:
 		s.Logger.Info("Took a snapshot", "for", r.purpose, "keys", file.Keys, "bytes", file.Bytes, "took", took.Round(time.Millisecond))

@@ -7,18 +7,7 @@ import (
 	"github.com/sorreldb/sorrel/internal/config"
 )
 
-const (
-	tendInterval = 100 * time.Millisecond
-
-	// After a snapshot, compaction rests this many times as long, so that it takes a small share of a busy server.
-	// So does any automatic snapshot after one that failed, and for at least retryAfter.
-	restFactor = 20
-	retryAfter = time.Second
-	// The rest is cut short by a journal of this many times the size that is due for compaction.
-	overdueFactor = 16
-	// Each start adds a run, which takes a segment however little it holds.
-	maxRuns = 32
-)
+const tendInterval = 100 * time.Millisecond
 
 // tend does the background work, until Close.
 func (s *Store) tend() {
@@ -66,12 +55,7 @@ func (s *Store) due() purpose {
 		return forNothing
 	case now.stopsWrites(v) || s.savePointDue(v, now):
 		return forBackgroundSave
-	case now.journal == nil || v.AutoAOFRewritePercentage == 0:
-		return forNothing
-	}
-	limit := max(float64(v.AutoAOFRewriteMinSize), float64(now.snapshotBytes)*float64(v.AutoAOFRewritePercentage)/100)
-	size := float64(now.journalBytes())
-	if rested && (size > limit || now.runs > maxRuns) || size > limit*overdueFactor {
+	case now.journal != nil && Footprint{now.snapshotBytes, now.journalBytes(), now.runs}.NeedsCompaction(v, rested):
 		return forCompaction
 	}
 	return forNothing
