@@ -6,7 +6,6 @@ import (
 	"math"
 
 	"github.com/sorreldb/sorrel/internal/command/handler"
-	"github.com/sorreldb/sorrel/internal/command/spec"
 	"github.com/sorreldb/sorrel/internal/engine"
 	"github.com/sorreldb/sorrel/internal/number"
 	"github.com/sorreldb/sorrel/internal/resp"
@@ -142,7 +141,7 @@ func measureUnusual(input []byte) (size int, err error) {
 
 // isReplicated reports whether a primary has reason to send the command. It may not manage the replica.
 func (c *row) isReplicated() bool {
-	return c.Flags&(spec.Write|spec.MayReplicate) != 0 && c.Name != "migrate" || c.Name == "script|load" || c.Name == "script|flush"
+	return c.Flags&mayWrite != 0 && c.Name != "migrate" || c.Name == "script|load" || c.Name == "script|flush"
 }
 
 // control takes a request that is about the stream, and reports whether a transaction is open after it.

@@ -44,7 +44,7 @@ func (x *Executor) RunBetweenTurns(client *Client, reply *resp.Writer, input []b
 
 // modeForScript returns the mode to begin a script's transaction in, or the Retry that leads to a place where it can
 // be. A gate that is seized stays so for the rest of the batch, which is cheaper than closing it again.
-func (x *Executor) modeForScript() (engine.Mode, *engine.Retry) {
+func (x *Executor) modeForScript() (engine.Mode, error) {
 	if x.mode == engine.Alone || x.between.takeTurn != nil && x.worker.Seize() {
 		return engine.Alone, nil
 	}

@@ -137,3 +137,14 @@ func clientUnblock(c *Call) error {
 	c.Reply.Flag(blocked != nil && blocked.interrupt(reason))
 	return nil
 }
+
+func clientNoTouch(c *Call) error {
+	on := handler.Is(c.Args[2], "on")
+	if !on && !handler.Is(c.Args[2], "off") {
+		return handler.ErrSyntax
+	}
+	c.Client.setSpecial(untouching, on)
+	c.Client.relabel(func(l *labels) { l.noTouch = on })
+	c.Reply.OK()
+	return nil
+}

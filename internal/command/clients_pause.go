@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/sorreldb/sorrel/internal/command/handler"
-	"github.com/sorreldb/sorrel/internal/command/spec"
 	"github.com/sorreldb/sorrel/internal/engine"
 	"github.com/sorreldb/sorrel/internal/script"
 )
@@ -80,7 +79,7 @@ func (in *Instance) enterPause(state special) {
 		p.lasting, p.finish = context.WithCancel(context.Background())
 	}
 	in.engine.Freeze(true)
-	in.special.Or(uint32(state))
+	in.setSpecial(state, true)
 }
 
 func (in *Instance) holdWrites(on bool) {
@@ -106,9 +105,9 @@ func (in *Instance) endPause(early bool) {
 	if p.until = (time.Time{}); p.timer != nil {
 		p.timer.Stop()
 	}
-	if in.special.And(^uint32(allPaused)); p.holds == 0 {
+	if in.setSpecial(allPaused, false); p.holds == 0 {
 		in.engine.Freeze(false)
-		in.special.And(^uint32(writesPaused))
+		in.setSpecial(writesPaused, false)
 	}
 	p.finish()
 	if p.lasting = nil; p.holds > 0 {
@@ -119,8 +118,8 @@ func (in *Instance) endPause(early bool) {
 // mayWrite reports whether CLIENT PAUSE WRITE holds a call back. A stored script's flags can be read only by a call
 // that runs alone, as one with a script will, so until then it passes.
 func (c *Call) mayWrite(alone bool) bool {
-	t := c.Client.transaction
-	if t == nil || c.Name() != "exec" {
+	t := c.executing()
+	if t == nil {
 		return c.Instance().mayWrite(c.command, c.Args, alone)
 	}
 	for q := t.next; q != nil; q = q.next {
@@ -141,7 +140,7 @@ func (in *Instance) mayWrite(command *row, args [][]byte, alone bool) bool {
 	case "fcall":
 		return alone && writes(in.lua.Functions.Find(args[1]))
 	}
-	return command.Flags&(spec.Write|spec.MayReplicate) != 0
+	return command.Flags&mayWrite != 0
 }
 
 // await returns once the pause is over, or false if the client has gone away or ctx has ended.
@@ -163,25 +162,4 @@ func (p *pause) await(ctx context.Context, c *Client) bool {
 	p.waiting.Add(-1)
 	c.postponed.Store(nil)
 	return lasting.Err() != nil
-}
-
-func clientNoTouch(c *Call) error {
-	on := handler.Is(c.Args[2], "on")
-	if !on && !handler.Is(c.Args[2], "off") {
-		return handler.ErrSyntax
-	}
-	c.Client.setSpecial(untouching, on)
-	c.Client.relabel(func(l *labels) { l.noTouch = on })
-	c.Reply.OK()
-	return nil
-}
-
-// restrain keeps a transaction that has just begun from the side effects that the call's state forbids. It returns
-// a Retry if the call must wait for a pause after all.
-func (c *Call) restrain(state special) error {
-	c.Tx.NoTouch, c.Tx.KeepExpired = state&untouching != 0, c.Tx.KeepExpired || state&writesPaused != 0
-	if state&writesPaused != 0 && c.mayWrite(c.Tx.Mode() == engine.Alone) {
-		return &c.Instance().pause.retry
-	}
-	return nil
 }

@@ -8,12 +8,6 @@ import (
 	"github.com/sorreldb/sorrel/internal/engine"
 )
 
-func (c *Client) setSpecial(state special, on bool) {
-	if c.special &^= state; on {
-		c.special |= state
-	}
-}
-
 func clientReply(c *Call) error {
 	switch client := c.Client; {
 	case handler.Is(c.Args[2], "on"):

@@ -44,7 +44,7 @@ func (r *infoReport) clusterState() {
 	in := r.in
 	v := in.cluster.view.Load()
 	state, nodes, size := "ok", 0, 0
-	if v.led.Empty() || special(in.special.Load())&clusterDown != 0 {
+	if v.led.Empty() || in.state()&clusterDown != 0 {
 		state = "fail"
 	}
 	for i := range v.Groups {

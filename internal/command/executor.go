@@ -231,3 +231,12 @@ func (x *Executor) Finish() {
 // would only have it write more often, on a core that it may share with the loop. It reports whether the
 // loop should yield before it sleeps.
 func (x *Executor) EndTurn() (yield bool) { return x.worker.HandOver() }
+
+// forgetRequests drops stale references to requests, which may be parts of something large. The executor must be idle.
+func (x *Executor) forgetRequests() {
+	clear(x.args[:cap(x.args)])
+	clear(x.keys[:cap(x.keys)])
+	for i := range x.nested {
+		clear(x.nested[i].keys[:cap(x.nested[i].keys)])
+	}
+}

@@ -64,7 +64,7 @@ func (in *Instance) startHotSession(o hotOptions) {
 		s.timer = time.AfterFunc(time.Duration(o.seconds)*time.Second, func() { in.stopHotSession(s) })
 	}
 	in.hot.session.Store(s)
-	in.special.Or(uint32(weighingKeys))
+	in.setSpecial(weighingKeys, true)
 }
 
 // stopHotSession reports whether s, which may be nil, was active.
@@ -77,7 +77,7 @@ func (in *Instance) stopHotSession(s *hotSession) bool {
 	if s.timer != nil {
 		s.timer.Stop()
 	}
-	in.special.And(^uint32(weighingKeys))
+	in.setSpecial(weighingKeys, false)
 	s.end.Store(in.readUsage())
 	return true
 }

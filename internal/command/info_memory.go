@@ -148,3 +148,15 @@ func humanBytes(bytes int64) string {
 	}
 	return fmt.Sprintf("%.2f%c", size, units[unit])
 }
+
+func (r *infoReport) scriptMemory() {
+	scripts, scriptBytes := r.in.lua.Scripts.Size()
+	functions := r.in.lua.Functions.Totals()
+	r.size("used_memory_lua", int64(scriptBytes))
+	r.field("used_memory_scripts_eval", scriptBytes)
+	r.field("number_of_cached_scripts", scripts)
+	r.field("number_of_functions", functions.Functions)
+	r.field("number_of_libraries", functions.Libraries)
+	r.field("used_memory_functions", functions.Bytes)
+	r.size("used_memory_scripts", int64(scriptBytes+functions.Bytes))
+}

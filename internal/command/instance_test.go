@@ -31,12 +31,17 @@ func (s *socketless) PrimaryTLS() (*tls.Config, error) { return nil, errors.ErrU
 
 func newSocketless(t testing.TB, flags ...string) *socketless {
 	t.Helper()
+	return newSocketlessAt(t, time.Now, flags...)
+}
+
+func newSocketlessAt(t testing.TB, now func() time.Time, flags ...string) *socketless {
+	t.Helper()
 	store, err := config.Load(flags, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
 	s := &socketless{}
-	if s.Instance, err = NewInstance(Options{Config: store, Logger: slog.New(slog.DiscardHandler), Host: s, Cores: 1}); err != nil {
+	if s.Instance, err = NewInstance(Options{Config: store, Logger: slog.New(slog.DiscardHandler), Host: s, Cores: 1, Now: now}); err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() {

@@ -157,7 +157,7 @@ func (w *walk) attempt(mode engine.Mode, keys []engine.Key, work func(*engine.Tx
 		return retry
 	}
 	defer tx.Abandon()
-	if tx.KeepExpired = true; special(w.instance.special.Load())&loading != 0 {
+	if tx.KeepExpired = true; w.instance.state()&loading != 0 {
 		return errLoading
 	}
 	defer func() { w.await(tx.Position()) }()

@@ -67,3 +67,16 @@ func (in *Instance) ExpelClients() {
 
 // RequestShutdown asks the process to stop. It does not wait.
 func (in *Instance) RequestShutdown() { in.host.RequestShutdown() }
+
+// Unready returns the error that an ordinary read would get from any user because of the server's state, or nil.
+func (in *Instance) Unready() error {
+	switch state := in.state(); {
+	case state&loading != 0:
+		return errLoading
+	case state&stale != 0:
+		return errStale
+	case state&following != 0:
+		return in.outageRefusal(0)
+	}
+	return nil
+}

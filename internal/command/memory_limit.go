@@ -9,7 +9,6 @@ import (
 	"github.com/sorreldb/sorrel/internal/config"
 	"github.com/sorreldb/sorrel/internal/engine"
 	"github.com/sorreldb/sorrel/internal/process"
-	"github.com/sorreldb/sorrel/internal/script"
 )
 
 const (
@@ -75,31 +74,6 @@ func (c *Call) evictBeforeReply() {
 	}
 }
 
-// decline ends a call that was not admitted, and has no transaction.
-func (x *Executor) decline(c *Call, err error) error {
-	if engine.IsRetry(err) {
-		return err
-	}
-	x.refuse(c, c.command, err)
-	return nil
-}
-
-// admitProgram refuses a script that has declared its flags, and may need memory when there is none.
-func (x *Executor) admitProgram(p *script.Program) error {
-	if x.full && p.Flags&(script.Undeclared|script.NoWrites|script.AllowOOM) == 0 {
-		return engine.ErrFull
-	}
-	return nil
-}
-
-// admitGrowth lets a script that has written go on, as far as the process can bear.
-func (h *scriptHost) admitGrowth() error {
-	if h.call.executor.full && !h.wrote && h.program.Flags&script.AllowOOM == 0 {
-		return engine.ErrFull
-	}
-	return h.call.Tx.Reserve(h.call.Tx.PendingBytes())
-}
-
 // chargeGoHeap tells the engine what the server holds on Go's heap. Garbage is collected before it costs any keys.
 func (w *watcher) chargeGoHeap(now time.Duration, m memoryUse) {
 	in := w.instance
@@ -121,13 +95,4 @@ func (in *Instance) forgetLoadersBuffers() {
 		in.goHeap.collect()
 	}
 	in.engine.SetOverhead(in.goHeap.charge())
-}
-
-// forgetRequests drops stale references to requests, which may be parts of something large. The executor must be idle.
-func (x *Executor) forgetRequests() {
-	clear(x.args[:cap(x.args)])
-	clear(x.keys[:cap(x.keys)])
-	for i := range x.nested {
-		clear(x.nested[i].keys[:cap(x.nested[i].keys)])
-	}
 }

@@ -54,7 +54,7 @@ func monitor(c *Call) error {
 	client.monitor.Store(place)
 	client.setSpecial(monitoring, true)
 	in.monitors.roster.Add(place)
-	in.special.Or(uint32(monitored))
+	in.setSpecial(monitored, true)
 	c.Reply.OK()
 	return nil
 }
@@ -69,7 +69,7 @@ func (c *Client) stopMonitoring() {
 	if place := c.monitor.Swap(nil); place != nil {
 		place.ended.Store(true)
 		if in.monitors.roster.NoteEnd(); in.monitors.roster.Len() == 0 {
-			in.special.And(^uint32(monitored))
+			in.setSpecial(monitored, false)
 		}
 	}
 }

@@ -51,13 +51,6 @@ func (c *Call) runNested(command *row, args [][]byte, keys []engine.Key, reply *
 func (c *Call) runAnywhere(command *row, args [][]byte, reply *resp.Writer) error {
 	x := c.executor
 	reply.Budget = x
-	if command.Flags&spec.Write != 0 && c.Tx.Journalled() && !c.Tx.Dirty() {
-		// It is too late to wait for the journal, which the outer command has done.
-		if err := c.Tx.AdmitWrite(nil); err != nil && !engine.IsRetry(err) {
-			x.meter.countRejection(command)
-			return err
-		}
-	}
 	x.meter.countInner(command)
 	keys := c.nestedKeys(command, args)
 	if len(keys) > 1 && command.Flags&spec.Write != 0 {

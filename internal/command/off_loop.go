@@ -39,7 +39,7 @@ func (in *Instance) RunArgsOffLoop(ctx context.Context, client *Client, reply *r
 	if retry == nil {
 		retry = &engine.Retry{Mode: engine.Long}
 	}
-	defer in.releaseTarget(client)
+	defer in.endAttempts(client)
 	for need, tries := *retry, 0; ; tries++ {
 		if retry == &in.pause.retry && !in.pause.await(ctx, client) {
 			return cmp.Or(ctx.Err(), ErrHangUp)
@@ -50,7 +50,7 @@ func (in *Instance) RunArgsOffLoop(ctx context.Context, client *Client, reply *r
 		need.Mode, need.WriteAll = max(need.Mode, retry.Mode), need.WriteAll || retry.WriteAll
 		need.Remote = need.Remote || retry.Remote
 		attempt := need
-		release, admitted := in.admit(need, retry, tries)
+		release, admitted := in.awaitTurn(need, retry, tries)
 		if !admitted {
 			attempt.Mode, release = engine.Short, func() {} // to be refused
 		}
@@ -65,8 +65,14 @@ func (in *Instance) RunArgsOffLoop(ctx context.Context, client *Client, reply *r
 	}
 }
 
-// admit waits until an attempt may begin, after some that ended in last.
-func (in *Instance) admit(need engine.Retry, last *engine.Retry, tries int) (release func(), ok bool) {
+// endAttempts drops what a command has kept between its attempts. The last may have ended before it came to use that.
+func (in *Instance) endAttempts(client *Client) {
+	client.errand = nil
+	in.releaseTarget(client)
+}
+
+// awaitTurn waits until an attempt may begin, after some that ended in last.
+func (in *Instance) awaitTurn(need engine.Retry, last *engine.Retry, tries int) (release func(), ok bool) {
 	switch {
 	case last.Parked:
 		need.Mode = engine.Short // it has been admitted

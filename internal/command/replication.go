@@ -86,7 +86,7 @@ func replicaOf(c *Call) error {
 	default:
 		already, err = node.Follow(c.Tx, replica.Address{Host: string(c.Args[1]), Port: int(port)})
 		// The writes of the transaction that this is part of reach no stream now.
-		if t := c.Client.transaction; err == nil && !already && t != nil && (c.Tx.Dirty() || t.flags&(spec.Write|spec.MayReplicate) != 0) {
+		if t := c.Client.transaction; err == nil && !already && t != nil && (c.Tx.Dirty() || t.flags&mayWrite != 0) {
 			node.Diverge(c.Tx)
 		}
 	}
@@ -172,7 +172,7 @@ func waitForReplicas(c *Call) error {
 		answer(c.Reply)
 		return nil
 	}
-	return c.blockUntil(timeout, answer, func(ctx context.Context) bool { return node.AwaitReached(ctx, wanted, offset, false) })
+	return c.blockUntil(timeout, answer, func(ctx context.Context) bool { return node.AwaitReached(ctx, wanted-assured, offset, false) })
 }
 
 // relay passes on to the replicas a request that changes no data.

@@ -25,7 +25,7 @@ func (in *Instance) inGroup() bool { return in.keeper != Keeper(in.store) }
 func (h replicationHost) Restrict(r replica.Restrictions) {
 	// This is called often, and every command reads the same word.
 	for state, on := range [...]bool{r.Writable, r.Stale, r.FewReplicas && !h.inGroup()} {
-		if state := [...]special{writableReplica, stale, fewReplicas}[state]; on != (special(h.special.Load())&state != 0) {
+		if state := [...]special{writableReplica, stale, fewReplicas}[state]; on != (h.state()&state != 0) {
 			h.setSpecial(state, on)
 		}
 	}

@@ -5,7 +5,6 @@ import (
 	"github.com/sorreldb/sorrel/internal/command/spec"
 	"github.com/sorreldb/sorrel/internal/engine"
 	"github.com/sorreldb/sorrel/internal/resp"
-	"github.com/sorreldb/sorrel/internal/script"
 )
 
 const (
@@ -46,15 +45,7 @@ func (in *Instance) SetFollowing(tx *engine.Tx, on bool) {
 }
 
 // Following reports what SetFollowing last said.
-func (in *Instance) Following() bool { return special(in.special.Load())&following != 0 }
-
-func (in *Instance) setSpecial(state special, on bool) {
-	if on {
-		in.special.Or(uint32(state))
-	} else {
-		in.special.And(^uint32(state))
-	}
-}
+func (in *Instance) Following() bool { return in.state()&following != 0 }
 
 // writeRefusal returns the reason that the server's role allows no writes, or nil.
 func writeRefusal(state special) error {
@@ -67,14 +58,6 @@ func writeRefusal(state special) error {
 	return nil
 }
 
-// flags returns those of the call's command, and for EXEC whether any of the queued ones writes.
-func (c *Call) flags() spec.Flags {
-	if t := c.Client.transaction; t != nil && c.command.Name == "exec" {
-		return c.command.Flags | t.flags&spec.Write
-	}
-	return c.command.Flags
-}
-
 func (c *Call) roleRefusal(state special) error {
 	if c.flags()&spec.Write == 0 {
 		return nil
@@ -85,15 +68,13 @@ func (c *Call) roleRefusal(state special) error {
 	return writeRefusal(state)
 }
 
-// lateRefusal is asked once a transaction has begun, for a reload or a change of role may have come since screen.
-func (c *Call) lateRefusal(flags spec.Flags) error {
-	switch state := special(c.Client.instance.special.Load()); {
+// confirmRole is for a transaction that has begun on a server that is loading or following.
+func (c *Call) confirmRole(state special, flags spec.Flags) error {
+	switch {
 	case state&loading != 0 && flags&spec.Loading == 0:
 		return errLoading
 	case state&loading != 0:
 		c.Tx.KeepExpired = true // the rest of the journal may yet prolong a key's life
-		return nil
-	case state&following == 0:
 		return nil
 	case flags&spec.Write == 0:
 		return c.Instance().outageRefusal(flags)
@@ -101,30 +82,4 @@ func (c *Call) lateRefusal(flags spec.Flags) error {
 		c.Tx.KeepExpired = false // a write cannot leave an expired key in its way
 		return writeRefusal(state)
 	}
-}
-
-// scriptRoleRefusal is roleRefusal for a script, by what it declares.
-func (c *Call) scriptRoleRefusal(flags script.Flags) error {
-	switch state := c.special(); {
-	case c.Tx.Replaying():
-	case flags&(script.NoWrites|script.Undeclared) == 0 && writeRefusal(state) != nil:
-		return writeRefusal(state)
-	case state&stale != 0 && flags&script.AllowStale == 0:
-		return errStale
-	}
-	return nil
-}
-
-// scriptedRoleRefusal is roleRefusal for one of a script's commands.
-func (c *Call) scriptedRoleRefusal(command *row) error {
-	switch state := c.special(); {
-	case state&concernsRole == 0 || c.Tx.Replaying():
-	case state&stale != 0 && command.Flags&spec.Stale == 0:
-		return handler.Error("ERR Can not execute the command on a stale replica")
-	case command.Flags&spec.Write != 0 && !c.Tx.Dirty():
-		err := writeRefusal(state)
-		c.Tx.KeepExpired = c.Tx.KeepExpired && err != nil
-		return err
-	}
-	return nil
 }

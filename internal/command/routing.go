@@ -78,7 +78,7 @@ func (c *Call) isOpenHere() bool {
 }
 
 func (c *Call) reach() (r reach) {
-	if t := c.Client.transaction; t != nil && c.command.Name == "exec" {
+	if t := c.executing(); t != nil {
 		return t.reach
 	}
 	r.include(c.command, c.Args, c.Keys)
@@ -95,23 +95,20 @@ func (c *Call) fence() error {
 	slots := c.Instance().engine.Slots()
 	c.executor.slots = slots
 	r := c.reach()
-	if err := c.redirect(r, c.flags(), slots); err != nil || !r.some {
-		return err
+	err := c.redirect(r, c.flags(), slots)
+	if err == nil && r.some {
+		err = slots.Await(r.slot)
 	}
-	return slots.Await(r.slot)
-}
-
-// fence is Call.fence for EXEC, which must not find halfway that it has to wait.
-func (t *transaction) fence(c *Call) error {
-	if err := c.fence(); err != nil {
-		return err
-	}
-	if t.flushes {
-		if err := c.executor.slots.AwaitAll(); err != nil {
-			return err
+	// EXEC must not find halfway that it has to wait.
+	if t := c.executing(); err == nil && t != nil {
+		if t.flushes {
+			err = slots.AwaitAll()
+		}
+		if err == nil {
+			err = c.Client.watch.Fence(slots)
 		}
 	}
-	return c.Client.watch.Fence(c.executor.slots)
+	return err
 }
 
 // redirect makes its checks in Redis's order.
@@ -120,7 +117,7 @@ func (c *Call) redirect(r reach, flags spec.Flags, slots *engine.Slots) error {
 		return nil
 	}
 	in, writes := c.Instance(), flags&spec.Write != 0
-	state := special(in.special.Load())
+	state := in.state()
 	if r.several {
 		return errCrossSlot
 	}

@@ -19,19 +19,6 @@ const (
 	errScriptOnlyReads handler.Error = "ERR Script attempted to execute a write command while the cluster is down and readonly"
 )
 
-// routeProgram routes a script again, now that it is known whether it declares that it writes.
-func (c *Call) routeProgram(flags script.Flags) error {
-	if flags&(script.NoWrites|script.Undeclared) == 0 && !c.Nested() {
-		if err := c.redirect(c.reach(), spec.Write, c.executor.slots); err != nil {
-			return err
-		}
-	}
-	if flags&script.NoCluster != 0 {
-		return errScriptNoCluster
-	}
-	return nil
-}
-
 // route refuses one of a script's commands. It is too late to redirect the client, or to wait.
 func (h *scriptHost) route(command *row, args [][]byte) error {
 	c, x := h.call, h.call.executor

@@ -55,14 +55,15 @@ func (x *Executor) load(c *Call, i int) {
 	c.Args, c.Keys = x.args[before.argEnd:r.argEnd], x.keys[before.keyEnd:r.keyEnd]
 }
 
-// run is the path of every command. Whatever most do not need is behind one of its tests, in another function.
+// run is the path of every command: admit it, begin its transaction, run its handler, commit, count. Whatever most do not
+// need is behind one of its tests, in another function.
 func (x *Executor) run(i int) error {
 	c := &x.call
 	x.load(c, i)
 	command := x.instance.table.byID(x.requests[i+1].command)
 	if command == nil || uint(len(c.Args)-command.leastArgs) > command.spareArgs {
-		if err := x.vet(c, command); err != nil {
-			return unlessAnswered(err)
+		if err := c.vet(command); err != nil {
+			return c.decline(command, err)
 		}
 	}
 	if command != c.command {
@@ -72,8 +73,8 @@ func (x *Executor) run(i int) error {
 	mode, state := x.mode, c.special()
 	if state != 0 || command.unusual || command.Flags&spec.DenyOOM != 0 && x.instance.engine.Pressed() {
 		var err error
-		if mode, err = x.prepare(c, state); err != nil {
-			return unlessAnswered(err)
+		if mode, err = c.screen(state); err != nil {
+			return c.decline(command, err)
 		}
 	}
 	if command.needsTx {
@@ -81,9 +82,12 @@ func (x *Executor) run(i int) error {
 		if c.Tx, retry = x.worker.Begin(mode, c.Client.DB, c.Keys); retry != nil {
 			return retry
 		}
-		if uint32(state)|uint32(mode)|x.instance.special.Load() != 0 || command.Flags&mayWrite != 0 && c.Tx.Journalled() || x.routes && !x.worker.IsOneOpen(c.Keys) && !c.isOpenHere() {
-			if err := x.admit(c, state); err != nil {
-				return unlessAnswered(err)
+		if uint32(state)|uint32(mode)|x.instance.special.Load() != 0 ||
+			command.Flags&mayWrite != 0 && c.Tx.Journalled() ||
+			x.routes && !x.worker.IsOneOpen(c.Keys) && !c.isOpenHere() {
+			if err := c.confirm(command.Flags); err != nil {
+				c.Tx.Abandon()
+				return c.decline(command, err)
 			}
 		}
 	}
@@ -104,13 +108,6 @@ func (x *Executor) run(i int) error {
 	c.Client.commands++
 	if x.after(c, i); c.command.Script {
 		x.afterScript()
-	}
-	return err
-}
-
-func unlessAnswered(err error) error {
-	if err == errAnswered { //nolint:errorlint // never wrapped
-		return nil
 	}
 	return err
 }

@@ -140,15 +140,3 @@ func scriptDebug(c *Call) error {
 	c.Reply.OK()
 	return nil
 }
-
-func (r *infoReport) scriptMemory() {
-	scripts, scriptBytes := r.in.lua.Scripts.Size()
-	functions := r.in.lua.Functions.Totals()
-	r.size("used_memory_lua", int64(scriptBytes))
-	r.field("used_memory_scripts_eval", scriptBytes)
-	r.field("number_of_cached_scripts", scripts)
-	r.field("number_of_functions", functions.Functions)
-	r.field("number_of_libraries", functions.Libraries)
-	r.field("used_memory_functions", functions.Bytes)
-	r.size("used_memory_scripts", int64(scriptBytes+functions.Bytes))
-}

@@ -23,7 +23,7 @@ type scriptBudget struct {
 
 // scriptRoom returns the memory that a script may have now. A full server has less to give.
 func (in *Instance) scriptRoom() int {
-	if special(in.special.Load())&loading != 0 {
+	if in.state()&loading != 0 {
 		return script.MaxMemoryBytes // a library that has been loaded once must load again
 	}
 	return min(max(in.engine.Headroom()/headroomPerScript, minScriptBytes), script.MaxMemoryBytes)

@@ -48,7 +48,7 @@ func (in *Instance) beginBusy(h *scriptHost) *busyScript {
 	}
 	in.logger.Warn("A script is taking long, so other clients get -BUSY", "script", b.name, "addr", h.call.Client.Addr)
 	in.busyScript.Store(b)
-	in.special.Or(uint32(scriptBusy))
+	in.setSpecial(scriptBusy, true)
 	in.engine.SetStuck(true)
 	return b
 }
@@ -60,7 +60,7 @@ func (in *Instance) endBusy(b *busyScript, tx *engine.Tx) {
 		tx.Forsake()
 		return
 	}
-	in.special.And(^uint32(scriptBusy))
+	in.setSpecial(scriptBusy, false)
 	in.busyScript.Store(nil)
 }
 

@@ -11,11 +11,6 @@ import (
 	"github.com/sorreldb/sorrel/internal/script"
 )
 
-const (
-	errNotFromScript  handler.Error = "ERR This Redis command is not allowed from script"
-	errReadOnlyScript handler.Error = "ERR Write commands are not allowed from read-only scripts."
-)
-
 // scriptHost is the server as the script that an executor is running sees it.
 type scriptHost struct {
 	call    *Call // nil if there is no script
@@ -34,22 +29,10 @@ type scriptHost struct {
 
 // runScript runs a script or a function in the call's transaction.
 func (c *Call) runScript(program *script.Program, keys, args [][]byte) error {
-	if c.Routed() {
-		if err := c.routeProgram(program.Flags); err != nil {
-			return err
-		}
-	}
-	readOnly := c.command.Flags&spec.ReadOnly != 0
-	if readOnly && program.Flags&(script.NoWrites|script.Undeclared) == 0 {
-		return handler.Error("ERR Can not execute a script with write flag using *_ro command.")
-	}
-	readOnly = readOnly || program.Flags&script.NoWrites != 0
-	if err := c.scriptRoleRefusal(program.Flags); err != nil {
+	if err := c.admitProgram(program.Flags); err != nil {
 		return err
 	}
-	if err := c.executor.admitProgram(program); err != nil {
-		return err
-	}
+	readOnly := c.command.Flags&spec.ReadOnly != 0 || program.Flags&script.NoWrites != 0
 	h := &c.executor.script
 	*h = scriptHost{call: c, program: program, readOnly: readOnly, began: c.executor.meter.since}
 	db, offLoop := c.Client.DB, c.offLoop
@@ -102,50 +85,6 @@ func (h *scriptHost) commandFailed(err error) error {
 		h.call.Instance().errors.add(err.Error())
 	}
 	return err
-}
-
-func (h *scriptHost) admit(command *row, args [][]byte) error {
-	switch {
-	case command == nil:
-		return handler.Error("ERR Unknown Redis command called from script")
-	case !command.AcceptsCount(len(args)):
-		return handler.Error("ERR Wrong number of args calling Redis command from script")
-	case command.Flags&spec.NoScript != 0:
-		return errNotFromScript
-	}
-	if err := h.call.permitScripted(command, args); err != nil {
-		return err
-	}
-	writes := command.Flags&(spec.Write|spec.MayReplicate) != 0
-	if writes && h.readOnly {
-		return errReadOnlyScript
-	}
-	if err := h.call.scriptedRoleRefusal(command); err != nil {
-		return err
-	}
-	if h.call.Routed() {
-		if err := h.route(command, args); err != nil {
-			return err
-		}
-	}
-	if !writes {
-		return h.affordRead()
-	}
-	if command.Flags&spec.DenyOOM != 0 {
-		if err := h.admitGrowth(); err != nil {
-			return err
-		}
-	}
-	if err := h.affordWrite(args); err != nil {
-		return err
-	}
-	if command.Flags&spec.Write != 0 && !h.wrote {
-		if h.busy != nil && !h.busy.state.CompareAndSwap(killable, unkillable) {
-			return errKilled
-		}
-		h.wrote = true
-	}
-	return nil
 }
 
 // Permits reports whether the client may run a command.

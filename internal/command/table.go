@@ -20,7 +20,7 @@ type row struct {
 	word         string // the name, without that of a parent
 	onCollection bool
 	needsTx      bool
-	// unusual sends every call through Executor.prepare.
+	// unusual sends every call through Call.screen.
 	unusual bool
 	// onShardChannels means that it is routed by the channels that it names.
 	onShardChannels bool

@@ -101,6 +101,22 @@ func (c *Client) endTransaction() {
 	}
 }
 
+// executing returns the transaction that the call is the EXEC of, or nil.
+func (c *Call) executing() *transaction {
+	if c.command.Name != "exec" {
+		return nil
+	}
+	return c.Client.transaction
+}
+
+// flags returns those of the call's command, and for EXEC whether any of the queued ones writes.
+func (c *Call) flags() spec.Flags {
+	if t := c.executing(); t != nil {
+		return c.command.Flags | t.flags&spec.Write
+	}
+	return c.command.Flags
+}
+
 // abortTransaction ends the transaction of a client whose EXEC is refused, and returns the reply.
 func (c *Client) abortTransaction(reason error) error {
 	if c.endTransaction(); isRoutingError(reason) {
@@ -149,7 +165,7 @@ func (t *transaction) begin(c *Call) error {
 		return retry
 	}
 	c.Tx = tx
-	if err := t.admission(c); err != nil {
+	if err := c.confirm(t.flags & mayWrite); err != nil {
 		tx.Abandon()
 		return c.declineExec(err)
 	}
@@ -161,25 +177,6 @@ func (t *transaction) begin(c *Call) error {
 		t.next = nil
 	}
 	return t.run(c, start)
-}
-
-// admission returns a Retry, or the reason to refuse a transaction that has just begun, or nil.
-func (t *transaction) admission(c *Call) error {
-	if c.executor.routes {
-		if err := t.fence(c); err != nil {
-			return err
-		}
-	}
-	if err := c.lateRefusal(t.flags & spec.Write); err != nil {
-		return err
-	}
-	if err := c.restrain(c.special()); err != nil {
-		return err
-	}
-	if t.flags&mayWrite != 0 && c.Tx.Journalled() {
-		return admitWrite(c.Tx, nil, t.flags)
-	}
-	return nil
 }
 
 // declineExec ends an EXEC that was not admitted. Only a Retry keeps the queued commands.

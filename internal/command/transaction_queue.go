@@ -111,8 +111,13 @@ func (t *transaction) reset() {
 	}
 }
 
-// enqueue adds the call to its client's transaction.
+// enqueue adds the call to its client's transaction, and returns errAnswered if it could.
 func (c *Call) enqueue() error {
+	if c.command.Flags&spec.DenyOOM != 0 {
+		if err := c.executor.makeRoom(); err != nil {
+			return err
+		}
+	}
 	t := c.Client.transaction
 	if c.Client.lastCommand = c.command; !t.doomed {
 		t.add(c)
@@ -123,5 +128,5 @@ func (c *Call) enqueue() error {
 		return ErrHangUp
 	}
 	c.Reply.Queued()
-	return nil
+	return errAnswered
 }

@@ -1,0 +1,59 @@
+package command
+
+import (
+	"errors"
+	"math"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/sorreldb/sorrel/internal/engine"
+	"github.com/sorreldb/sorrel/internal/resp"
+)
+
+func TestAPauseStopsAWriteThatWasWaitingForTheGate(t *testing.T) {
+	// A transaction reads the clock just after it has passed the gate.
+	var atGate atomic.Pointer[func()]
+	var pausing sync.Mutex // if the janitor reads it first, the write must still find the pause begun
+	s := newSocketlessAt(t, func() time.Time {
+		pausing.Lock()
+		defer pausing.Unlock()
+		if f := atGate.Swap(nil); f != nil {
+			(*f)()
+		}
+		return time.Now()
+	})
+	c, x := s.connect(t), s.Borrow()
+	defer s.Return(x)
+	defer x.Finish()
+	if err := x.Queue(c, []byte("SET k v\r\n")); err != nil {
+		t.Fatal(err)
+	}
+	x.worker.Leave() // as if the gate had been closed when the request was queued
+	atGate.Store(new(func() { s.holdWrites(true) }))
+	_, err := x.Run(c, new(resp.Writer), 0, 1, &Allowance{ReplyBytes: math.MaxInt, Work: math.MaxInt})
+	if retry, _ := errors.AsType[*engine.Retry](err); retry != &s.pause.retry {
+		t.Errorf("the write ended with %v, and does not wait for the pause", err)
+	}
+}
+
+func TestAnErrandEndsWithItsCommand(t *testing.T) {
+	s := newSocketless(t)
+	errands := 0
+	s.table.named([]byte("echo")).Run = onServer(func(c *Call) error {
+		if c.backFromErrand() && string(c.Args[1]) == "refused" { // as SHUTDOWN is, once a script is busy
+			return errScriptBusy
+		}
+		return c.replyOKAfter(func() error { errands++; return nil })
+	})
+	c := s.connect(t)
+	for _, request := range []string{"ECHO refused", "ECHO done"} {
+		if _, err := s.do(c, request); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if errands != 2 {
+		t.Error("a command has reported the errand of the one before it, and not run its own")
+	}
+}
