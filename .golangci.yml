@@ -124,6 +124,13 @@ linters:
             - "**/internal/engine/**"
             - "**/internal/pubsub/**"
             - "**/internal/tracking/**"
+            - "**/internal/notify/**"
+            - "**/internal/monitor/**"
+            - "**/internal/hotkeys/**"
+            - "**/internal/slowlog/**"
+            - "**/internal/stats/**"
+            - "**/internal/jobs/**"
+            - "**/internal/goheap/**"
             - "**/internal/acl/**"
             - "**/internal/config/**"
           allow:
@@ -176,6 +183,19 @@ linters:
             - {pkg: github.com/sorreldb/sorrel/internal/group, desc: imports point down only}
             - {pkg: github.com/sorreldb/sorrel/internal/cli, desc: imports point down only}
             - {pkg: github.com/sorreldb/sorrel/internal/console, desc: imports point down only}
+        # A command on data sees the server only through package handler.
+        families:
+          list-mode: lax
+          files:
+            - "!$test"
+            - "**/internal/command/*cmd/**"
+            - "**/internal/command/elements/**"
+            - "**/internal/command/handler/**"
+          deny:
+            - {pkg: github.com/sorreldb/sorrel/internal/acl, desc: ask through handler.Server}
+            - {pkg: github.com/sorreldb/sorrel/internal/persist, desc: ask through handler.Server}
+            - {pkg: github.com/sorreldb/sorrel/internal/replica, desc: ask through handler.Server}
+            - {pkg: github.com/sorreldb/sorrel/internal/script, desc: ask through handler.Server}
         # Listeners, drivers and connections.
         server:
           list-mode: lax

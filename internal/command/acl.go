@@ -75,9 +75,9 @@ func aclGetUser(c *Call) error {
 	}
 	permissions := u.Permissions()
 	replyPermissions := func(p acl.Permissions) {
-		c.replyField("commands", p.Commands)
-		c.replyField("keys", p.Keys)
-		c.replyField("channels", p.Channels)
+		c.Reply.Field("commands", p.Commands)
+		c.Reply.Field("keys", p.Keys)
+		c.Reply.Field("channels", p.Channels)
 	}
 	c.Reply.Map(6)
 	c.Reply.BulkString("flags")
@@ -208,17 +208,17 @@ func aclLog(c *Call) (err error) {
 	c.Reply.Array(len(entries))
 	for _, e := range entries {
 		c.Reply.Map(10)
-		c.replyIntField("count", e.Count)
-		c.replyField("reason", e.Reason.String())
-		c.replyField("context", e.Context)
-		c.replyField("object", e.Object)
-		c.replyField("username", e.User)
+		c.Reply.IntField("count", e.Count)
+		c.Reply.Field("reason", e.Reason.String())
+		c.Reply.Field("context", e.Context)
+		c.Reply.Field("object", e.Object)
+		c.Reply.Field("username", e.User)
 		c.Reply.BulkString("age-seconds")
 		c.Reply.Double(float64(now.Sub(e.Updated).Milliseconds()) / 1000)
-		c.replyField("client-info", e.Client)
-		c.replyIntField("entry-id", e.ID)
-		c.replyIntField("timestamp-created", e.Created.UnixMilli())
-		c.replyIntField("timestamp-last-updated", e.Updated.UnixMilli())
+		c.Reply.Field("client-info", e.Client)
+		c.Reply.IntField("entry-id", e.ID)
+		c.Reply.IntField("timestamp-created", e.Created.UnixMilli())
+		c.Reply.IntField("timestamp-last-updated", e.Updated.UnixMilli())
 	}
 	return nil
 }

@@ -111,11 +111,6 @@ func cloneArgs(args [][]byte) [][]byte {
 	return clones
 }
 
-func (b *Blocked) logLater(c Call, spent time.Duration) {
-	c.Args = cloneArgs(c.Args)
-	b.log = func() { c.Instance().noteSlow(&c, spent) }
-}
-
 func (b *Blocked) claim() bool { return b.client.instance.engine.Claim(&b.waiter) }
 
 // interrupt ends the wait with an error or, given nil, as a timeout does. It reports whether it was in time.

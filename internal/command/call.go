@@ -62,3 +62,11 @@ func (c *Call) LeaveLoop() error {
 	}
 	return &engine.Retry{}
 }
+
+func argStrings(args [][]byte) []string {
+	texts := make([]string, len(args))
+	for i, arg := range args {
+		texts[i] = string(arg)
+	}
+	return texts
+}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"slices"
 
+	"github.com/sorreldb/sorrel/internal/command/describe"
 	"github.com/sorreldb/sorrel/internal/command/handler"
 	"github.com/sorreldb/sorrel/internal/command/spec"
 	"github.com/sorreldb/sorrel/internal/glob"
@@ -101,7 +102,7 @@ func commandInfo(c *Call) error {
 		if command == nil {
 			c.Reply.Null()
 		} else {
-			c.replyCommandInfo(&command.Command)
+			describe.WriteInfo(c.Reply, &command.Command)
 		}
 	}
 	return nil
@@ -115,7 +116,7 @@ func commandDocs(c *Call) error {
 	asked = slices.DeleteFunc(asked, func(command *row) bool { return command == nil })
 	c.Reply.Map(len(asked))
 	for _, command := range asked {
-		if err := c.replyCommandDocs(&command.Command); err != nil {
+		if err := describe.WriteDocs(c.Reply, &command.Command); err != nil {
 			return err
 		}
 	}
@@ -181,7 +182,7 @@ func replyKeysOfRequest(c *Call, withFlags bool) error {
 			c.Reply.Array(2)
 		}
 		if c.Reply.Bulk(request[use.Index]); withFlags {
-			c.replyFlags(use.Flags.Names())
+			c.Reply.Flags(use.Flags.Names())
 		}
 	}
 	return nil

@@ -10,6 +10,7 @@ import (
 	"github.com/sorreldb/sorrel/internal/command/handler"
 	"github.com/sorreldb/sorrel/internal/config"
 	"github.com/sorreldb/sorrel/internal/engine"
+	"github.com/sorreldb/sorrel/internal/monitor"
 	"github.com/sorreldb/sorrel/internal/pubsub"
 	"github.com/sorreldb/sorrel/internal/push"
 	"github.com/sorreldb/sorrel/internal/replica"
@@ -66,7 +67,7 @@ type Client struct {
 	Pushes     push.Queue
 	subscriber pubsub.Subscriber
 	tracker    *tracking.Tracker
-	monitor    atomic.Pointer[monitorPlace]
+	monitor    monitor.Seat
 	sender     push.Sender
 
 	blocked   atomic.Pointer[Blocked]
@@ -84,6 +85,14 @@ func (in *Instance) newClient(id int64, peer Peer) *Client {
 	c.Pushes.Open(&in.pushChunks, peer.Wake)
 	c.subscriber.Open(&in.broker, &c.Pushes)
 	c.shown.LastActive, c.shown.queued = c.connected, -1
+	return c
+}
+
+// newInnerClient returns a client for the server's own work. It is in no list, and takes no pushes.
+func (in *Instance) newInnerClient(peer Peer) *Client {
+	peer.FD = -1
+	c := in.newClient(0, peer)
+	c.stopListening()
 	return c
 }
 

@@ -4,7 +4,6 @@ import (
 	"strings"
 
 	"github.com/sorreldb/sorrel/internal/command/handler"
-	"github.com/sorreldb/sorrel/internal/command/spec"
 	"github.com/sorreldb/sorrel/internal/tracking"
 )
 
@@ -152,23 +151,6 @@ func clientCaching(c *Call) error {
 	return nil
 }
 
-// isTracked reports whether the client may cache the reply to the call.
-func (c *Call) isTracked() bool {
-	o, chosen := c.Client.tracker.Options(), c.Client.special&cachingChosen != 0
-	// A script's keys are tracked as its commands read them.
-	if o == nil || o.Broadcast || c.command.Flags&spec.ReadOnly == 0 || c.command.Script {
-		return false
-	}
-	return (!o.OptIn || chosen) && (!o.OptOut || !chosen)
-}
-
-// trackKeys has the call's keys remembered, in their place among the transaction's changes.
-func (c *Call) trackKeys() {
-	for i := range c.Keys {
-		c.Tx.Note(c.Keys[i].Name, c.Client.tracker)
-	}
-}
-
 // redirection returns -1 without tracking, and 0 for a client that gets its own invalidations.
 func redirection(o *tracking.Options) int64 {
 	switch {
@@ -205,7 +187,7 @@ func clientTrackingInfo(c *Call) error {
 	for _, flag := range flags {
 		c.Reply.BulkString(flag)
 	}
-	c.replyIntField("redirect", redirection(o))
+	c.Reply.IntField("redirect", redirection(o))
 	prefixes := tracker.Prefixes()
 	c.Reply.BulkString("prefixes")
 	c.Reply.Array(len(prefixes))

@@ -3,6 +3,7 @@ package command
 import (
 	"strings"
 
+	"github.com/sorreldb/sorrel/internal/command/clusterview"
 	"github.com/sorreldb/sorrel/internal/command/handler"
 	"github.com/sorreldb/sorrel/internal/command/spec"
 )
@@ -47,11 +48,11 @@ func clusterQueries() []Command {
 			Summary: "Get this node's ID.", Complexity: "O(1)"}},
 		{Run: onServer(clusterMyShardID), Spec: spec.Spec{Name: "cluster|myshardid", Arity: 2, Flags: reportsCluster, Since: "7.2.0", Tips: "nondeterministic_output",
 			Summary: "Get the ID of this node's group.", Complexity: "O(1)"}},
-		{Run: onServer(clusterNodes), Spec: spec.Spec{Name: "cluster|nodes", Arity: 2, Flags: reportsCluster, Since: "3.0.0", Tips: "nondeterministic_output",
+		{Run: describeCluster(clusterview.Viewer.WriteNodes), Spec: spec.Spec{Name: "cluster|nodes", Arity: 2, Flags: reportsCluster, Since: "3.0.0", Tips: "nondeterministic_output",
 			Summary: "Describe every node, a line each.", Complexity: "O(N) in the nodes"}},
 		{Run: onServer(clusterReplicas), Spec: spec.Spec{Name: "cluster|replicas", Arity: 3, Flags: spec.Admin | reportsCluster, Since: "5.0.0", Tips: "nondeterministic_output", Syntax: "node-id",
 			Summary: "Describe the followers of a leader.", Complexity: "O(N) in the nodes"}},
-		{Run: onServer(clusterShards), Spec: spec.Spec{Name: "cluster|shards", Arity: 2, Flags: reportsCluster, Since: "7.0.0", Tips: "nondeterministic_output",
+		{Run: describeCluster(clusterview.Viewer.WriteShards), Spec: spec.Spec{Name: "cluster|shards", Arity: 2, Flags: reportsCluster, Since: "7.0.0", Tips: "nondeterministic_output",
 			Summary: "List the groups, with their slots and nodes.", Complexity: "O(N) in the nodes"}},
 		{Run: onServer(clusterReplicas), Spec: spec.Spec{Name: "cluster|slaves", Arity: 3, Flags: spec.Admin | reportsCluster, Since: "3.0.0",
 			Tips: "nondeterministic_output", DeprecatedSince: "5.0.0", ReplacedBy: "CLUSTER REPLICAS", Syntax: "node-id",
@@ -59,7 +60,7 @@ func clusterQueries() []Command {
 		{Run: onServer(clusterSlotStats), WholeKeyspace: true, Spec: spec.Spec{Name: "cluster|slot-stats", Arity: -4, Flags: reportsCluster, Since: "8.2.0",
 			Tips: "nondeterministic_output request_policy:all_shards", Syntax: "filter=(SLOTSRANGE slotsrange=(start-slot:int end-slot:int) | ORDERBY orderby=(metric [LIMIT limit:int] [order=(ASC | DESC)]))",
 			Summary: "Count the keys in each of the slots that are served here.", Complexity: "O(N) in the slots"}},
-		{Run: onServer(clusterSlots), Spec: spec.Spec{Name: "cluster|slots", Arity: 2, Flags: reportsCluster, Since: "3.0.0",
+		{Run: describeCluster(clusterview.Viewer.WriteSlots), Spec: spec.Spec{Name: "cluster|slots", Arity: 2, Flags: reportsCluster, Since: "3.0.0",
 			Tips: "nondeterministic_output", DeprecatedSince: "7.0.0", ReplacedBy: "CLUSTER SHARDS",
 			Summary: "List the ranges of slots, with the nodes that serve each.", Complexity: "O(N) in the ranges"}},
 	}

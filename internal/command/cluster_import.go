@@ -50,10 +50,10 @@ func steerImport(c *Call) error {
 		return errNoCluster
 	case handler.Is(step, "status") && len(args) == 0:
 		c.Reply.Map(4)
-		c.replyField("phase", state.Phase)
-		c.replyField("run", state.Run)
-		c.replyIntField("keys", c.ownedKeys())
-		c.replyIntField("max-batch-bytes", min(c.Config().ProtoMaxBulkLen, c.Config().ClientQueryBufferLimit-maxImportHeadBytes))
+		c.Reply.Field("phase", state.Phase)
+		c.Reply.Field("run", state.Run)
+		c.Reply.IntField("keys", c.ownedKeys())
+		c.Reply.IntField("max-batch-bytes", min(c.Config().ProtoMaxBulkLen, c.Config().ClientQueryBufferLimit-maxImportHeadBytes))
 		return nil
 	case handler.Is(step, "begin") && len(args) == 1:
 		switch {

@@ -19,7 +19,7 @@ func clusterMyID(c *Call) error {
 }
 
 func clusterMyShardID(c *Call) error {
-	own := c.Instance().cluster.view.Load().own
+	own := c.Instance().cluster.view.Load().Own
 	if own == nil {
 		return errNotJoined
 	}
@@ -44,17 +44,17 @@ func (r *infoReport) clusterState() {
 	in := r.in
 	v := in.cluster.view.Load()
 	state, nodes, size := "ok", 0, 0
-	if v.led.Empty() || in.state()&clusterDown != 0 {
+	if v.Led.Empty() || in.state()&clusterDown != 0 {
 		state = "fail"
 	}
 	for i := range v.Groups {
 		nodes, size = nodes+len(v.Groups[i].Nodes), size+oneIf(!v.Groups[i].Slots.Empty())
 	}
 	r.field("cluster_state", state)
-	r.field("cluster_slots_assigned", v.assigned.Len())
-	r.field("cluster_slots_ok", v.led.Len())
+	r.field("cluster_slots_assigned", v.Assigned.Len())
+	r.field("cluster_slots_ok", v.Led.Len())
 	r.zero("cluster_slots_pfail")
-	r.field("cluster_slots_fail", v.assigned.Len()-v.led.Len())
+	r.field("cluster_slots_fail", v.Assigned.Len()-v.Led.Len())
 	r.field("cluster_known_nodes", nodes)
 	r.field("cluster_size", size)
 	r.field("cluster_current_epoch", v.Version)

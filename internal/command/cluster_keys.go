@@ -129,7 +129,7 @@ func clusterSlotStats(c *Call) error {
 		c.Reply.Array(2)
 		c.Reply.Int(int64(n))
 		c.Reply.Map(1)
-		c.replyIntField("key-count", int64(counts[n]))
+		c.Reply.IntField("key-count", int64(counts[n]))
 	}
 	return nil
 }

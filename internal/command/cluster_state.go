@@ -3,10 +3,10 @@ package command
 import (
 	"cmp"
 	"context"
-	"slices"
 	"sync"
 	"sync/atomic"
 
+	"github.com/sorreldb/sorrel/internal/command/clusterview"
 	"github.com/sorreldb/sorrel/internal/config"
 	"github.com/sorreldb/sorrel/internal/pubsub"
 	"github.com/sorreldb/sorrel/internal/push"
@@ -16,7 +16,7 @@ import (
 
 // clusterState is what a cluster's node knows beyond what its engine serves.
 type clusterState struct {
-	view atomic.Pointer[clusterView]
+	view atomic.Pointer[clusterview.View]
 	// lone means that it is in no group, and serves every slot.
 	lone bool
 	// mu orders the changes that decide whether the cluster is down.
@@ -25,41 +25,6 @@ type clusterState struct {
 	// owned is what ServeSlots was last given, all of which is hidden during an import. serving guards it.
 	owned   slot.Set
 	serving sync.Mutex
-}
-
-// clusterView is a Layout, with what is looked up in it often.
-type clusterView struct {
-	*slot.Layout
-	own *slot.Group // nil until the node knows its group
-	// assigned is the slots that have a group, and led those whose group has a leader.
-	assigned, led slot.Set
-}
-
-func newClusterView(layout *slot.Layout) *clusterView {
-	v := &clusterView{Layout: layout}
-	for i := range layout.Groups {
-		g := &layout.Groups[i]
-		if slices.ContainsFunc(g.Nodes, func(n slot.Node) bool { return n.ID == layout.Self }) {
-			v.own = g
-		}
-		if len(g.Nodes) == 0 {
-			continue
-		}
-		if v.assigned = v.assigned.Union(g.Slots); g.Nodes[0].Leads && !g.Nodes[0].Failed {
-			v.led = v.led.Union(g.Slots)
-		}
-	}
-	return v
-}
-
-// owner returns nil for a slot that is not assigned.
-func (v *clusterView) owner(n slot.Slot) *slot.Group {
-	for i := range v.Groups {
-		if g := &v.Groups[i]; g.Slots.Has(n) && len(g.Nodes) > 0 {
-			return g
-		}
-	}
-	return nil
 }
 
 func (in *Instance) startCluster() {
@@ -72,7 +37,7 @@ func (in *Instance) startCluster() {
 		command.unusual = command.unusual || command.onShardChannels
 	}
 	if in.cluster.lone {
-		in.SetLayout(loneLayout(newRunID()))
+		in.SetLayout(clusterview.Lone(newRunID()))
 		in.ServeSlots(slot.Every())
 		return
 	}
@@ -89,7 +54,7 @@ func (in *Instance) startCluster() {
 func (in *Instance) SetLayout(layout *slot.Layout) {
 	in.cluster.mu.Lock()
 	defer in.cluster.mu.Unlock()
-	in.cluster.view.Store(newClusterView(layout))
+	in.cluster.view.Store(clusterview.New(layout))
 	in.judgeCoverage(in.config.Current())
 }
 
@@ -102,7 +67,7 @@ func (in *Instance) Layout() *slot.Layout {
 }
 
 func (in *Instance) judgeCoverage(settings *config.Values) {
-	in.setSpecial(clusterDown, settings.Cluster.RequireFullCoverage && in.cluster.view.Load().led.Len() < slot.Count)
+	in.setSpecial(clusterDown, settings.Cluster.RequireFullCoverage && in.cluster.view.Load().Led.Len() < slot.Count)
 }
 
 // Announced returns the addresses that the settings give this node. Host is empty if they name none.

@@ -36,7 +36,7 @@ func configGet(c *Call) error {
 	pairs := c.Instance().config.Get(argStrings(c.Args[2:])...)
 	c.Reply.Map(len(pairs))
 	for _, p := range pairs {
-		c.replyField(p.Name, p.Value)
+		c.Reply.Field(p.Name, p.Value)
 	}
 	return nil
 }

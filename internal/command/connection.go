@@ -76,16 +76,16 @@ func hello(c *Call) error {
 	c.Client.RESP3, c.Reply.RESP3 = protocol == 3, protocol == 3
 	c.flushPushes()
 	c.Reply.Map(7)
-	c.replyField("server", "redis")
-	c.replyField("version", version.Redis)
-	c.replyIntField("proto", protocol)
-	c.replyIntField("id", c.Client.ID)
-	c.replyField("mode", c.Instance().mode())
+	c.Reply.Field("server", "redis")
+	c.Reply.Field("version", version.Redis)
+	c.Reply.IntField("proto", protocol)
+	c.Reply.IntField("id", c.Client.ID)
+	c.Reply.Field("mode", c.Instance().mode())
 	role := "master"
 	if c.Instance().Following() {
 		role = "replica"
 	}
-	c.replyField("role", role)
+	c.Reply.Field("role", role)
 	c.Reply.BulkString("modules")
 	c.Reply.Array(0)
 	return nil
@@ -139,7 +139,7 @@ func reset(c *Call) error {
 	c.Client.endTransaction()
 	c.Client.subscriber.Clear()
 	c.Client.stopTracking()
-	c.Client.stopMonitoring()
+	c.Client.instance.monitors.Leave(&c.Client.monitor)
 	c.Client.setSpecial(subscribed|monitoring|repliesOff|skipsNextReply|untouching, false)
 	c.Client.logOut()
 	c.Client.DB, c.Client.RESP3, c.Reply.RESP3 = 0, false, false

@@ -8,6 +8,7 @@ import (
 	"github.com/sorreldb/sorrel/internal/engine"
 	"github.com/sorreldb/sorrel/internal/pubsub"
 	"github.com/sorreldb/sorrel/internal/resp"
+	"github.com/sorreldb/sorrel/internal/stats"
 )
 
 const (
@@ -63,7 +64,7 @@ type Executor struct {
 
 func (in *Instance) newExecutor(index int) *Executor {
 	x := &Executor{instance: in, worker: in.engine.Worker(index), index: index, routes: in.cluster != nil}
-	x.meter.instance, x.meter.stats = in, make([]commandStats, len(in.table.all))
+	x.meter.instance, x.meter.stats = in, make([]stats.Calls, len(in.table.all))
 	x.call.init(in, x)
 	for i := range x.nested {
 		x.nested[i].init(in, x)

@@ -46,23 +46,23 @@ func (c *Call) replyLibrary(library *script.Library, withCode bool) {
 	} else {
 		c.Reply.Map(3)
 	}
-	c.replyField("library_name", library.Name)
-	c.replyField("engine", functionEngine)
+	c.Reply.Field("library_name", library.Name)
+	c.Reply.Field("engine", functionEngine)
 	c.Reply.BulkString("functions")
 	c.Reply.Array(len(library.Functions))
 	for _, function := range library.Functions {
 		c.Reply.Map(3)
-		c.replyField("name", function.Name)
+		c.Reply.Field("name", function.Name)
 		if c.Reply.BulkString("description"); function.Description == nil {
 			c.Reply.Null()
 		} else {
 			c.Reply.BulkString(*function.Description)
 		}
 		c.Reply.BulkString("flags")
-		c.replyFlags(function.Flags.Names())
+		c.Reply.Flags(function.Flags.Names())
 	}
 	if withCode {
-		c.replyField("library_code", library.Source)
+		c.Reply.Field("library_code", library.Source)
 	}
 }
 
@@ -79,20 +79,20 @@ func functionStats(c *Call) error {
 		c.Reply.Null()
 	} else {
 		c.Reply.Map(3)
-		c.replyField("name", b.name)
+		c.Reply.Field("name", b.name)
 		c.Reply.BulkString("command")
 		c.Reply.Array(len(b.request))
 		for _, arg := range b.request {
 			c.Reply.BulkString(arg)
 		}
-		c.replyIntField("duration_ms", (c.Instance().Uptime() - b.began).Milliseconds())
+		c.Reply.IntField("duration_ms", (c.Instance().Uptime() - b.began).Milliseconds())
 	}
 	totals := c.Instance().lua.Functions.Totals()
 	c.Reply.BulkString("engines")
 	c.Reply.Map(1)
 	c.Reply.BulkString(functionEngine)
 	c.Reply.Map(2)
-	c.replyIntField("libraries_count", int64(totals.Libraries))
-	c.replyIntField("functions_count", int64(totals.Functions))
+	c.Reply.IntField("libraries_count", int64(totals.Libraries))
+	c.Reply.IntField("functions_count", int64(totals.Functions))
 	return nil
 }

@@ -2,17 +2,17 @@ package command
 
 import (
 	"math"
-	"time"
 
 	"github.com/sorreldb/sorrel/internal/command/handler"
 	"github.com/sorreldb/sorrel/internal/command/spec"
-	"github.com/sorreldb/sorrel/internal/survey"
+	"github.com/sorreldb/sorrel/internal/hotkeys"
 )
 
 const (
 	maxHotKeysListed  = 64
 	maxHotKeysSeconds = 1_000_000
-	lastSlot          = 16383
+
+	errHotKeysActive handler.Error = "ERR hotkey tracking session already in progress"
 )
 
 func hotKeysCommands() []Command {
@@ -39,13 +39,8 @@ func hotKeysCommands() []Command {
 	}
 }
 
-type hotOptions struct {
-	cpu, net                bool
-	listed, seconds, sample int64
-}
-
-// parseMetrics returns the arguments that follow the metrics.
-func (o *hotOptions) parseMetrics(args [][]byte) ([][]byte, error) {
+// parseHotMetrics returns the arguments that follow the metrics.
+func parseHotMetrics(o *hotkeys.Options, args [][]byte) ([][]byte, error) {
 	if len(args) < 2 || !handler.Is(args[0], "metrics") {
 		return nil, handler.Error("ERR METRICS parameter is required")
 	}
@@ -58,31 +53,31 @@ func (o *hotOptions) parseMetrics(args [][]byte) ([][]byte, error) {
 	}
 	for _, metric := range args[:count] {
 		switch {
-		case handler.Is(metric, "cpu") && o.cpu:
+		case handler.Is(metric, "cpu") && o.CPU:
 			return nil, handler.Error("ERR METRICS CPU defined more than once!")
-		case handler.Is(metric, "net") && o.net:
+		case handler.Is(metric, "net") && o.Net:
 			return nil, handler.Error("ERR METRICS NET defined more than once!")
 		}
-		o.cpu, o.net = o.cpu || handler.Is(metric, "cpu"), o.net || handler.Is(metric, "net")
+		o.CPU, o.Net = o.CPU || handler.Is(metric, "cpu"), o.Net || handler.Is(metric, "net")
 	}
-	if !o.cpu && !o.net {
+	if !o.CPU && !o.Net {
 		return nil, handler.Error("ERR METRICS no valid metrics passed. Supported: CPU|NET")
 	}
 	return args[count:], nil
 }
 
-func parseHotOptions(args [][]byte, inCluster bool) (o hotOptions, err error) {
-	o.listed, o.sample = 10, 1
-	for args, err = o.parseMetrics(args); err == nil && len(args) > 0; args = args[2:] {
+func parseHotOptions(args [][]byte, inCluster bool) (o hotkeys.Options, err error) {
+	o.Listed, o.Sample = 10, 1
+	for args, err = parseHotMetrics(&o, args); err == nil && len(args) > 0; args = args[2:] {
 		switch {
 		case len(args) == 1:
 			return o, handler.ErrSyntax
 		case handler.Is(args[0], "count"):
-			o.listed, err = handler.Between(1, maxHotKeysListed, args[1], "ERR COUNT must be between 1 and 64")
+			o.Listed, err = handler.Between(1, maxHotKeysListed, args[1], "ERR COUNT must be between 1 and 64")
 		case handler.Is(args[0], "duration"):
-			o.seconds, err = handler.Between(1, maxHotKeysSeconds, args[1], "ERR DURATION must be between 1 and 1000000")
+			o.Seconds, err = handler.Between(1, maxHotKeysSeconds, args[1], "ERR DURATION must be between 1 and 1000000")
 		case handler.Is(args[0], "sample"):
-			o.sample, err = handler.Between(1, math.MaxInt32, args[1], "ERR SAMPLE ratio must be positive")
+			o.Sample, err = handler.Between(1, math.MaxInt32, args[1], "ERR SAMPLE ratio must be positive")
 		case handler.Is(args[0], "slots") && inCluster:
 			err = handler.Error("ERR SLOTS is not supported: a session watches all the slots of its node")
 		case handler.Is(args[0], "slots"):
@@ -95,23 +90,21 @@ func parseHotOptions(args [][]byte, inCluster bool) (o hotOptions, err error) {
 }
 
 func hotKeysStart(c *Call) error {
-	h := &c.Instance().hot
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	if h.active() {
-		return handler.Error("ERR hotkey tracking session already in progress")
-	}
-	o, err := parseHotOptions(c.Args[2:], c.Routed())
-	if err != nil {
+	in := c.Instance()
+	switch o, err := parseHotOptions(c.Args[2:], c.Routed()); {
+	case in.hot.Latest().Active():
+		return errHotKeysActive
+	case err != nil:
 		return err
+	case !in.hot.Start(o, len(in.executors), in.engine.Now()):
+		return errHotKeysActive
 	}
-	c.Instance().startHotSession(o)
 	c.Reply.OK()
 	return nil
 }
 
 func hotKeysStop(c *Call) error {
-	if in := c.Instance(); in.stopHotSession(in.hot.session.Load()) {
+	if c.Instance().hot.Stop() {
 		c.Reply.OK()
 	} else {
 		c.Reply.Null()
@@ -120,13 +113,9 @@ func hotKeysStop(c *Call) error {
 }
 
 func hotKeysReset(c *Call) error {
-	h := &c.Instance().hot
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	if h.active() {
+	if !c.Instance().hot.Reset() {
 		return handler.Error("ERR hotkey tracking session in progress, stop tracking first")
 	}
-	h.session.Store(nil)
 	c.Reply.OK()
 	return nil
 }
@@ -135,62 +124,10 @@ func hotKeysGet(c *Call) error {
 	if err := c.LeaveLoop(); err != nil {
 		return err
 	}
-	in := c.Instance()
-	s := in.hot.session.Load()
-	if s == nil {
+	if s := c.Instance().hot.Latest(); s != nil {
+		s.Report(c.Reply)
+	} else {
 		c.Reply.Null()
-		return nil
-	}
-	end, sum := s.end.Load(), s.sum()
-	c.Reply.Array(1)
-	c.Reply.Map(7 + 3*oneIf(s.cpu) + 2*oneIf(s.net))
-	c.replyIntField("tracking-active", int64(oneIf(end == nil)))
-	if end == nil {
-		end = in.readUsage()
-	}
-	c.replyIntField("sample-ratio", s.sample)
-	c.Reply.BulkString("selected-slots")
-	c.Reply.Array(1)
-	c.Reply.Array(2)
-	c.Reply.Int(0)
-	c.Reply.Int(lastSlot)
-	c.replyIntField("all-commands-all-slots-us", sum.spent.Microseconds())
-	c.replyIntField("net-bytes-all-commands-all-slots", sum.bytes)
-	c.replyIntField("collection-start-time-unix-ms", s.startedAt.UnixMilli())
-	c.replyIntField("collection-duration-ms", (end.uptime - s.start.uptime).Milliseconds())
-	if s.cpu {
-		c.replyIntField("total-cpu-time-user-ms", (end.user - s.start.user).Milliseconds())
-		c.replyIntField("total-cpu-time-sys-ms", (end.system - s.start.system).Milliseconds())
-	}
-	if s.net {
-		c.replyIntField("total-net-bytes", sum.bytes)
-	}
-	if s.cpu {
-		c.replyHottest("by-cpu-time-us", sum.byTime.Top(int(s.listed)), int64(time.Microsecond))
-	}
-	if s.net {
-		c.replyHottest("by-net-bytes", sum.byBytes.Top(int(s.listed)), 1)
 	}
 	return nil
-}
-
-func (c *Call) replyHottest(field string, keys []survey.Share, unit int64) {
-	c.Reply.BulkString(field)
-	c.Reply.Array(2 * len(keys))
-	for _, key := range keys {
-		c.replyIntField(key.Name, (key.Weight+unit-1)/unit)
-	}
-}
-
-func (r *infoReport) hotKeys() {
-	if s := r.in.hot.session.Load(); s != nil {
-		r.field("hotkeys-tracking-active", oneIf(s.end.Load() == nil))
-	}
-}
-
-func oneIf(set bool) int {
-	if set {
-		return 1
-	}
-	return 0
 }

@@ -32,8 +32,7 @@ type Importer struct {
 // NewImporter returns an Importer that writes nothing once ctx has ended. It must be closed.
 func (in *Instance) NewImporter(ctx context.Context, slots slot.Set) *Importer {
 	im := &Importer{slots: slots, era: in.engine.Era(), usedAtStart: in.engine.Memory().Used}
-	client := in.newClient(0, Peer{FD: -1})
-	client.stopListening()
+	client := in.newInnerClient(Peer{})
 	im.applier = &applier{
 		instance: in, client: client, importer: im, batch: streamBatch{table: in.declared, databases: 1},
 		source: replica.Source{Context: ctx, Applied: func(p replica.Progress) { im.position.Store(p.Position) }},

@@ -95,3 +95,10 @@ func (r *infoReport) zero(names ...string) {
 		r.field(name, 0)
 	}
 }
+
+func oneIf(set bool) int {
+	if set {
+		return 1
+	}
+	return 0
+}

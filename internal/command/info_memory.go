@@ -2,57 +2,10 @@ package command
 
 import (
 	"fmt"
-	godebug "runtime/debug"
-	"runtime/metrics"
 
 	"github.com/sorreldb/sorrel/internal/mem"
 	"github.com/sorreldb/sorrel/internal/process"
 )
-
-// goHeapShare estimates a server's part of Go's heap, which it shares with the rest of the process: what the
-// collector last found live, less what was there before the server.
-type goHeapShare struct {
-	beforeBytes, startupBytes, heldBeforeBytes int
-	// foreign means that the heap is mostly another program's, so that it is neither counted nor collected.
-	foreign bool
-}
-
-const (
-	goHeapObjects = "/memory/classes/heap/objects:bytes"
-	goHeapLive    = "/gc/heap/live:bytes"
-)
-
-func (s *goHeapShare) metric(name string) int {
-	if s.foreign {
-		return 0
-	}
-	sample := []metrics.Sample{{Name: name}}
-	metrics.Read(sample)
-	return int(sample[0].Value.Uint64())
-}
-
-func (s *goHeapShare) heldBytes() int {
-	return s.metric("/memory/classes/total:bytes") - s.metric("/memory/classes/heap/released:bytes")
-}
-
-func (s *goHeapShare) beginStartup() {
-	s.beforeBytes, s.heldBeforeBytes = s.metric(goHeapObjects), s.heldBytes()
-}
-
-// charge is bytes, or more if the runtime holds much besides.
-func (s *goHeapShare) charge() int {
-	return max(s.bytes(), s.heldBytes()-s.heldBeforeBytes-freeGarbageBytes)
-}
-
-// collect gives the garbage back to the system.
-func (s *goHeapShare) collect() {
-	if !s.foreign {
-		godebug.FreeOSMemory()
-	}
-}
-
-func (s *goHeapShare) endStartup() { s.startupBytes = max(s.metric(goHeapObjects)-s.beforeBytes, 0) }
-func (s *goHeapShare) bytes() int  { return max(s.metric(goHeapLive)-s.beforeBytes, s.startupBytes) }
 
 // memoryUse is what the data takes, and what the server takes of Go's heap.
 type memoryUse struct {
@@ -64,7 +17,7 @@ type memoryUse struct {
 func (m memoryUse) used() int { return m.data.Used + m.goHeap + m.input }
 
 func (in *Instance) readMemory() memoryUse {
-	return memoryUse{in.engine.Memory(), in.goHeap.bytes(), in.engine.HeldInput()}
+	return memoryUse{in.engine.Memory(), in.goHeap.Bytes(), in.engine.HeldInput()}
 }
 
 // clientBuffers sums up the clients' buffers, in bytes.
@@ -91,9 +44,9 @@ func (r *infoReport) memory() {
 	r.field("used_memory_peak_time", peak.at.Unix())
 	r.line("used_memory_peak_perc:%.2f%%", 100*memoryRatio(used, peak.bytes))
 	r.field("used_memory_overhead", m.goHeap+m.input)
-	r.field("used_memory_startup", r.in.goHeap.startupBytes)
+	r.field("used_memory_startup", r.in.goHeap.StartupBytes())
 	r.field("used_memory_dataset", m.data.Used)
-	r.line("used_memory_dataset_perc:%.2f%%", 100*memoryRatio(m.data.Used, max(used-r.in.goHeap.startupBytes, 1)))
+	r.line("used_memory_dataset_perc:%.2f%%", 100*memoryRatio(m.data.Used, max(used-r.in.goHeap.StartupBytes(), 1)))
 	r.field("allocator_allocated", m.data.Used)
 	r.field("allocator_active", m.data.Active)
 	r.field("allocator_resident", m.data.Active+m.data.Retained)

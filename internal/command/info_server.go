@@ -3,6 +3,7 @@ package command
 import (
 	"os"
 	"runtime"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -51,7 +52,7 @@ func (r *infoReport) server() {
 
 func (r *infoReport) clients() {
 	buffers := r.in.clientBuffers()
-	r.field("connected_clients", r.in.clients.count())
+	r.field("connected_clients", len(slices.DeleteFunc(r.in.clients.unordered(), (*Client).isReplica)))
 	r.zero("cluster_connections")
 	r.field("maxclients", r.call.Config().MaxClients)
 	r.field("client_recent_max_input_buffer", buffers.largestInput)

@@ -4,11 +4,14 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
+	"strings"
 	"time"
 
 	"github.com/sorreldb/sorrel/internal/acl"
-
 	"github.com/sorreldb/sorrel/internal/pubsub"
+	"github.com/sorreldb/sorrel/internal/slowlog"
+	"github.com/sorreldb/sorrel/internal/stats"
 )
 
 func (r *infoReport) threads() {
@@ -22,10 +25,10 @@ func (r *infoReport) threads() {
 func (r *infoReport) stats() {
 	done, rates, keys := r.in.workDone(), r.in.watcher.rates(r.in.Uptime()), r.in.engineTotalsSinceReset()
 	accepted, rejected := r.in.clients.admissions()
-	errors, _ := r.in.errors.read()
-	var slow slowStats
-	for _, s := range r.in.slow.readStats() {
-		slow = slow.plus(s)
+	errors, _ := r.in.errors.Read()
+	var slow slowlog.Total
+	for _, s := range r.in.slow.Totals() {
+		slow = slow.Plus(s)
 	}
 	r.field("total_connections_received", accepted)
 	r.field("total_commands_processed", done.commands)
@@ -65,9 +68,9 @@ func (r *infoReport) stats() {
 	r.field("total_writes_processed", done.Writes)
 	r.field("client_query_buffer_limit_disconnections", r.in.QueryLimitDrops.Load())
 	r.field("client_output_buffer_limit_disconnections", r.in.OutputLimitDrops.Load())
-	r.field("slowlog_commands_count", slow.count)
-	r.decimal("slowlog_commands_time_ms_max", inUnits(slow.longest, time.Millisecond))
-	r.decimal("slowlog_commands_time_ms_sum", inUnits(slow.sum, time.Millisecond))
+	r.field("slowlog_commands_count", slow.Count)
+	r.decimal("slowlog_commands_time_ms_max", inUnits(slow.Longest, time.Millisecond))
+	r.decimal("slowlog_commands_time_ms_sum", inUnits(slow.Sum, time.Millisecond))
 	denials := &r.in.access.log
 	r.field("acl_access_denied_auth", denials.Total(acl.DeniedLogin))
 	r.field("acl_access_denied_cmd", denials.Total(acl.DeniedCommand))
@@ -77,26 +80,50 @@ func (r *infoReport) stats() {
 }
 
 func (r *infoReport) commandStats() {
-	slow := r.in.slow.readStats()
+	slow := r.in.slow.Totals()
 	for id, s := range r.in.commandTotals() {
-		if s == (commandStats{}) {
+		if s == (stats.Calls{}) {
 			continue
 		}
 		command, slowFields := r.in.table.all[id], ""
-		if s, ok := slow[command]; ok {
+		if s, ok := slow[command.Name]; ok {
 			slowFields = fmt.Sprintf(",slowlog_count=%d,slowlog_time_ms_sum=%.2f,slowlog_time_ms_max=%.2f",
-				s.count, inUnits(s.sum, time.Millisecond), inUnits(s.longest, time.Millisecond))
+				s.Count, inUnits(s.Sum, time.Millisecond), inUnits(s.Longest, time.Millisecond))
 		}
-		r.line("cmdstat_%s:calls=%d,usec=%d,usec_per_call=%.2f,rejected_calls=%d,failed_calls=%d%s", command.Name, s.calls,
-			s.spent.Microseconds(), inUnits(s.spent, time.Microsecond)/float64(max(s.calls, 1)), s.rejected, s.failed, slowFields)
+		r.line("cmdstat_%s:calls=%d,usec=%d,usec_per_call=%.2f,rejected_calls=%d,failed_calls=%d%s", command.Name, s.Count,
+			s.Spent.Microseconds(), inUnits(s.Spent, time.Microsecond)/float64(max(s.Count, 1)), s.Rejected, s.Failed, slowFields)
 	}
 }
 
 func (r *infoReport) errorStats() {
-	_, byCode := r.in.errors.read()
+	_, byCode := r.in.errors.Read()
 	for _, code := range slices.Sorted(maps.Keys(byCode)) {
 		r.line("errorstat_%s:count=%d", code, byCode[code])
 	}
 }
 
 func inUnits(d, unit time.Duration) float64 { return float64(d) / float64(unit) }
+
+func (r *infoReport) latencyStats() {
+	settings := r.in.config.Current()
+	if !settings.LatencyTracking {
+		return
+	}
+	fields := make([]string, len(settings.LatencyPercentiles))
+	for id, calls := range r.in.commandTotals() {
+		if calls.Latencies == nil {
+			continue
+		}
+		for i, percent := range settings.LatencyPercentiles {
+			micros := inUnits(calls.Latencies.Percentile(percent), time.Microsecond)
+			fields[i] = "p" + strconv.FormatFloat(percent, 'f', -1, 64) + "=" + strconv.FormatFloat(micros, 'f', 3, 64)
+		}
+		r.field("latency_percentiles_usec_"+r.in.table.all[id].Name, strings.Join(fields, ","))
+	}
+}
+
+func (r *infoReport) hotKeys() {
+	if s := r.in.hot.Latest(); s != nil {
+		r.flag("hotkeys-tracking-active", s.Active())
+	}
+}

@@ -12,13 +12,19 @@ import (
 
 	"github.com/sorreldb/sorrel/internal/config"
 	"github.com/sorreldb/sorrel/internal/engine"
+	"github.com/sorreldb/sorrel/internal/goheap"
+	"github.com/sorreldb/sorrel/internal/hotkeys"
+	"github.com/sorreldb/sorrel/internal/jobs"
 	"github.com/sorreldb/sorrel/internal/migrate"
+	"github.com/sorreldb/sorrel/internal/monitor"
 	"github.com/sorreldb/sorrel/internal/persist"
 	"github.com/sorreldb/sorrel/internal/pubsub"
 	"github.com/sorreldb/sorrel/internal/push"
 	"github.com/sorreldb/sorrel/internal/replica"
 	"github.com/sorreldb/sorrel/internal/resp"
 	"github.com/sorreldb/sorrel/internal/script"
+	"github.com/sorreldb/sorrel/internal/slowlog"
+	"github.com/sorreldb/sorrel/internal/stats"
 	"github.com/sorreldb/sorrel/internal/tracking"
 )
 
@@ -80,7 +86,7 @@ type Instance struct {
 	spares    spares
 	started   time.Time
 	runID     string
-	goHeap    goHeapShare
+	goHeap    goheap.Share
 
 	transactions sync.Pool
 	links        migrate.Pool
@@ -103,23 +109,21 @@ type Instance struct {
 	broker     pubsub.Broker
 	forwarding forwarding
 	tracking   *tracking.Table
-	monitors   monitors
+	monitors   monitor.Audience
 	audience   audience
 
-	spikes        spikeLog
-	errors        errorCounts
-	slow          slowLog
-	slowLines     slowLines
-	hot           hotKeys
-	jobs          jobs
+	spikes        stats.Spikes
+	errors        stats.Errors
+	slow          slowlog.Log
+	hot           hotkeys.Sessions
+	jobs          jobs.Registry
 	watcher       watcher
 	totalsAtReset atomic.Pointer[engineTotals]
 }
 
 // NewInstance returns a server's state, with empty databases.
 func NewInstance(o Options) (*Instance, error) {
-	goHeap := goHeapShare{foreign: o.Embedded}
-	goHeap.beginStartup()
+	goHeap := goheap.BeginStartup(o.Embedded)
 	// Long work must never take every spare executor: short commands need them too.
 	spare := MaxLong(o.Cores) + o.Cores + 1
 	e, err := engine.New(engine.Options{
@@ -153,7 +157,7 @@ func NewInstance(o Options) (*Instance, error) {
 	in.keeper = in.store
 	in.startReplication()
 	in.startReporting()
-	in.goHeap.endStartup()
+	in.goHeap.EndStartup()
 	in.startLimiting()
 	in.totalsAtReset.Store(&engineTotals{})
 	in.watcher.start(in)
@@ -168,8 +172,8 @@ func newRunID() string {
 
 // Close finishes the files, and releases all data. No command may be running.
 func (in *Instance) Close() error {
-	in.jobs.stop()
-	in.stopHotSession(in.hot.session.Load())
+	in.jobs.Stop()
+	in.hot.Stop()
 	in.replication.Close()
 	in.watcher.stop()
 	in.endPause(true)
@@ -194,5 +198,5 @@ func (in *Instance) Uptime() time.Duration { return time.Since(in.started) }
 func (in *Instance) ReplyError(reply *resp.Writer, err error) {
 	text := err.Error()
 	reply.Error(text)
-	in.errors.add(text)
+	in.errors.Add(text)
 }

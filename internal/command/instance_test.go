@@ -101,26 +101,6 @@ func TestRatesForgetOldWork(t *testing.T) {
 	}
 }
 
-func TestErrorCodesAreBounded(t *testing.T) {
-	var counts errorCounts
-	for i := range maxErrorCodes {
-		counts.add(fmt.Sprintf("E%d text", i))
-	}
-	if _, codes := counts.read(); len(codes) != maxErrorCodes {
-		t.Errorf("%d codes are counted, want %d", len(codes), maxErrorCodes)
-	}
-	counts.add("ONEMORE text")
-	counts.add("E0 text")
-	if total, codes := counts.read(); total != maxErrorCodes+2 || len(codes) != 1 || codes[errorCodesEnded] != 1 {
-		t.Errorf("past the limit: total %d, codes %v", total, codes)
-	}
-	counts.reset()
-	counts.add("ERR text")
-	if _, codes := counts.read(); len(codes) != 1 || codes["ERR"] != 1 {
-		t.Errorf("after a reset: %v", codes)
-	}
-}
-
 func TestMissingFeaturesAreRefusedByName(t *testing.T) {
 	s := newSocketless(t)
 	c := s.connect(t)

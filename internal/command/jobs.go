@@ -1,137 +1,95 @@
 package command
 
 import (
-	"context"
-	"errors"
 	"slices"
-	"sync"
-	"time"
 
 	"github.com/sorreldb/sorrel/internal/command/handler"
+	"github.com/sorreldb/sorrel/internal/command/spec"
+	"github.com/sorreldb/sorrel/internal/jobs"
 )
 
-const (
-	maxRunningJobs    = 4
-	maxRememberedJobs = 32
-)
+const errNoSuchJob handler.Error = "ERR no such job"
 
-// jobs is the walks over a database that run in the background, and those that have ended of late.
-type jobs struct {
-	mu      sync.Mutex
-	lastID  int64
-	all     []*job // oldest first
-	stopped bool
-	running sync.WaitGroup
-}
-
-// A task is what a job does with the keys that match.
-type task interface {
-	// request returns the command that the job's user must be allowed on a key, which is its last argument.
-	request(key []byte) [][]byte
-	// visit deals with some keys.
-	visit(ctx context.Context, w *walk, names [][]byte) error
-	// reply writes the findings as one value. It may be called during visit.
-	reply(c *Call)
-}
-
-type job struct {
-	id        int64
-	kind      string
-	user      string
-	db        int
-	pattern   []byte
-	startedAt time.Time
-	task      task
-	cancel    context.CancelFunc
-
-	mu       sync.Mutex
-	progress jobProgress
-}
-
-type jobProgress struct {
-	total, scanned, matched, denied int64
-	began, ended                    time.Duration // by Instance.Uptime
-	over                            bool
-	err                             error
-	position                        int64 // in the journal, of all that it has done or seen
-}
-
-func (j *job) seen() jobProgress {
-	j.mu.Lock()
-	defer j.mu.Unlock()
-	return j.progress
-}
-
-func (j *job) update(change func(*jobProgress)) {
-	j.mu.Lock()
-	defer j.mu.Unlock()
-	change(&j.progress)
-}
-
-func (j *job) isOver() bool { return j.seen().over }
-
-func (p jobProgress) status() (status, reason string) {
-	switch {
-	case !p.over:
-		return "running", ""
-	case p.err == nil:
-		return "done", ""
-	case errors.Is(p.err, context.Canceled):
-		return "cancelled", ""
+// sorrelCommands are those that Redis lacks. They share one name, so that none can clash with a later Redis.
+func sorrelCommands() []Command {
+	const starts, reads, since = spec.NoScript | spec.NoMulti, spec.CatKeyspace | spec.CatRead, "8.8.0"
+	const follows = spec.NoScript | spec.Loading | spec.Stale
+	const walks = "O(1) to start, then O(N) in the keys of the database"
+	return []Command{
+		{Spec: spec.Spec{Name: "sorrel", Arity: -2, Group: spec.Server, Since: since,
+			Summary: "Run Sorrel's own commands, which Redis lacks."}, Subcommands: append([]Command{
+			{Run: onServer(startDeletion), Spec: spec.Spec{Name: "sorrel|delete", Arity: -3, Flags: spec.Write | starts, Group: spec.Server, Since: since,
+				ACL: spec.CatKeyspace | spec.CatDangerous, Syntax: "pattern:pattern [DRYRUN]",
+				Summary: "Start a job that deletes the keys that match a pattern.", Complexity: walks}},
+			{Run: onServer(startBigKeys), Spec: spec.Spec{Name: "sorrel|bigkeys", Arity: -2, Flags: spec.ReadOnly | starts, Group: spec.Server, Since: since,
+				ACL: reads, Syntax: "[MATCH pattern:pattern] [COUNT count:int]",
+				Summary: "Start a job that finds the biggest keys of each type.", Complexity: walks}},
+			{Run: onServer(startPrefixes), Spec: spec.Spec{Name: "sorrel|prefixes", Arity: -2, Flags: spec.ReadOnly | starts, Group: spec.Server, Since: since,
+				ACL: reads, Syntax: "[MATCH pattern:pattern] [COUNT count:int] [SEPARATOR separator] [DEPTH depth:int]",
+				Summary: "Start a job that adds up memory by the keys' prefixes.", Complexity: walks}},
+			{Run: onServer(describeJob), Spec: spec.Spec{Name: "sorrel|job", Arity: 3, Flags: follows, Group: spec.Server, Since: since,
+				ACL: reads, Tips: "nondeterministic_output", Syntax: "id:int",
+				Summary: "Get a job's progress, and its findings so far.", Complexity: "O(N) in the findings"}},
+			{Run: onServer(listJobs), Spec: spec.Spec{Name: "sorrel|jobs", Arity: 2, Flags: follows, Group: spec.Server, Since: since,
+				ACL: reads, Tips: "nondeterministic_output",
+				Summary: "List the running and recent jobs, the newest first.", Complexity: "O(N) in the jobs"}},
+			{Run: onServer(cancelJob), Spec: spec.Spec{Name: "sorrel|cancel", Arity: 3, Flags: follows, Group: spec.Server, Since: since,
+				ACL: reads, Syntax: "id:int",
+				Summary: "Stop a job.", Complexity: "O(1)"}},
+			{Run: handler.ListSubcommands, Spec: spec.Spec{Name: "sorrel|help", Arity: 2, Flags: spec.Loading | spec.Stale, Group: spec.Server, Since: since,
+				Summary: "List the subcommands of SORREL.", Complexity: "O(1)"}},
+		}, importCommands(since)...)},
 	}
-	return "failed", p.err.Error()
 }
 
-// startJob replies with the new job's id.
-func (c *Call) startJob(pattern []byte, t task) error {
-	if len(pattern) > maxJobPatternBytes {
-		return handler.Errorf("ERR the pattern is longer than %d bytes", maxJobPatternBytes)
+// visibleJobs returns the user's own jobs, since findings name keys. A user who may do everything sees all.
+func (c *Call) visibleJobs() []*jobs.Job {
+	u := c.Client.user.Load()
+	return slices.DeleteFunc(c.Instance().jobs.All(), func(j *jobs.Job) bool { return j.User != u.Name() && !u.Unrestricted() })
+}
+
+func (c *Call) namedJob() (*jobs.Job, error) {
+	id, err := c.Int(2)
+	if err != nil {
+		return nil, err
 	}
-	in := c.Instance()
-	j := &job{
-		kind: c.command.word, user: c.Client.user.Load().Name(), db: c.Client.DB, pattern: slices.Clone(pattern),
-		startedAt: in.engine.Now(), task: t, progress: jobProgress{began: in.Uptime()},
+	for _, j := range c.visibleJobs() {
+		if j.ID() == id {
+			return j, nil
+		}
 	}
-	w := in.newWalk(j, c.Client.Peer)
-	if err := w.followUser(); err != nil {
-		return err
+	return nil, errNoSuchJob
+}
+
+func describeJob(c *Call) error {
+	j, err := c.namedJob()
+	if err == nil {
+		err = c.LeaveLoop()
 	}
-	if err := in.jobs.start(j, w.run); err != nil {
-		return err
+	if err == nil {
+		c.replyJob(j, true)
 	}
-	c.Reply.Int(j.id)
+	return err
+}
+
+func listJobs(c *Call) error {
+	visible := c.visibleJobs()
+	c.Reply.Array(len(visible))
+	for _, j := range slices.Backward(visible) {
+		c.replyJob(j, false)
+	}
 	return nil
 }
 
-func (js *jobs) start(j *job, run func(context.Context)) error {
-	js.mu.Lock()
-	defer js.mu.Unlock()
-	switch {
-	case js.stopped:
-		return handler.Error("ERR the server is stopping")
-	case len(slices.DeleteFunc(slices.Clone(js.all), (*job).isOver)) >= maxRunningJobs:
-		return handler.Errorf("ERR %d jobs are running already; wait for one, or see SORREL JOBS and SORREL CANCEL", maxRunningJobs)
-	case len(js.all) == maxRememberedJobs:
-		oldest := slices.IndexFunc(js.all, (*job).isOver)
-		js.all = slices.Delete(js.all, oldest, oldest+1)
-	}
-	ctx, cancel := context.WithCancel(context.Background())
-	js.lastID++
-	j.id, j.cancel, js.all = js.lastID, cancel, append(js.all, j)
-	js.running.Go(func() {
-		defer cancel()
-		run(ctx)
-	})
-	return nil
+func (c *Call) replyJob(j *jobs.Job, withFindings bool) {
+	j.Describe(c.Reply, withFindings)
+	c.Client.Awaits = max(c.Client.Awaits, j.Position())
 }
 
-// stop cancels every job, and waits for them.
-func (js *jobs) stop() {
-	js.mu.Lock()
-	js.stopped = true
-	for _, j := range js.all {
-		j.cancel()
+func cancelJob(c *Call) error {
+	j, err := c.namedJob()
+	if err == nil {
+		c.Reply.Flag(j.Cancel())
 	}
-	js.mu.Unlock()
-	js.running.Wait()
+	return err
 }

@@ -47,18 +47,19 @@ func memoryStats(c *Call) error {
 	for _, db := range c.Tx.Census() {
 		keys += db.Keys
 	}
-	m, startup := in.readMemory(), in.goHeap.startupBytes
+	m, startup := in.readMemory(), in.goHeap.StartupBytes()
 	used, held, peak := m.used(), m.data.Active+m.data.Retained, in.watcher.notePeak(m.used()).bytes
 	resident, known := mem.ResidentBytes()
 	if !known {
 		resident = held + m.goHeap + m.input
 	}
+	backlog, replicas := in.replication.Memory()
 	fields := []struct {
 		name  string
 		value any
 	}{
 		{"peak.allocated", peak}, {"total.allocated", used}, {"startup.allocated", startup},
-		{"replication.backlog", 0}, {"clients.slaves", 0}, {"clients.normal", in.clientBuffers().total},
+		{"replication.backlog", int(backlog)}, {"clients.slaves", int(replicas)}, {"clients.normal", in.clientBuffers().total},
 		{"cluster.links", 0}, {"aof.buffer", 0}, {"overhead.total", used - m.data.Used},
 		{"keys.count", keys}, {"keys.bytes-per-key", min(keys, 1) * m.data.Used / max(keys, 1)},
 		{"dataset.bytes", m.data.Used}, {"dataset.percentage", 100 * memoryRatio(m.data.Used, max(used-startup, 1))},
@@ -122,7 +123,7 @@ func memoryPurge(c *Call) error {
 	in := c.Instance()
 	return c.replyOKAfter(func() error {
 		in.engine.Purge()
-		in.goHeap.collect()
+		in.goHeap.Collect()
 		return nil
 	})
 }

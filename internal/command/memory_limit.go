@@ -8,14 +8,13 @@ import (
 	"github.com/sorreldb/sorrel/internal/command/spec"
 	"github.com/sorreldb/sorrel/internal/config"
 	"github.com/sorreldb/sorrel/internal/engine"
+	"github.com/sorreldb/sorrel/internal/goheap"
 	"github.com/sorreldb/sorrel/internal/process"
 )
 
 const (
 	// fatalPercent is the part of the system's limit that no single write may take the process past.
 	fatalPercent = 95
-	// freeGarbageBytes is how much of Go's heap may be garbage without being charged to the data.
-	freeGarbageBytes = 16 << 20
 	// A forced collection is followed by this many times as long without one.
 	collectionRest = 50
 )
@@ -28,7 +27,7 @@ func (in *Instance) startLimiting() {
 			in.engine.SetLimit(limit)
 		}
 	})
-	in.engine.SetOverhead(in.goHeap.bytes())
+	in.engine.SetOverhead(in.goHeap.Bytes())
 }
 
 func limitOf(cfg *config.Values, available int) engine.Limit {
@@ -79,20 +78,20 @@ func (w *watcher) chargeGoHeap(now time.Duration, m memoryUse) {
 	in := w.instance
 	// Evicting to make room for a slow replica would only add to what it is owed.
 	_, owed := in.replication.Memory()
-	overhead := max(in.goHeap.charge()-int(owed), 0)
+	overhead := max(in.goHeap.Charge()-int(owed), 0)
 	if limit := in.engine.Limit().Bytes; limit > 0 && m.data.Used+m.input+overhead > limit &&
-		overhead-in.goHeap.startupBytes > max(limit/32, freeGarbageBytes) && now >= w.nextCollection {
-		in.goHeap.collect()
+		overhead-in.goHeap.StartupBytes() > max(limit/32, goheap.FreeGarbageBytes) && now >= w.nextCollection {
+		in.goHeap.Collect()
 		w.nextCollection = now + max(watchIdleEvery, collectionRest*(in.Uptime()-now))
-		overhead = max(in.goHeap.charge()-int(owed), 0)
+		overhead = max(in.goHeap.Charge()-int(owed), 0)
 	}
 	in.engine.SetOverhead(overhead)
 }
 
 // forgetLoadersBuffers comes before eviction resumes, or what loading has left on Go's heap would cost keys.
 func (in *Instance) forgetLoadersBuffers() {
-	if limit := in.engine.Limit().Bytes; limit > 0 && in.engine.Memory().Used+in.goHeap.charge() > limit {
-		in.goHeap.collect()
+	if limit := in.engine.Limit().Bytes; limit > 0 && in.engine.Memory().Used+in.goHeap.Charge() > limit {
+		in.goHeap.Collect()
 	}
-	in.engine.SetOverhead(in.goHeap.charge())
+	in.engine.SetOverhead(in.goHeap.Charge())
 }

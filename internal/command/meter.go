@@ -4,19 +4,12 @@ import (
 	"sync"
 	"time"
 
-	"github.com/sorreldb/sorrel/internal/command/handler"
 	"github.com/sorreldb/sorrel/internal/command/spec"
+	"github.com/sorreldb/sorrel/internal/stats"
 )
 
 // Whatever runs on a loop is short, so a slow log with a threshold this high needs no reading per command.
 const timeEachBelowMicros = 1000
-
-// commandStats is a command's lines of INFO commandstats and latencystats.
-type commandStats struct {
-	calls, rejected, failed int64
-	spent                   time.Duration
-	latencies               *latencies // nil until a call is tracked
-}
 
 // meter counts and times an executor's commands. Reading the clock costs a third of a GET, so it times
 // stretches: calls of one command, or of constant-time commands, which then share the time evenly.
@@ -30,7 +23,7 @@ type meter struct {
 	inner      []tally // the commands that the stretch's scripts have run
 
 	mu      sync.Mutex
-	stats   []commandStats // by command id
+	stats   []stats.Calls // by command id
 	traffic Traffic
 }
 
@@ -116,49 +109,43 @@ func (x *Executor) endStretch() {
 	m.mu.Lock()
 	for i := range m.stretch {
 		t := &m.stretch[i]
-		m.stats[t.command.id].record(t.calls, each, tracked)
+		m.stats[t.command.id].Record(t.calls, each, tracked)
 	}
 	for _, t := range m.inner {
-		m.stats[t.command.id].record(t.calls, (now-m.since)/time.Duration(totalCalls(m.inner)), tracked)
+		m.stats[t.command.id].Record(t.calls, (now-m.since)/time.Duration(totalCalls(m.inner)), tracked)
 	}
 	m.mu.Unlock()
 	if each >= time.Millisecond {
 		m.instance.noteCommandLatency(m.stretch[0].command, each)
 	}
 	if t := &m.stretch[0]; calls == 1 && m.slowMicros >= 0 && each.Microseconds() >= m.slowMicros {
-		c := Call{Call: handler.Call{Args: t.args}, Client: t.client, command: t.command}
-		if t.args == nil {
-			x.load(&c, t.request)
-		}
-		if b := t.client.blocked.Load(); b != nil && t.command.Flags&spec.Blocking != 0 {
-			b.logLater(c, each)
-		} else {
-			m.instance.noteSlow(&c, each)
-		}
+		x.logSlow(t, each)
 	}
 	m.since, m.stretch, m.inner = now, m.stretch[:0], m.inner[:0]
 }
 
-func (s *commandStats) record(calls int, each time.Duration, tracked bool) {
-	s.calls += int64(calls)
-	s.spent += each * time.Duration(calls)
-	if tracked {
-		if s.latencies == nil {
-			s.latencies = new(latencies)
-		}
-		s.latencies.add(calls, each)
+func (x *Executor) logSlow(t *tally, spent time.Duration) {
+	in, client, command, args := x.instance, t.client, t.command, t.args
+	if args == nil {
+		args = x.args[x.requests[t.request].argEnd:x.requests[t.request+1].argEnd]
+	}
+	if b := client.blocked.Load(); b != nil && command.Flags&spec.Blocking != 0 {
+		kept := cloneArgs(args)
+		b.log = func() { in.noteSlow(client, command, kept, spent) }
+	} else {
+		in.noteSlow(client, command, args, spent)
 	}
 }
 
 func (m *meter) countFailure(c *row) {
 	m.mu.Lock()
-	m.stats[c.id].failed++
+	m.stats[c.id].Failed++
 	m.mu.Unlock()
 }
 
 func (m *meter) countRejection(c *row) {
 	m.mu.Lock()
-	m.stats[c.id].rejected++
+	m.stats[c.id].Rejected++
 	m.mu.Unlock()
 }
 

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/sorreldb/sorrel/internal/command/clusterview"
 	"github.com/sorreldb/sorrel/internal/command/handler"
 	"github.com/sorreldb/sorrel/internal/command/spec"
 	"github.com/sorreldb/sorrel/internal/number"
@@ -155,7 +156,7 @@ func (in *Instance) Start() error {
 		return err
 	}
 	if in.cluster != nil && in.cluster.lone {
-		in.SetLayout(loneLayout(in.store.KeepNodeID(in.Layout().Self)))
+		in.SetLayout(clusterview.Lone(in.store.KeepNodeID(in.Layout().Self)))
 	}
 	in.replication.Start()
 	return nil

@@ -28,8 +28,7 @@ type Replayer struct {
 
 // NewReplayer returns a Replayer, for one goroutine.
 func (in *Instance) NewReplayer() *Replayer {
-	client := in.newClient(0, Peer{FD: -1})
-	client.stopListening()
+	client := in.newInnerClient(Peer{})
 	r := &Replayer{instance: in, call: Call{Client: client, offLoop: true}}
 	r.call.init(in, nil)
 	return r

@@ -7,6 +7,8 @@ import (
 
 	"github.com/sorreldb/sorrel/internal/config"
 	"github.com/sorreldb/sorrel/internal/engine"
+	"github.com/sorreldb/sorrel/internal/monitor"
+	"github.com/sorreldb/sorrel/internal/notify"
 	"github.com/sorreldb/sorrel/internal/pubsub"
 	"github.com/sorreldb/sorrel/internal/push"
 	"github.com/sorreldb/sorrel/internal/tracking"
@@ -28,7 +30,7 @@ type reporter struct {
 
 	trip    push.Trip
 	changes []tracking.Change
-	notice  notification
+	notice  notify.Publisher
 }
 
 func (r *reporter) setOut(after int64) {
@@ -59,14 +61,14 @@ func (r *reporter) Heard(events []engine.Event, position int64) (work int) {
 	if client := r.client(); client != nil {
 		r.trip.After = max(position, client.Awaits)
 	}
-	classes := eventClasses(in.audience.classes.Load())
+	classes := notify.Classes(in.audience.classes.Load())
 	for i := range events {
 		e := &events[i]
 		switch note := e.Note.(type) {
 		case *pubsub.Delivery:
 			note.Post(&r.trip)
-		case *monitorLine:
-			in.monitors.send(&r.trip, note)
+		case *monitor.Line:
+			in.monitors.Send(&r.trip, note)
 		case *tracking.Tracker:
 			r.track(note, e.Key)
 		default:
@@ -74,7 +76,7 @@ func (r *reporter) Heard(events []engine.Event, position int64) (work int) {
 				continue // one swap is an event in two databases
 			}
 			if r.invalidate(e); classes != 0 && e.Key != nil && in.broker.Subscribers() > 0 {
-				r.notice.publish(&in.broker, &r.trip, classes, e)
+				r.notice.Publish(&in.broker, &r.trip, classes, e)
 			}
 		}
 	}
@@ -121,7 +123,7 @@ func (r *reporter) invalidate(e *engine.Event) {
 // audience is what there are listeners for. The engine collects no event that they do not need.
 type audience struct {
 	mu      sync.Mutex
-	classes atomic.Uint32 // an eventClasses
+	classes atomic.Uint32 // a notify.Classes
 	tracked atomic.Bool
 }
 
@@ -130,7 +132,7 @@ func (in *Instance) changeAudience(change func(*audience)) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	change(a)
-	interest := eventClasses(a.classes.Load()).interest()
+	interest := notify.Classes(a.classes.Load()).Interest()
 	if a.tracked.Load() {
 		interest |= engine.Changes
 	}
@@ -138,6 +140,8 @@ func (in *Instance) changeAudience(change func(*audience)) {
 }
 
 func (in *Instance) startReporting() {
+	in.monitors.OnChange = func(some bool) { in.setSpecial(monitored, some) }
+	in.hot.OnChange = func(active bool) { in.setSpecial(weighingKeys, active) }
 	in.tracking = tracking.NewTable(func(on bool) { in.changeAudience(func(a *audience) { a.tracked.Store(on) }) })
 	in.engine.Listen(func(w *engine.Worker) engine.Listener {
 		for _, x := range in.executors {
@@ -149,7 +153,7 @@ func (in *Instance) startReporting() {
 		return &reporter{instance: in}
 	})
 	follow := func(_, next *config.Values) error {
-		in.changeAudience(func(a *audience) { a.classes.Store(uint32(parseEventClasses(next.NotifyKeyspaceEvents))) })
+		in.changeAudience(func(a *audience) { a.classes.Store(uint32(notify.ParseClasses(next.NotifyKeyspaceEvents))) })
 		in.tracking.Trim(&push.Trip{Budget: math.MaxInt}, next.TrackingTableMaxKeys, math.MaxInt) // CONFIG SET is off the loop
 		return nil
 	}
@@ -160,44 +164,17 @@ func (in *Instance) startReporting() {
 func (in *Instance) stopReporting() {
 	in.broker.Courier.Wait()
 	in.tracking.Courier.Wait()
-	in.monitors.courier.Wait()
+	in.monitors.Courier.Wait()
 }
 
 // stopListening takes a client that has gone off every list. Any goroutine may call it, more than once.
 func (c *Client) stopListening() {
 	c.Pushes.Close()
 	c.subscriber.Close()
-	c.stopMonitoring()
+	c.instance.monitors.Leave(&c.monitor)
 	if c.tracker.PrefixCount() > maxPrefixesOnLoop {
 		go c.instance.tracking.Stop(c.tracker)
 	} else {
 		c.instance.tracking.Stop(c.tracker)
 	}
-}
-
-// observe follows the handler of a call that is made in a special state, while its keys are still held.
-// caller is the script or transaction that has made it, if one has.
-func (c *Call) observe(state special, caller *Call) {
-	if state&tracks != 0 && c.isTracked() {
-		c.trackKeys()
-	}
-	if state&weighingKeys != 0 {
-		c.weigh(caller)
-	}
-	if state&monitored == 0 {
-		return
-	}
-	source := ""
-	if caller != nil && caller.isScript() {
-		// A script is shown before its commands.
-		if source = "lua"; !caller.shown {
-			caller.shown = true
-			caller.showToMonitors("")
-		}
-		c.shown = c.shown || !c.executor.script.mayShow(c.Args)
-	}
-	if !c.shown {
-		c.showToMonitors(source)
-	}
-	c.shown = false
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/sorreldb/sorrel/internal/command/clusterview"
 	"github.com/sorreldb/sorrel/internal/command/spec"
 	"github.com/sorreldb/sorrel/internal/engine"
 	"github.com/sorreldb/sorrel/internal/slot"
@@ -137,7 +138,7 @@ func (c *Call) redirect(r reach, flags spec.Flags, slots *engine.Slots) error {
 
 func (c *Call) downRefusal(r reach, writes bool) error {
 	switch settings := &c.Config().Cluster; {
-	case c.Instance().cluster.view.Load().owner(r.slot) == nil:
+	case c.Instance().cluster.view.Load().Owner(r.slot) == nil:
 		return errUnassigned
 	case !r.beyondChannels && settings.AllowShardChannelsWhenDown:
 	case !r.beyondChannels || !settings.AllowReadsWhenDown:
@@ -151,13 +152,13 @@ func (c *Call) downRefusal(r reach, writes bool) error {
 // movedError tells a client where to go for a slot that it may not use here.
 func (in *Instance) movedError(client *Client, n slot.Slot) error {
 	v := in.cluster.view.Load()
-	group := v.owner(n)
+	group := v.Owner(n)
 	if group == nil {
 		return errUnassigned
 	}
-	node := bestNode(group)
+	node := clusterview.BestNode(group)
 	switch {
-	case group != v.own:
+	case group != v.Own:
 	case in.Importing():
 		return errImporting
 	case !in.Following():
@@ -165,15 +166,6 @@ func (in *Instance) movedError(client *Client, n slot.Slot) error {
 	case !node.Leads || node.ID == v.Self:
 		return errClusterDown // until the election is over
 	}
-	return routingError(fmt.Sprintf("MOVED %d %s:%d", n, endpointOf(node, in.config.Current()), client.portOf(node)))
-}
-
-// bestNode returns the leader, or else a node that can tell when there is one again.
-func bestNode(group *slot.Group) *slot.Node {
-	for i := range group.Nodes {
-		if !group.Nodes[i].Failed {
-			return &group.Nodes[i]
-		}
-	}
-	return &group.Nodes[0]
+	by := client.viewer()
+	return routingError(fmt.Sprintf("MOVED %d %s:%d", n, by.Endpoint(node), by.Port(node)))
 }

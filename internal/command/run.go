@@ -49,18 +49,12 @@ func (x *Executor) Run(client *Client, reply *resp.Writer, first, end int, allow
 	return first, err
 }
 
-// load points a call at a request.
-func (x *Executor) load(c *Call, i int) {
-	before, r := &x.requests[i], &x.requests[i+1]
-	c.Args, c.Keys = x.args[before.argEnd:r.argEnd], x.keys[before.keyEnd:r.keyEnd]
-}
-
 // run is the path of every command: admit it, begin its transaction, run its handler, commit, count. Whatever most do not
 // need is behind one of its tests, in another function.
 func (x *Executor) run(i int) error {
-	c := &x.call
-	x.load(c, i)
-	command := x.instance.table.byID(x.requests[i+1].command)
+	c, before, r := &x.call, &x.requests[i], &x.requests[i+1]
+	c.Args, c.Keys = x.args[before.argEnd:r.argEnd], x.keys[before.keyEnd:r.keyEnd]
+	command := x.instance.table.byID(r.command)
 	if command == nil || uint(len(c.Args)-command.leastArgs) > command.spareArgs {
 		if err := c.vet(command); err != nil {
 			return c.decline(command, err)

@@ -82,7 +82,7 @@ func (h *scriptHost) Call(args [][]byte, reply *resp.Writer) error {
 
 func (h *scriptHost) commandFailed(err error) error {
 	if _, stops := errors.AsType[script.Stop](err); !stops {
-		h.call.Instance().errors.add(err.Error())
+		h.call.Instance().errors.Add(err.Error())
 	}
 	return err
 }
@@ -123,7 +123,7 @@ func (h *scriptHost) Poll() error {
 // Failed counts an error in the script's reply.
 func (h *scriptHost) Failed(text string, fromCall bool) {
 	if h.failed = true; !fromCall {
-		h.call.Instance().errors.add(text)
+		h.call.Instance().errors.Add(text)
 	}
 }
 

@@ -1,66 +1,11 @@
 package command
 
 import (
-	"maps"
-	"strings"
-	"sync"
 	"time"
 
 	"github.com/sorreldb/sorrel/internal/engine"
+	"github.com/sorreldb/sorrel/internal/stats"
 )
-
-const (
-	// maxErrorCodes limits INFO errorstats. One more ends it, until CONFIG RESETSTAT.
-	maxErrorCodes     = 128
-	maxErrorCodeBytes = 32
-	errorCodesEnded   = "ERRORSTATS_DISABLED"
-)
-
-// errorCounts counts error replies.
-type errorCounts struct {
-	mu     sync.Mutex
-	total  int64
-	byCode map[string]*int64
-	ended  bool
-}
-
-func (e *errorCounts) add(text string) {
-	code, _, found := strings.Cut(text[:min(len(text), maxErrorCodeBytes)], " ")
-	if !found {
-		code = "ERR"
-	}
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	e.total++
-	switch count := e.byCode[code]; {
-	case e.ended:
-	case count != nil:
-		*count++
-	case len(e.byCode) == maxErrorCodes:
-		e.byCode, e.ended = map[string]*int64{errorCodesEnded: new(int64(1))}, true
-	default:
-		if e.byCode == nil {
-			e.byCode = map[string]*int64{}
-		}
-		e.byCode[strings.Clone(code)] = new(int64(1))
-	}
-}
-
-func (e *errorCounts) read() (total int64, byCode map[string]int64) {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	byCode = map[string]int64{}
-	for code, count := range e.byCode {
-		byCode[code] = *count
-	}
-	return e.total, byCode
-}
-
-func (e *errorCounts) reset() {
-	e.mu.Lock()
-	e.total, e.byCode, e.ended = 0, nil, false
-	e.mu.Unlock()
-}
 
 // engineTotals is the engine's statistics. The engine never resets them, so a reset is a reading to subtract.
 type engineTotals struct {
@@ -99,7 +44,7 @@ func (m *meter) workDone() workDone {
 	defer m.mu.Unlock()
 	done := workDone{Traffic: m.traffic}
 	for i := range m.stats {
-		done.commands += m.stats[i].calls
+		done.commands += m.stats[i].Count
 	}
 	return done
 }
@@ -115,26 +60,16 @@ func (in *Instance) workDone() workDone {
 }
 
 // commandTotals returns the statistics of each command, by id.
-func (in *Instance) commandTotals() []commandStats {
-	totals := make([]commandStats, len(in.table.all))
+func (in *Instance) commandTotals() []stats.Calls {
+	totals := make([]stats.Calls, len(in.table.all))
 	for _, x := range in.executors {
 		x.meter.mu.Lock()
-		for id, s := range x.meter.stats {
-			t := &totals[id]
-			t.calls += s.calls
-			t.rejected += s.rejected
-			t.failed += s.failed
-			t.spent += s.spent
+		for id := range totals {
+			totals[id].Add(&x.meter.stats[id])
 		}
 		x.meter.mu.Unlock()
 	}
 	return totals
-}
-
-func (l *slowLog) readStats() map[*row]slowStats {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	return maps.Clone(l.stats)
 }
 
 func (in *Instance) resetStats() {
@@ -152,12 +87,10 @@ func (in *Instance) resetStats() {
 	in.replication.ResetStats()
 	in.clientMemory.evictions.Store(0)
 	in.access.log.ResetTotals()
-	in.errors.reset()
+	in.errors.Reset()
 	in.watcher.restartRates()
 
-	in.slow.mu.Lock()
-	clear(in.slow.stats)
-	in.slow.mu.Unlock()
+	in.slow.ResetTotals()
 
 	in.clients.mu.Lock()
 	in.clients.accepted, in.clients.rejected = 0, 0

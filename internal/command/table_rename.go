@@ -57,3 +57,8 @@ func lowerASCII(text string) string {
 	}
 	return string(folded)
 }
+
+// presentName returns what a command must now be called, or "" if it has been removed.
+func (in *Instance) presentName(declared []byte) string {
+	return in.table.all[in.declared.top.find(declared).id].word
+}

@@ -1,4 +1,6 @@
-package command
+// Package notify turns the engine's events into keyspace notifications: which of them notify-keyspace-events asks for, and
+// the channel and message of each.
+package notify
 
 import (
 	"bytes"
@@ -11,13 +13,13 @@ import (
 	"github.com/sorreldb/sorrel/internal/push"
 )
 
-// eventClasses is notify-keyspace-events, with a bit for each of classLetters.
-type eventClasses uint32
+// Classes is notify-keyspace-events, with a bit for each of classLetters.
+type Classes uint32
 
 const classLetters = "KESTIV" + "g$lshzxet" + "mnoc"
 
 const (
-	onKeyspace eventClasses = 1 << iota
+	onKeyspace Classes = 1 << iota
 	onKeyevent
 	onSubkeyspace
 	onSubkeyevent
@@ -44,8 +46,8 @@ const (
 	changeEvents   = missEvents - genericEvents // what "A" stands for
 )
 
-// parseEventClasses returns 0 for a setting under which nothing is published.
-func parseEventClasses(letters string) (classes eventClasses) {
+// ParseClasses returns 0 for a setting under which nothing is published.
+func ParseClasses(letters string) (classes Classes) {
 	for _, letter := range letters {
 		if letter == 'A' {
 			classes |= changeEvents
@@ -59,8 +61,9 @@ func parseEventClasses(letters string) (classes eventClasses) {
 	return classes
 }
 
-func (classes eventClasses) interest() (interest engine.Interest) {
-	for wanted, needed := range map[eventClasses]engine.Interest{
+// Interest returns what the engine must collect.
+func (classes Classes) Interest() (interest engine.Interest) {
+	for wanted, needed := range map[Classes]engine.Interest{
 		changeEvents: engine.Changes, subkeyChannels: engine.Subkeys, missEvents: engine.Misses,
 		newEvents | overwrittenEvents | typeChangedEvents: engine.Origins,
 	} {
@@ -72,7 +75,7 @@ func (classes eventClasses) interest() (interest engine.Interest) {
 }
 
 // classOf returns an event's class. That is the type of its key, unless the event can happen to any.
-func classOf(e *engine.Event) eventClasses {
+func classOf(e *engine.Event) Classes {
 	switch e.Name {
 	case "":
 		return 0
@@ -106,32 +109,33 @@ func classOf(e *engine.Event) eventClasses {
 	return stringEvents
 }
 
-// notification is room to word an event in.
-type notification struct{ channel, payload []byte }
+// Publisher is room to word an event in, for one goroutine.
+type Publisher struct{ channel, payload []byte }
 
-func (n *notification) publish(broker *pubsub.Broker, trip *push.Trip, classes eventClasses, e *engine.Event) {
+// Publish posts an event to each channel that the classes ask for.
+func (p *Publisher) Publish(broker *pubsub.Broker, trip *push.Trip, classes Classes, e *engine.Event) {
 	if classes&classOf(e) == 0 {
 		return
 	}
 	// The key is copied into a channel's name for each subkey, which the size of the request does not bound.
 	if classes&onSubkeyItem != 0 && !broker.Courier.Affords(trip, len(e.Key)*len(e.Subkeys)) {
 		kept, later := cloneEvent(e), push.Trip{After: trip.After, ByCourier: true}
-		broker.Courier.Defer(trip, func() { new(notification).publish(broker, &later, classes, &kept) })
+		broker.Courier.Defer(trip, func() { new(Publisher).Publish(broker, &later, classes, &kept) })
 		return
 	}
 	if classes&onKeyspace != 0 {
-		n.channel, n.payload = append(n.prefix("keyspace", e), e.Key...), append(n.payload[:0], e.Name...)
-		broker.Post(trip, n.channel, n.payload)
+		p.channel, p.payload = append(p.prefix("keyspace", e), e.Key...), append(p.payload[:0], e.Name...)
+		broker.Post(trip, p.channel, p.payload)
 	}
 	if classes&onKeyevent != 0 {
-		n.channel = append(n.prefix("keyevent", e), e.Name...)
-		broker.Post(trip, n.channel, e.Key)
+		p.channel = append(p.prefix("keyevent", e), e.Name...)
+		broker.Post(trip, p.channel, e.Key)
 	}
 	if len(e.Subkeys) > 0 {
-		n.publishSubkeys(broker, trip, classes, e)
+		p.publishSubkeys(broker, trip, classes, e)
 	}
-	if cap(n.channel)+cap(n.payload) > engine.ShortBytes {
-		*n = notification{}
+	if cap(p.channel)+cap(p.payload) > engine.ShortBytes {
+		*p = Publisher{}
 	}
 }
 
@@ -144,35 +148,35 @@ func cloneEvent(e *engine.Event) engine.Event {
 	return kept
 }
 
-func (n *notification) publishSubkeys(broker *pubsub.Broker, trip *push.Trip, classes eventClasses, e *engine.Event) {
+func (p *Publisher) publishSubkeys(broker *pubsub.Broker, trip *push.Trip, classes Classes, e *engine.Event) {
 	if classes&onSubkeyspace != 0 {
-		n.channel = append(n.prefix("subkeyspace", e), e.Key...)
-		n.payload = appendCounted(append(append(n.payload[:0], e.Name...), '|'), e.Subkeys...)
-		broker.Post(trip, n.channel, n.payload)
+		p.channel = append(p.prefix("subkeyspace", e), e.Key...)
+		p.payload = appendCounted(append(append(p.payload[:0], e.Name...), '|'), e.Subkeys...)
+		broker.Post(trip, p.channel, p.payload)
 	}
 	if classes&onSubkeyevent != 0 {
-		n.channel = append(n.prefix("subkeyevent", e), e.Name...)
-		n.payload = appendCounted(append(appendCounted(n.payload[:0], e.Key), '|'), e.Subkeys...)
-		broker.Post(trip, n.channel, n.payload)
+		p.channel = append(p.prefix("subkeyevent", e), e.Name...)
+		p.payload = appendCounted(append(appendCounted(p.payload[:0], e.Key), '|'), e.Subkeys...)
+		broker.Post(trip, p.channel, p.payload)
 	}
 	// A line break parts the key from the subkey, so a key that has one would be misread.
 	if classes&onSubkeyItem != 0 && bytes.IndexByte(e.Key, '\n') < 0 {
-		n.payload = append(n.payload[:0], e.Name...)
+		p.payload = append(p.payload[:0], e.Name...)
 		for _, subkey := range e.Subkeys {
-			n.channel = append(append(append(n.prefix("subkeyspaceitem", e), e.Key...), '\n'), subkey...)
-			broker.Post(trip, n.channel, n.payload)
+			p.channel = append(append(append(p.prefix("subkeyspaceitem", e), e.Key...), '\n'), subkey...)
+			broker.Post(trip, p.channel, p.payload)
 		}
 	}
 	if classes&onSubkeyspaceEvent != 0 {
-		n.channel = append(append(append(n.prefix("subkeyspaceevent", e), e.Name...), '|'), e.Key...)
-		n.payload = appendCounted(n.payload[:0], e.Subkeys...)
-		broker.Post(trip, n.channel, n.payload)
+		p.channel = append(append(append(p.prefix("subkeyspaceevent", e), e.Name...), '|'), e.Key...)
+		p.payload = appendCounted(p.payload[:0], e.Subkeys...)
+		broker.Post(trip, p.channel, p.payload)
 	}
 }
 
 // prefix starts a channel's name, as in "__keyspace@0__:".
-func (n *notification) prefix(family string, e *engine.Event) []byte {
-	name := append(append(append(n.channel[:0], "__"...), family...), '@')
+func (p *Publisher) prefix(family string, e *engine.Event) []byte {
+	name := append(append(append(p.channel[:0], "__"...), family...), '@')
 	return append(strconv.AppendInt(name, int64(e.DB), 10), "__:"...)
 }
 

@@ -1,4 +1,5 @@
-package command
+// Package describe writes a command's declaration as COMMAND INFO and COMMAND DOCS give it.
+package describe
 
 import (
 	"github.com/sorreldb/sorrel/internal/command/handler"
@@ -6,123 +7,123 @@ import (
 	"github.com/sorreldb/sorrel/internal/resp"
 )
 
-// replyCommandInfo writes one element of COMMAND INFO.
-func (c *Call) replyCommandInfo(command *Command) {
-	c.Reply.Array(10)
-	c.Reply.BulkString(command.Name)
-	c.Reply.Count(command.Arity)
-	c.replyFlags(command.FlagNames())
+// WriteInfo writes one element of COMMAND INFO.
+func WriteInfo(w *resp.Writer, command *handler.Command) {
+	w.Array(10)
+	w.BulkString(command.Name)
+	w.Count(command.Arity)
+	w.Flags(command.FlagNames())
 	first, last, step := command.KeyRange()
-	c.Reply.Count(first)
-	c.Reply.Count(last)
-	c.Reply.Count(step)
-	c.replyFlags(command.Categories())
+	w.Count(first)
+	w.Count(last)
+	w.Count(step)
+	w.Flags(command.Categories())
 	tips := command.TipList()
-	c.Reply.Set(len(tips))
+	w.Set(len(tips))
 	for _, tip := range tips {
-		c.Reply.BulkString(tip)
+		w.BulkString(tip)
 	}
-	c.Reply.Set(len(command.Keys))
+	w.Set(len(command.Keys))
 	for i := range command.Keys {
-		c.replyKeySpec(&command.Keys[i])
+		writeKeySpec(w, &command.Keys[i])
 	}
 	if len(command.Subcommands) == 0 {
-		c.Reply.Set(0)
+		w.Set(0)
 		return
 	}
-	c.Reply.Array(len(command.Subcommands))
+	w.Array(len(command.Subcommands))
 	for i := range command.Subcommands {
-		c.replyCommandInfo(&command.Subcommands[i])
+		WriteInfo(w, &command.Subcommands[i])
 	}
 }
 
-func (c *Call) replyKeySpec(k *spec.KeySpec) {
+func writeKeySpec(w *resp.Writer, k *spec.KeySpec) {
 	step := func(name, kind string, fields int) {
-		c.Reply.BulkString(name)
-		c.Reply.Map(2)
-		c.replyField("type", kind)
-		c.Reply.BulkString("spec")
-		c.Reply.Map(fields)
+		w.BulkString(name)
+		w.Map(2)
+		w.Field("type", kind)
+		w.BulkString("spec")
+		w.Map(fields)
 	}
-	c.Reply.Map(3)
-	c.Reply.BulkString("flags")
-	c.replyFlags(k.Flags.Names())
+	w.Map(3)
+	w.BulkString("flags")
+	w.Flags(k.Flags.Names())
 	switch {
 	case k.Form == spec.Unknown:
 		step("begin_search", "unknown", 0)
 	case k.Keyword != "":
 		step("begin_search", "keyword", 2)
-		c.replyField("keyword", k.Keyword)
-		c.replyIntField("startfrom", int64(k.Index))
+		w.Field("keyword", k.Keyword)
+		w.IntField("startfrom", int64(k.Index))
 	default:
 		step("begin_search", "index", 1)
-		c.replyIntField("index", int64(k.Index))
+		w.IntField("index", int64(k.Index))
 	}
 	switch k.Form {
 	case spec.Unknown:
 		step("find_keys", "unknown", 0)
 	case spec.Counted:
 		step("find_keys", "keynum", 3)
-		c.replyIntField("keynumidx", 0)
-		c.replyIntField("firstkey", 1)
-		c.replyIntField("keystep", int64(k.Step))
+		w.IntField("keynumidx", 0)
+		w.IntField("firstkey", 1)
+		w.IntField("keystep", int64(k.Step))
 	case spec.Range:
 		step("find_keys", "range", 3)
-		c.replyIntField("lastkey", int64(k.Last))
-		c.replyIntField("keystep", int64(k.Step))
-		c.replyIntField("limit", int64(k.Limit))
+		w.IntField("lastkey", int64(k.Last))
+		w.IntField("keystep", int64(k.Step))
+		w.IntField("limit", int64(k.Limit))
 	}
 }
 
 // sparseMap writes a map whose empty fields are left out.
 type sparseMap struct {
-	call   *Call
+	w      *resp.Writer
 	start  resp.Mark
 	fields int
 }
 
-func (c *Call) startSparseMap() sparseMap { return sparseMap{call: c, start: c.Reply.Mark()} }
+func startSparseMap(w *resp.Writer) sparseMap { return sparseMap{w: w, start: w.Mark()} }
 
 // key starts a field if it is present, and reports whether it is. Its value must then follow.
 func (m *sparseMap) key(name string, present bool) bool {
 	if present {
 		m.fields++
-		m.call.Reply.BulkString(name)
+		m.w.BulkString(name)
 	}
 	return present
 }
 
 func (m *sparseMap) text(name, value string) {
 	if m.key(name, value != "") {
-		m.call.Reply.BulkString(value)
+		m.w.BulkString(value)
 	}
 }
 
 func (m *sparseMap) flags(name string, flags []string) {
 	if m.key(name, len(flags) > 0) {
-		m.call.replyFlags(flags)
+		m.w.Flags(flags)
 	}
 }
 
 func (m *sparseMap) arguments(args []spec.Arg) {
 	if m.key("arguments", len(args) > 0) {
-		m.call.Reply.Array(len(args))
+		m.w.Array(len(args))
 		for i := range args {
-			m.call.replyArgumentDocs(&args[i])
+			writeArgument(m.w, &args[i])
 		}
 	}
 }
 
-func (m *sparseMap) end() { m.call.Reply.InsertAt(m.start, func() { m.call.Reply.Map(m.fields) }) }
+func (m *sparseMap) end() { m.w.InsertAt(m.start, func() { m.w.Map(m.fields) }) }
 
-// replyCommandDocs writes one entry of COMMAND DOCS.
-func (c *Call) replyCommandDocs(command *Command) error {
+// WriteDocs writes one entry of COMMAND DOCS.
+func WriteDocs(w *resp.Writer, command *handler.Command) error {
 	args, err := spec.ParseSyntax(command.Syntax)
 	if err != nil {
 		return handler.Errorf("ERR describing '%s': %v", command.Name, err)
 	}
-	c.Reply.BulkString(command.Name)
-	m := c.startSparseMap()
+	w.BulkString(command.Name)
+	m := startSparseMap(w)
 	m.text("summary", command.Summary)
 	m.text("since", command.Since)
 	m.text("group", command.Group.String())
@@ -132,9 +133,9 @@ func (c *Call) replyCommandDocs(command *Command) error {
 	m.text("replaced_by", command.ReplacedBy)
 	m.arguments(args)
 	if m.key("subcommands", len(command.Subcommands) > 0) {
-		c.Reply.Map(len(command.Subcommands))
+		w.Map(len(command.Subcommands))
 		for i := range command.Subcommands {
-			if err := c.replyCommandDocs(&command.Subcommands[i]); err != nil {
+			if err := WriteDocs(w, &command.Subcommands[i]); err != nil {
 				return err
 			}
 		}
@@ -143,16 +144,16 @@ func (c *Call) replyCommandDocs(command *Command) error {
 	return nil
 }
 
-func (c *Call) replyArgumentDocs(a *spec.Arg) {
-	m := c.startSparseMap()
+func writeArgument(w *resp.Writer, a *spec.Arg) {
+	m := startSparseMap(w)
 	m.text("name", a.Name)
 	m.text("type", string(a.Type))
 	m.text("display_text", a.DisplayText)
 	if m.key("key_spec_index", a.KeySpecIndex != spec.NoKeySpec) {
-		c.Reply.Count(a.KeySpecIndex)
+		w.Count(a.KeySpecIndex)
 	}
 	if m.key("token", a.HasToken()) {
-		c.Reply.BulkString(a.Token)
+		w.BulkString(a.Token)
 	}
 	m.text("since", a.Since)
 	m.text("deprecated_since", a.DeprecatedSince)
