@@ -51,6 +51,7 @@ func shapeWorkloads() []workload {
 		getAndSet("1kb", rig.Holding(rig.Values1KB), pipelined),
 		getAndSet("100kb", values100KB, rig.Unpipelined),
 		getAndSet("100kb-tls", values100KB, with(rig.Unpipelined, overTLS))[:1],
+		getAndSet("300kb", holding("SET key:{key} {data:300000}", 600, 0), rig.Unpipelined),
 		getAndSet("10mb", values10MB, rig.Few),
 		getAndSet("long-key", holding("SET {pad:190}{key} {data:14}", 1_000_000, 0), pipelined),
 		getAndSet("hot-key", holding(rig.Texts.Fill, 1, 0), pipelined),
