@@ -42,6 +42,14 @@ func (e *Encoder) Payload(env *value.Env, v Value) (length int, fill func(add fu
 	}
 }
 
+// WholePayload is Payload in one piece, for a small value. It is valid until the encoder is next used.
+func (e *Encoder) WholePayload(env *value.Env, v Value) []byte {
+	e.Buf, e.Spill, e.version = e.Buf[:0], nil, 0
+	e.value(env, v, heading{})
+	e.footer(0, 0)
+	return e.Buf
+}
+
 // BarePayload returns a payload with no checksum, for a channel that has its own. It is valid until the encoder is next used.
 func (e *Encoder) BarePayload(env *value.Env, v Value) []byte {
 	return e.barePayload(func() { e.value(env, v, heading{}) })
