@@ -1,10 +1,6 @@
 package btree
 
-import (
-	"sort"
-
-	"github.com/sorreldb/sorrel/internal/mem"
-)
+import "github.com/sorreldb/sorrel/internal/mem"
 
 const (
 	// RootBytes is the size of a Tree.
@@ -91,9 +87,17 @@ func (c *Cursor) SeekEnd() { c.follow(func(n *node) int { return int(n.n) }) }
 
 // SeekEntry goes past the entries that before accepts, whatever their keys. They should be the first ones.
 func (c *Cursor) SeekEntry(before Tiebreak) {
-	c.follow(func(n *node) int {
-		return sort.Search(int(n.n), func(i int) bool { return !before(n.entries[i].get()) })
-	})
+	c.follow(func(n *node) int { return n.searchEntries(0, before) })
+}
+
+// SeekEntryAhead is SeekEntry for a place that is not behind the cursor, in a tree that is not empty. One in the cursor's
+// own leaf needs no search from the root.
+func (c *Cursor) SeekEntryAhead(before Tiebreak) {
+	if leaf := c.leaf(); !before(leaf.entries[leaf.n-1].get()) {
+		c.slots[0] = uint8(leaf.searchEntries(int(c.slots[0]), before))
+	} else {
+		c.SeekEntry(before)
+	}
 }
 
 // follow goes to a place, given how many slots of each node come before it.

@@ -99,6 +99,18 @@ func (n *node) countBefore(key uint64, before Tiebreak) int {
 	return low
 }
 
+// searchEntries returns the first slot from low on whose entry before does not accept, or else the number of slots.
+func (n *node) searchEntries(low int, before Tiebreak) int {
+	for high := int(n.n); low < high; {
+		if mid := (low + high) >> 1; before(n.entries[mid].get()) {
+			low = mid + 1
+		} else {
+			high = mid
+		}
+	}
+	return low
+}
+
 // childAt returns the child that holds a rank, and the rank within that child.
 func (b *branch) childAt(rank int) (i, within int) {
 	for last := int(b.n) - 1; i < last && rank >= b.counts[i]; i++ {

@@ -230,7 +230,7 @@ func (m *migration) send(c *Call, link *migrate.Link, e *engine.Entry) {
 	}
 	link.Arg(e.Name())
 	link.Arg(number.AppendInt(nil, ttl))
-	if keycmd.WithPayload(&c.Call, e, link.LongArg); m.replace {
+	if link.LongArg(keycmd.Payload(&c.Call, e)); m.replace {
 		link.Arg([]byte("REPLACE"))
 	}
 }

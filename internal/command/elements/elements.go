@@ -49,11 +49,13 @@ func Scan[E Collection](c *handler.Call, kind keyspace.Kind, open func(*engine.E
 	if err != nil {
 		return err
 	}
-	var buf packed.Buffer
 	all, withValues, written := open(e), kind != keyspace.Set && !o.NoValues, 0
 	cursor, err = walk(c, all, cursor, o.Count, func(at Place) error {
-		if matched, err := c.Matches(o.Pattern, all.Name(at, &buf)); !matched {
-			return err
+		if o.Pattern.Filters {
+			// Passing the buffer through a type parameter moves it to the heap.
+			if matched, err := c.Matches(o.Pattern, all.Name(at, handler.Scratch[packed.Buffer](c))); !matched {
+				return err
+			}
 		}
 		if written++; withValues {
 			written++

@@ -44,13 +44,10 @@ func (h hashElements) Name(at elements.Place, buf *packed.Buffer) []byte {
 }
 
 func (h hashElements) Write(c *handler.Call, at elements.Place, withValue bool) error {
-	var (
-		bufs hash.Buffers
-		text []byte
-	)
-	name := h.fields.NameAt(at, &bufs.Name)
-	if withValue {
-		text = h.fields.TextAt(at, &bufs.Text)
+	var bufs hash.Buffers
+	name, text := h.fields.At(at, &bufs)
+	if !withValue {
+		text = nil
 	}
 	if err := c.Tx.AffordBytes(len(name) + len(text)); err != nil {
 		return err

@@ -175,8 +175,9 @@ func hincrbyfloat(c *handler.Call) error {
 		buf packed.Buffer
 		old number.Extended
 	)
-	if text, ok := h.Get(c.Args[2], &buf); ok {
-		if old, ok = number.ParseExtended(text); !ok {
+	oldText, stored := h.Locate(c.Args[2], &buf)
+	if stored != nil {
+		if old, ok = number.ParseExtended(oldText); !ok {
 			return errFieldNotFloat
 		}
 	}
@@ -187,7 +188,7 @@ func hincrbyfloat(c *handler.Call) error {
 	var digits [handler.UsualFloatLen]byte
 	text := sum.Append(digits[:0])
 	ensureHash(e, &h)
-	h.Set(c.Args[2], text, hash.KeepDeadline, hashLimits(c))
+	h.Update(c.Args[2], stored, text, hashLimits(c))
 	c.Tx.Subkey(c.Args[2])
 	e.Changed("hincrbyfloat")
 	c.Tx.Effect("HSETEX").Arg(e.Name()).Word("KEEPTTL").Word("FIELDS").Int(1).Arg(c.Args[2]).Arg(text)

@@ -49,7 +49,11 @@ func dump(c *handler.Call) error {
 	if err := c.Tx.AffordBytes(encodingCost * e.MemoryBytes()); err != nil {
 		return err
 	}
-	WithPayload(c, e, c.Reply.BulkInPieces)
+	if e.MemoryBytes() > maxWholeBytes {
+		c.Reply.BulkInPieces(Payload(c, e))
+	} else {
+		c.Reply.Bulk(encoderFor(c, e).WholePayload(e.Env(), rdb.Value{Kind: e.Kind(), Body: e.Bytes()}))
+	}
 	return nil
 }
 
@@ -62,14 +66,21 @@ func ReadAny(c *handler.Call, i int) (*engine.Entry, error) {
 	return e, e.Expect(e.Kind())
 }
 
-// WithPayload passes on an existing key's payload, as its length and a function that gives it in pieces.
-func WithPayload(c *handler.Call, e *engine.Entry, use func(length int, fill func(add func([]byte)))) {
+// maxWholeBytes is the size up to which a value is encoded in one piece, and in memory that is kept for the next.
+const maxWholeBytes = 64 << 10
+
+func encoderFor(c *handler.Call, e *engine.Entry) *rdb.Encoder {
 	encoder := handler.Scratch[rdb.Encoder](c)
-	if e.MemoryBytes() > engine.ShortBytes {
-		encoder = new(rdb.Encoder) // its buffers would be too large to keep
+	if e.MemoryBytes() > maxWholeBytes {
+		encoder = new(rdb.Encoder)
 	}
 	encoder.Compress = c.Config().RDBCompression
-	use(encoder.Payload(e.Env(), rdb.Value{Kind: e.Kind(), Body: e.Bytes()}))
+	return encoder
+}
+
+// Payload returns an existing key's payload, as its length and a function that gives it in pieces.
+func Payload(c *handler.Call, e *engine.Entry) (length int, fill func(add func([]byte))) {
+	return encoderFor(c, e).Payload(e.Env(), rdb.Value{Kind: e.Kind(), Body: e.Bytes()})
 }
 
 type restoreOptions struct {

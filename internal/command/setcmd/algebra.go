@@ -150,6 +150,7 @@ func sunion(c *handler.Call) error {
 	if err := c.Tx.AffordBytes(sets.BuildCost(inputs, setLimits(c))); err != nil {
 		return err
 	}
+	sets.LargestFirst(inputs)
 	start, count := c.Reply.Mark(), 0
 	for i, from := range inputs {
 		count += listSifted(c, from, inputs[:i], sets.InNone)

@@ -3,7 +3,6 @@ package sortcmd
 import (
 	"bytes"
 	"cmp"
-	"iter"
 	"slices"
 
 	"github.com/sorreldb/sorrel/internal/command/handler"
@@ -38,6 +37,7 @@ type sorter struct {
 
 // room is all the memory that a small SORT needs.
 type room struct {
+	buf     packed.Buffer
 	items   [usualSortItems]sortItem
 	order   [usualSortItems]radix.Item
 	results [usualSortItems][]byte
@@ -128,44 +128,39 @@ func (s *sorter) read(e *engine.Entry, skip, count int, reverse bool) ([]sortIte
 		return nil, err
 	}
 	items := slices.Grow(s.room.items[:0], count)
-	for element := range s.elements(e, skip, count, reverse) {
-		if err := s.call.Tx.AffordBytes(costPerElement * len(element)); err != nil {
-			return nil, err
-		}
+	var err error
+	s.eachElement(e, skip, count, reverse, func(element []byte) bool {
+		err = s.call.Tx.AffordBytes(costPerElement * len(element))
 		items = append(items, sortItem{element: s.keep(element), position: len(items)})
-	}
-	return items, nil
+		return err == nil
+	})
+	return items, err
 }
 
-// elements ignores reverse for a set, which has no order to turn round.
-func (s *sorter) elements(e *engine.Entry, skip, count int, reverse bool) iter.Seq[[]byte] {
-	return func(yield func([]byte) bool) {
-		switch e.Kind() { //nolint:exhaustive // pick has checked
-		case keyspace.List:
-			var buf packed.Buffer
-			var l list.List
-			l.Attach(e, list.Limit(s.call.Config().ListMaxListpackSize))
-			from := list.Front
-			if reverse {
-				from = list.Back
-			}
-			for r := l.Read(from, skip); count > 0 && yield(r.Next(&buf)); {
-				count--
-			}
-		case keyspace.SortedSet:
-			z := zset.Open(e)
-			if reverse {
-				skip = z.Len() - skip - count
-			}
-			z.Range(zset.Span{First: skip, Count: count}, reverse)(func(member []byte, _ float64) bool { return yield(member) })
-		default:
-			members, passed := sets.Open(e.Env(), e.Bytes()), 0
-			_, s.byTable = members.Table()
-			members.All()(func(member []byte) bool {
-				passed++
-				return passed <= skip || yield(member) && passed < skip+count
-			})
+// eachElement ignores reverse for a set, which has no order to turn round.
+func (s *sorter) eachElement(e *engine.Entry, skip, count int, reverse bool, yield func([]byte) bool) {
+	switch buf := &s.room.buf; e.Kind() { //nolint:exhaustive // pick has checked
+	case keyspace.List:
+		l, from := list.Open(e, list.Limit(s.call.Config().ListMaxListpackSize)), list.Front
+		if reverse {
+			from = list.Back
 		}
+		for r := l.Read(from, skip); count > 0 && yield(r.Next(buf)); {
+			count--
+		}
+	case keyspace.SortedSet:
+		z := zset.Open(e)
+		if reverse {
+			skip = z.Len() - skip - count
+		}
+		z.Range(zset.Span{First: skip, Count: count}, reverse)(func(member []byte, _ float64) bool { return yield(member) })
+	default:
+		members, passed := sets.Open(e.Env(), e.Bytes()), 0
+		s.byTable = members.IsLarge()
+		members.EachPlace(func(at sets.Place) bool {
+			passed++
+			return passed <= skip || yield(members.Member(at, buf)) && passed < skip+count
+		})
 	}
 }
 

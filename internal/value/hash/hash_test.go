@@ -211,7 +211,8 @@ func (r *trial) checkAll() {
 			note(&listed, name, text)
 		}
 		for at := range t.All() {
-			note(&placed, h.NameAt(at, &bufs.Name), h.TextAt(at, &bufs.Text))
+			_, text := h.At(at, &bufs)
+			note(&placed, h.NameAt(at, &bufs.Name), text)
 		}
 		for _, fields := range [][]field{listed, placed, want} {
 			slices.SortFunc(fields, func(a, b field) int { return strings.Compare(a.name, b.name) })
@@ -221,7 +222,8 @@ func (r *trial) checkAll() {
 		for i := range h.Len() {
 			name, text := fields.Next(&bufs)
 			note(&listed, name, text)
-			note(&placed, h.NameAt(h.Skip(0, i), &bufs.Name), h.TextAt(h.Skip(0, i), &bufs.Text))
+			name, text := h.At(h.Skip(0, i), &bufs)
+			note(&placed, name, text)
 		}
 	}
 	if !slices.Equal(listed, want) || !slices.Equal(placed, want) {

@@ -28,22 +28,26 @@ func (h *Hash) Skip(from Place, n int) Place {
 	return Place(packed.SkipN(h.body[h.first():], int(from), n*h.stride()))
 }
 
-// NameAt returns a field's name, which may be part of buf.
-func (h *Hash) NameAt(at Place, buf *packed.Buffer) []byte {
+
+
+// At returns a field's name and value, which may be part of bufs.
+func (h *Hash) At(place Place, bufs *Buffers) (name, text []byte) {
 	if h.IsLarge() {
-		return members.Name(h.home.Env().Heap, at)
+		heap := h.home.Env().Heap
+		return members.Name(heap, place), tailOf(heap, place).text
 	}
-	name, _ := packed.Read(h.body[h.first():], int(at), buf)
-	return name
+	name, at := packed.Read(h.body, h.first()+int(place), &bufs.Name)
+	text, _ = packed.Read(h.body, at, &bufs.Text)
+	return name, text
 }
 
-// TextAt returns a field's value, which may be part of buf.
-func (h *Hash) TextAt(at Place, buf *packed.Buffer) []byte {
+// NameAt is At for the name alone.
+func (h *Hash) NameAt(place Place, buf *packed.Buffer) []byte {
 	if h.IsLarge() {
-		return tailOf(h.home.Env().Heap, at).text
+		return members.Name(h.home.Env().Heap, place)
 	}
-	text, _ := packed.Read(h.body, packed.Skip(h.body, h.first()+int(at)), buf)
-	return text
+	name, _ := packed.Read(h.body, h.first()+int(place), buf)
+	return name
 }
 
 // Reader reads the fields of a packed form in order. Unlike an iterator, it leaves its buffers on the stack.

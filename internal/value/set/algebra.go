@@ -32,32 +32,28 @@ type excerpt struct {
 	places []Place
 }
 
-// appendExcerpt adds members that a set lacks, and reports whether it could do so by appending to the packed form.
-func appendExcerpt(b value.Body, e excerpt, l Limits) bool {
-	var buf packed.Buffer
-	s, size := view(b), 0
-	count, isPacked := s.Len(), s.IsPacked()
-	if s.form() == integerForm && count == 0 && len(e.places) > 0 {
-		_, isInteger := number.ParseInt(e.from.Member(e.places[0], &buf))
-		isPacked = !isInteger
-	}
-	if !isPacked || !l.holdsPacked(count+len(e.places)) {
-		return false
-	}
-	for _, at := range e.places {
-		member := e.from.Member(at, &buf)
-		if len(member) > min(l.MemberBytes, maxCompactBytes-len(s.data())-size) {
-			return false
+// addTo adds an excerpt to a set that lacks all of it. While the set is packed, that needs no search.
+func (e excerpt) addTo(b value.Body, l Limits) {
+	var (
+		batch [8][]byte
+		bufs  [len(batch)]packed.Buffer
+	)
+	for places := e.places; len(places) > 0; {
+		n := min(len(places), len(batch))
+		for i, at := range places[:n] {
+			batch[i] = e.from.Member(at, &bufs[i])
 		}
-		size += packed.Size(member)
+		if len(b.Bytes()) == headerBytes {
+			if _, isInteger := number.ParseInt(batch[0]); !isInteger {
+				start(b, packedHeader)
+			}
+		}
+		if !AppendPacked(b, batch[:n], l) {
+			addFrom(b, e.from, places, l)
+			return
+		}
+		places = places[n:]
 	}
-	end := headerBytes + len(s.data())
-	body := b.Resize(end + size)
-	for _, at := range e.places {
-		end += packed.Put(body[end:], e.from.Member(at, &buf))
-	}
-	setHeader(body, packedHeader+count+len(e.places))
-	return true
 }
 
 // assemble builds in dst, which is empty, the set of some excerpts that have no member in common. header is the form
@@ -70,9 +66,7 @@ func assemble(dst value.Body, header int, l Limits, excerpts ...excerpt) {
 	if l.mayBeCompact(total) {
 		start(dst, header)
 		for _, e := range excerpts {
-			if !appendExcerpt(dst, e, l) {
-				addFrom(dst, e.from, e.places, l)
-			}
+			e.addTo(dst, l)
 		}
 		return
 	}
@@ -114,20 +108,18 @@ func Intersect(dst value.Body, sets []Set, l Limits) {
 const maxSiftedUnion = 4
 
 // SiftUnites reports whether the union of some sets is best found by sifting each through those before it, which needs
-// no copy of the members. It then puts the largest first: such a union is a table, and so has no order.
+// no copy of the members. Such a union is a table, and so has no order to keep: sift them LargestFirst.
 func SiftUnites(sets []Set, l Limits) bool {
-	if len(sets) > maxSiftedUnion || !slices.ContainsFunc(sets, func(s Set) bool { return !l.mayBeCompact(s.Len()) }) {
-		return false
-	}
-	SmallestFirst(sets)
-	slices.Reverse(sets)
-	return true
+	return len(sets) <= maxSiftedUnion && slices.ContainsFunc(sets, func(s Set) bool { return !l.mayBeCompact(s.Len()) })
 }
 
 // Unite builds in dst, which is empty, the set of what is in any of some sets. It may reorder them.
 func Unite(dst value.Body, sets []Set, l Limits) {
 	room := make([]Place, 0, usualPlaces)
-	if SiftUnites(sets, l) || len(sets) <= maxSiftedUnion {
+	if SiftUnites(sets, l) {
+		LargestFirst(sets)
+	}
+	if len(sets) <= maxSiftedUnion {
 		var excerpts [maxSiftedUnion]excerpt
 		for i, s := range sets {
 			excerpts[i] = excerpt{s, sifted(room, s, sets[:i], InNone)}

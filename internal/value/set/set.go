@@ -165,8 +165,8 @@ func (s Set) EachPlace(yield func(Place) bool) {
 			}
 		}
 	case packedForm:
-		for at := 0; at < len(s.data()) && yield(Place(at)); {
-			at = packed.Skip(s.data(), at)
+		for data, at := s.data(), 0; at < len(data) && yield(Place(at)); {
+			at = packed.Skip(data, at)
 		}
 	default:
 		for entry := range s.table().All() {

@@ -22,6 +22,12 @@ func SmallestFirst(sets []Set) {
 	slices.SortStableFunc(sets, func(a, b Set) int { return cmp.Compare(a.Len(), b.Len()) })
 }
 
+// LargestFirst puts sets in the best order for uniting them.
+func LargestFirst(sets []Set) {
+	SmallestFirst(sets)
+	slices.Reverse(sets)
+}
+
 // Sift passes yield the place of each member of from that is in all of the others, or in none, until yield
 // returns false. Members go through a batch at a time, so that their cache misses overlap.
 func Sift(from Set, others []Set, keep Keep, yield func(Place) bool) {
@@ -81,8 +87,9 @@ func (s *Set) filter(from *Set, batch []Place, keep Keep) []Place {
 			}
 		}
 	case s.form() == packedForm && from.form() == packedForm:
+		own, theirs := s.data(), from.data()
 		for _, at := range batch {
-			if Keep(packed.Contains(s.data(), from.data()[at:packed.Skip(from.data(), int(at))])) == keep {
+			if Keep(packed.Contains(own, theirs[at:packed.Skip(theirs, int(at))])) == keep {
 				kept = append(kept, at)
 			}
 		}

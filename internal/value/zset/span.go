@@ -6,6 +6,7 @@ import (
 	"github.com/sorreldb/sorrel/internal/btree"
 	"github.com/sorreldb/sorrel/internal/mem"
 	"github.com/sorreldb/sorrel/internal/packed"
+	"github.com/sorreldb/sorrel/internal/value/members"
 )
 
 // Span is a run of members, by the rank of the lowest.
@@ -85,6 +86,9 @@ func (b *NameBound) follows(member []byte, orEqual bool) bool {
 // some span, and all of them for a range with two infinite ends. It may leave out those past the first enough, or in
 // reverse before the last enough.
 func (z *Set) NameSpan(low, high NameBound, enough int, reverse bool) Span {
+	if z.Len() == 0 {
+		return Span{}
+	}
 	if !z.IsSmall() {
 		l := z.large()
 		return l.nameSpan(&low, &high, enough, reverse)
@@ -112,11 +116,26 @@ func (l large) nameSpan(low, high *NameBound, enough int, reverse bool) Span {
 		}
 		return between(l.countBeforeName(low, low.Exclusive), end)
 	}
-	first := l.countBeforeName(low, low.Exclusive)
+	c := l.tree().Cursor(l.env.Heap)
+	if low.Infinite < 0 {
+		c.SeekRank(0)
+	} else {
+		c.SeekEntry(l.precedes(low, low.Exclusive))
+	}
+	first := c.Rank()
 	if 0 < enough && enough <= l.table().Len()-first && high.follows(l.nameAt(first+enough-1), !high.Exclusive) {
 		return Span{first, enough}
 	}
-	return between(first, l.countBeforeName(high, !high.Exclusive))
+	if high.Infinite != 0 {
+		return between(first, l.countBeforeName(high, false))
+	}
+	c.SeekEntryAhead(l.precedes(high, !high.Exclusive))
+	return between(first, c.Rank())
+}
+
+// precedes returns the tiebreak that accepts the entries before a bound.
+func (l large) precedes(bound *NameBound, orEqual bool) btree.Tiebreak {
+	return func(entry mem.Ref) bool { return bound.follows(members.Name(l.env.Heap, entry), orEqual) }
 }
 
 func (l large) nameAt(rank int) []byte {
@@ -131,6 +150,6 @@ func (l large) countBeforeName(bound *NameBound, orEqual bool) int {
 		return max(bound.Infinite, 0) * l.table().Len()
 	}
 	c := l.tree().Cursor(l.env.Heap)
-	c.SeekEntry(func(entry mem.Ref) bool { return bound.follows(l.table().Name(entry), orEqual) })
+	c.SeekEntry(l.precedes(bound, orEqual))
 	return c.Rank()
 }
