@@ -38,7 +38,12 @@ const (
 )
 
 // SetInterest says which events to collect from now on.
-func (e *Engine) SetInterest(i Interest) { e.interest.Store(uint32(i)) }
+func (e *Engine) SetInterest(i Interest) {
+	if i&Changes == 0 {
+		i &^= Subkeys // only a change takes them away
+	}
+	e.interest.Store(uint32(i))
+}
 
 func (tx *Tx) wants(i Interest) bool { return Interest(tx.engine.interest.Load())&i != 0 }
 
