@@ -2,6 +2,7 @@ package command
 
 import (
 	"errors"
+	"slices"
 	"strings"
 	"time"
 
@@ -63,6 +64,18 @@ func (c *Call) admitGrowth(flags spec.Flags, scripts bool) (err error) {
 		return err
 	}
 	return nil
+}
+
+// admitCopying refuses a command of a transaction or a script, if the process could not bear a copy of the keys that it
+// only reads. Nothing was known of their size when the whole was admitted.
+func (c *Call) admitCopying(command *row, args [][]byte, keys []engine.Key) (err error) {
+	if command.Flags&spec.DenyOOM != 0 && slices.ContainsFunc(keys, func(key engine.Key) bool { return !key.Write }) {
+		c.Tx.Select(c.Client.DB)
+		if err = c.Tx.ReserveFor(args, keys); err != nil {
+			c.executor.meter.countRejection(command)
+		}
+	}
+	return err
 }
 
 // evictBeforeReply tells a tracking client of evictions that are due before it answers any command, as Redis does.

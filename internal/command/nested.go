@@ -51,13 +51,16 @@ func (c *Call) runNested(command *row, args [][]byte, keys []engine.Key, reply *
 func (c *Call) runAnywhere(command *row, args [][]byte, reply *resp.Writer) error {
 	x := c.executor
 	reply.Budget = x
-	x.meter.countInner(command)
 	keys := c.nestedKeys(command, args)
 	if len(keys) > 1 && command.Flags&spec.Write != 0 {
+		if err := c.admitCopying(command, args, keys); err != nil {
+			return err
+		}
 		for i := range keys {
 			c.Tx.DependOn(&keys[i])
 		}
 	}
+	x.meter.countInner(command)
 	return c.runNested(command, args, keys, reply)
 }
 

@@ -187,13 +187,22 @@ func (c *Call) declineExec(err error) error {
 	return c.Client.abortTransaction(err)
 }
 
+// admitQueued returns the reason to refuse one command of a transaction that is under way, or nil.
+func (c *Call) admitQueued(q *queued) error {
+	err := c.permitQueued(q)
+	if err == nil && len(q.keys) > 1 && c.Tx.Mode() != engine.Short {
+		err = c.admitCopying(q.command, q.args, c.nestedKeys(q.command, q.args)) // q.keys are all claimed for writing
+	}
+	return err
+}
+
 // run runs the commands that are left, and commits. If one is too much for a loop, it parks the transaction with the
 // reply since start, and returns a Retry.
 func (t *transaction) run(c *Call, start resp.Mark) (outcome error) {
 	x := c.executor
 	for ; t.next != nil; t.next = t.next.next {
 		q := t.next
-		if err := c.permitQueued(q); err != nil {
+		if err := c.admitQueued(q); err != nil {
 			x.instance.ReplyError(c.Reply, err)
 			continue
 		}

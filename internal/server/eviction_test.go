@@ -123,6 +123,12 @@ func TestNoOneWriteTakesTheProcessPastWhatItMayHold(t *testing.T) {
 	ask(t, c, "SETRANGE a 69999999 v", ":70000000")
 	ask(t, c, "COPY a b", "-OOM")
 	ask(t, c, "BITOP NOT b a", "-OOM")
+	ask(t, c, "EVAL return(redis.pcall('COPY','a','b')) 0", "-OOM")
+	ask(t, c, "MULTI", "+OK")
+	ask(t, c, "COPY a c", "+QUEUED")
+	if got := c.Do("EXEC").String(); !strings.Contains(got, "OOM") {
+		t.Errorf("a transaction that did not fit got %s", got)
+	}
 	if r, err := c.TryDo("SET", "b", strings.Repeat("v", 64<<20)); err == nil {
 		t.Errorf("a request that did not fit got %s", r)
 	}
