@@ -27,7 +27,7 @@ func (in *Instance) Permits(user string, args [][]byte) error {
 	if verdict := u.Check(command.id, args); verdict.Reason != acl.Allowed {
 		return handler.Error("NOPERM " + denial{verdict, u, command, args}.vaguely())
 	}
-	if command.AnyKey && !mayReadAnyKey(u, command, args) {
+	if command.AnyKey && !mayReadAnyKey(u, command, args) { // only SORT
 		return sortcmd.PatternRefusal(args)
 	}
 	return nil

@@ -54,7 +54,7 @@ func (f TimeForm) Deadline(n, now int64) (at int64, ok bool) {
 	return n, true
 }
 
-// State is the reverse of deadline, rounding to the nearest second as keys' times do.
+// State is the reverse of Deadline, rounding to the nearest second as keys' times do.
 func (f TimeForm) State(at, now int64) int64 {
 	if f.isRelative() {
 		at = max(at-now, 0)
@@ -92,7 +92,7 @@ type ExpiryCondition uint8
 // The conditions.
 const (
 	IfNoExpiry  ExpiryCondition = 1 << iota // NX
-	ifHasExpiry                             // XX
+	IfHasExpiry                             // XX
 	IfLater                                 // GT
 	IfSooner                                // LT
 )
@@ -103,7 +103,7 @@ func ParseExpiryCondition(option []byte) ExpiryCondition {
 	case Is(option, "nx"):
 		return IfNoExpiry
 	case Is(option, "xx"):
-		return ifHasExpiry
+		return IfHasExpiry
 	case Is(option, "gt"):
 		return IfLater
 	case Is(option, "lt"):
@@ -119,11 +119,11 @@ func (cond ExpiryCondition) Allows(current, next int64) bool {
 	case current == keyspace.NoExpiry:
 		met = IfNoExpiry | IfSooner
 	case next > current:
-		met = ifHasExpiry | IfLater
+		met = IfHasExpiry | IfLater
 	case next < current:
-		met = ifHasExpiry | IfSooner
+		met = IfHasExpiry | IfSooner
 	default:
-		met = ifHasExpiry
+		met = IfHasExpiry
 	}
 	return cond&^met == 0
 }

@@ -18,7 +18,7 @@ const (
 // Wait describes what a blocking command waits for.
 type Wait struct {
 	Kind keyspace.Kind
-	// The first sources of the call's Keys are waited on. If there is a key after them, take writes to it.
+	// The first Sources of the call's Keys are waited on. If there is a key after them, Take writes to it.
 	Sources int
 	Timeout time.Duration // 0 means for ever
 	// ReadyAt and NeedsKeys are for a command that asks more of a key than its kind. See engine.Waiter.

@@ -222,7 +222,7 @@ func (r *trial) checkAll() {
 		for i := range h.Len() {
 			name, text := fields.Next(&bufs)
 			note(&listed, name, text)
-			name, text := h.At(h.Skip(0, i), &bufs)
+			name, text = h.At(h.Skip(0, i), &bufs)
 			note(&placed, name, text)
 		}
 	}
