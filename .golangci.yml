@@ -43,11 +43,19 @@ linters:
             - "**/internal/version/**"
             - "**/internal/vfs/**"
             - "**/internal/mem/**"
-            - "**/internal/uring/**"
             - "**/internal/client/**"
           deny:
             - pkg: github.com/sorreldb/sorrel
               desc: a leaf imports nothing else of Sorrel
+        uring:
+          list-mode: lax
+          files:
+            - "**/internal/uring/**"
+          allow:
+            - github.com/sorreldb/sorrel/internal/nowait
+          deny:
+            - pkg: github.com/sorreldb/sorrel
+              desc: the ring knows only the kernel
         testkit:
           list-mode: lax
           files:

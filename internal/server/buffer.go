@@ -84,23 +84,24 @@ func (q *queue) write(pool *bufferPool, data []byte) {
 // front returns the first bytes of a queue that is not empty.
 func (q *queue) front() []byte { return q.head.bytes[q.taken:] }
 
-// drop removes the first n bytes of front.
-func (q *queue) drop(pool *bufferPool, n int) {
-	q.len -= n
-	if q.taken += n; q.taken < len(q.head.bytes) {
-		return
+// gather appends the first bytes to pieces, while that has room.
+func (q *queue) gather(pieces [][]byte, bytes int) [][]byte {
+	for b, from := q.head, q.taken; bytes > 0 && len(pieces) < cap(pieces); b, from = b.next, 0 {
+		n := min(len(b.bytes)-from, bytes)
+		pieces, bytes = append(pieces, b.bytes[from:from+n]), bytes-n
 	}
-	b := q.head
-	if q.head, q.taken = b.next, 0; q.head == nil {
-		q.tail = nil
-	}
-	q.cap -= cap(b.bytes)
-	pool.put(b)
+	return pieces
 }
 
-// clear drops everything.
-func (q *queue) clear(pool *bufferPool) {
-	for q.len > 0 {
-		q.drop(pool, len(q.front()))
+// drop removes the first n bytes.
+func (q *queue) drop(pool *bufferPool, n int) {
+	q.len -= n
+	for q.taken += n; q.head != nil && q.taken >= len(q.head.bytes); {
+		b := q.head
+		if q.head, q.taken = b.next, q.taken-len(b.bytes); q.head == nil {
+			q.tail = nil
+		}
+		q.cap -= cap(b.bytes)
+		pool.put(b)
 	}
 }

@@ -11,6 +11,8 @@ import (
 const (
 	// A client with this many bytes of replies unsent has no more commands run.
 	highWaterBytes = 1 << 20
+	// One send is given this much at most. Twice as much measured 15% slower.
+	maxSendBytes = 512 << 10
 	// Replies are queued in buffers of about this size.
 	replyChunkBytes = 64 << 10
 	// A client that sends faster than its commands run is not read while this much is waiting.
@@ -114,7 +116,7 @@ func (c *conn) release() {
 	c.soft.clear()
 	c.holds = holds{}
 	c.held.keep(&c.server.buffers, 0)
-	c.sending.clear(&c.server.buffers)
+	c.sending.drop(&c.server.buffers, c.sending.len) // which gives back any loans
 	c.backlog, c.reply, c.unparsed = queue{}, resp.Writer{}, false
 }
 
@@ -178,6 +180,17 @@ func (c *conn) output() []byte {
 		return c.encryptedOutput(plain)
 	}
 	return plain
+}
+
+// outputPieces is output for a driver that can send several pieces at once: as many as fit in room, up to maxSendBytes.
+func (c *conn) outputPieces(room [][]byte) [][]byte {
+	switch output := c.output(); {
+	case output == nil:
+		return nil
+	case c.tls != nil:
+		return append(room[:0], output)
+	}
+	return c.sending.gather(room[:0], min(c.holds.sorted-c.holds.bytes, maxSendBytes))
 }
 
 func (c *conn) activity() command.Activity {

@@ -13,9 +13,10 @@ const epollEvents = 256
 
 // epollPoller drives a loop by readiness.
 type epollPoller struct {
-	loop   *loop
-	fd     int
-	events [epollEvents]unix.EpollEvent
+	loop    *loop
+	fd      int
+	message nowait.Message
+	events  [epollEvents]unix.EpollEvent
 }
 
 func openEpoll(l *loop) (poller, error) {
@@ -59,18 +60,19 @@ func (p *epollPoller) poll(sleep bool) {
 
 func (p *epollPoller) flush(c *conn) (quiet bool) {
 	t := &p.loop.turn
-	for output, budget := c.output(), highWaterBytes; output != nil && budget > 0; output = c.output() {
-		output = output[:min(len(output), budget)]
-		n, errno := nowait.Send(c.socket.fd, output)
+	for budget := highWaterBytes; budget > 0; {
+		output := c.outputPieces(p.loop.pieces[:])
+		if output == nil {
+			break
+		}
+		n, errno := nowait.Send(c.socket.fd, output, &p.message)
 		if errno != 0 {
 			if errno != unix.EAGAIN {
 				t.failed(c)
 			}
 			break
 		}
-		if t.sent(c, n); n < len(output) {
-			break
-		}
+		t.sent(c, n)
 		budget -= n
 	}
 	c.client.Show(c.activity())

@@ -14,14 +14,14 @@ const idleReadBytes = 512
 // stream is a socket as the reading goroutine uses it.
 type stream interface {
 	io.Reader
-	// writeWhatFits does not wait, and leaves an error for the next Write to find.
-	writeWhatFits(b []byte) int
+	// writeWhatFits sends some of a connection's output. It does not wait, and leaves an error for the next Write to find.
+	writeWhatFits(c *conn) int
 }
 
 // waitingStream is a socket whose every write may wait.
 type waitingStream struct{ io.Reader }
 
-func (waitingStream) writeWhatFits([]byte) int { return 0 }
+func (waitingStream) writeWhatFits(*conn) int { return 0 }
 
 // netConn drives one connection with package net: a goroutine reads, and another writes while the socket is behind.
 type netConn struct {
@@ -83,12 +83,13 @@ func (n *netConn) takeTurn(event func(*turn)) {
 // sendAtOnce sends what the socket takes without a wait, which is usually all. That saves starting the writer.
 func (n *netConn) sendAtOnce() {
 	c, t := n.conn, &n.turn
-	if output := c.output(); output != nil && !n.writing {
-		if count := n.stream.writeWhatFits(output[:min(len(output), highWaterBytes)]); count > 0 {
-			t.sent(c, count)
-			t.publishTraffic()
-			c.client.Show(c.activity())
-		}
+	if n.writing {
+		return
+	}
+	if count := n.stream.writeWhatFits(c); count > 0 {
+		t.sent(c, count)
+		t.publishTraffic()
+		c.client.Show(c.activity())
 	}
 }
 

@@ -104,9 +104,9 @@ func (p *uringPoller) read(c *conn) {
 
 func (p *uringPoller) flush(c *conn) (quiet bool) {
 	s := &c.socket
-	if output := c.output(); output != nil && !s.writing {
+	if output := c.outputPieces(p.loop.pieces[:]); output != nil && !s.writing {
 		s.writing = true
-		p.ring.Send(s.fd, output[:min(len(output), highWaterBytes)], tag(c, opSend))
+		p.ring.SendPieces(s.fd, output, tag(c, opSend))
 	} else if c.aborted && s.writing {
 		p.ring.Cancel(tag(c, opSend), opCancel)
 	}

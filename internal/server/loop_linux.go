@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/sorreldb/sorrel/internal/nowait"
 )
 
 // Go's monitor thread takes the P from a goroutine that has run for 10 ms and is in a system call. It then wakes
@@ -33,6 +35,7 @@ type loop struct {
 	load     atomic.Int32
 	stopping bool
 	reads    *readBuffer
+	pieces   [nowait.MaxPieces][]byte // room for a connection's output
 	linger   linger
 
 	inbox   inbox
@@ -188,5 +191,6 @@ func (l *loop) flush() {
 		}
 	}
 	clear(l.flushed)
+	clear(l.pieces[:])
 	l.turn.publishTraffic()
 }

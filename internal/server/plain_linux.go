@@ -26,34 +26,37 @@ func rawOf(socket net.Conn) syscall.RawConn {
 // One goroutine may read while another writes.
 type plainSocket struct {
 	raw     syscall.RawConn
-	in, out transfer
+	in, out result
+	room    []byte
+	pieces  [][]byte
+	message nowait.Message
 	// These are made once, since a closure for each call would be allocated.
 	receive func(fd uintptr) (done bool)
 	send    func(fd uintptr)
 }
 
-type transfer struct {
-	bytes []byte
+// result is that of a system call.
+type result struct {
 	count int
 	errno unix.Errno
 }
 
 // streamOf returns the fastest way to use a socket.
 func streamOf(socket net.Conn) stream {
-	s := &plainSocket{raw: rawOf(socket)}
+	s := &plainSocket{raw: rawOf(socket), pieces: make([][]byte, 0, nowait.MaxPieces)}
 	if s.raw == nil {
 		return waitingStream{socket}
 	}
 	s.receive = func(fd uintptr) bool {
-		s.in.count, s.in.errno = nowait.Receive(int(fd), s.in.bytes)
+		s.in.count, s.in.errno = nowait.Receive(int(fd), s.room)
 		return s.in.errno != unix.EAGAIN
 	}
-	s.send = func(fd uintptr) { s.out.count, s.out.errno = nowait.Send(int(fd), s.out.bytes) }
+	s.send = func(fd uintptr) { s.out.count, s.out.errno = nowait.Send(int(fd), s.pieces, &s.message) }
 	return s
 }
 
 func (s *plainSocket) Read(b []byte) (int, error) {
-	s.in.bytes = b
+	s.room = b
 	switch err := s.raw.Read(s.receive); {
 	case err != nil:
 		return 0, err
@@ -65,10 +68,14 @@ func (s *plainSocket) Read(b []byte) (int, error) {
 	return s.in.count, nil
 }
 
-func (s *plainSocket) writeWhatFits(b []byte) int {
-	s.out.bytes = b
+func (s *plainSocket) writeWhatFits(c *conn) int {
+	pieces := c.outputPieces(s.pieces)
+	if pieces == nil {
+		return 0
+	}
+	s.pieces = pieces
 	err := s.raw.Control(s.send)
-	if s.out.bytes = nil; err != nil || s.out.errno != 0 {
+	if clear(pieces); err != nil || s.out.errno != 0 {
 		return 0
 	}
 	return s.out.count

@@ -18,6 +18,7 @@ const (
 	bufferRingIncremental = 2
 
 	opPoll        = 6
+	opSendMessage = 9
 	opAsyncCancel = 14
 	opRead        = 22
 	opSend        = 26

@@ -8,7 +8,11 @@ import (
 
 	"golang.org/x/sys/cpu"
 	"golang.org/x/sys/unix"
+
+	"github.com/sorreldb/sorrel/internal/nowait"
 )
+
+const maxQueuedMessages = 64
 
 // Ring is a submission queue, a completion queue, and buffers for the kernel to receive into.
 type Ring struct {
@@ -19,6 +23,9 @@ type Ring struct {
 	submissions    []submission
 	sqHead, sqTail *atomic.Uint32
 	queued         uint32 // the tail, with what the kernel has not been shown yet
+
+	// messages are for the sends of several pieces that have not been submitted.
+	messages []nowait.Message
 
 	completions    []Completion
 	cqHead, cqTail *atomic.Uint32
@@ -39,7 +46,7 @@ func open(entries int, layouts ...layout) (*Ring, error) {
 	if errno != 0 {
 		return nil, fmt.Errorf("io_uring_setup: %w", errno)
 	}
-	r := &Ring{fd: int(fd), waitFlags: enterGetEvents}
+	r := &Ring{fd: int(fd), waitFlags: enterGetEvents, messages: make([]nowait.Message, 0, maxQueuedMessages)}
 	if p.features&featureNoIOWait != 0 { // or top shows an idle loop as a core that waits for a disk
 		r.waitFlags |= enterNoIOWait
 	}
@@ -103,8 +110,10 @@ func (r *Ring) mapQueues(p *params) error {
 	return nil
 }
 
+func (r *Ring) full() bool { return r.queued-r.sqHead.Load() == uint32(len(r.submissions)) }
+
 func (r *Ring) queue(s submission) {
-	for r.queued-r.sqHead.Load() == uint32(len(r.submissions)) {
+	for r.full() {
 		r.Enter(false)
 	}
 	r.submissions[r.queued&uint32(len(r.submissions)-1)] = s
@@ -135,6 +144,20 @@ func (r *Ring) Send(fd int, data []byte, tag uint64) {
 	r.queue(submission{opcode: opSend, fd: int32(fd), addr: address(data), len: uint32(len(data)), opFlags: unix.MSG_NOSIGNAL, tag: tag})
 }
 
+// SendPieces is Send for up to nowait.MaxPieces pieces.
+func (r *Ring) SendPieces(fd int, pieces [][]byte, tag uint64) {
+	if len(pieces) == 1 {
+		r.Send(fd, pieces[0], tag)
+		return
+	}
+	for len(r.messages) == cap(r.messages) || r.full() {
+		r.Enter(false)
+	}
+	r.messages = r.messages[:len(r.messages)+1]
+	header := r.messages[len(r.messages)-1].Of(pieces)
+	r.queue(submission{opcode: opSendMessage, fd: int32(fd), addr: uint64(uintptr(header)), len: 1, opFlags: unix.MSG_NOSIGNAL, tag: tag})
+}
+
 // ReadCounter completes once an eventfd has been written, and clears it.
 func (r *Ring) ReadCounter(fd int, tag uint64) {
 	r.queue(submission{opcode: opRead, fd: int32(fd), addr: address(r.counter), len: uint32(len(r.counter)), tag: tag})
@@ -159,6 +182,10 @@ func (r *Ring) Enter(wait bool) {
 	// What is not submitted for one of these passing reasons stays queued.
 	if errno != 0 && errno != unix.EINTR && errno != unix.EAGAIN && errno != unix.EBUSY && errno != unix.ENOMEM {
 		panic(fmt.Sprintf("io_uring_enter: %v", errno))
+	}
+	if len(r.messages) > 0 && r.sqHead.Load() == r.queued { // the kernel copies them as they are submitted
+		clear(r.messages)
+		r.messages = r.messages[:0]
 	}
 }
 

@@ -10,6 +10,33 @@ import (
 	"golang.org/x/sys/unix"
 )
 
+func TestMoreMessagesThanTheRingHoldsKeepTheirPieces(t *testing.T) {
+	const sends = 3 * maxQueuedMessages
+	runtime.LockOSThread()
+	r, err := Open(256)
+	if err != nil {
+		t.Skip(err)
+	}
+	defer r.Close()
+	var peers [sends]int
+	for i := range peers {
+		pair, err := unix.Socketpair(unix.AF_UNIX, unix.SOCK_STREAM, 0)
+		if err != nil {
+			t.Fatal(err)
+		}
+		t.Cleanup(func() { _, _ = unix.Close(pair[0]), unix.Close(pair[1]) })
+		peers[i] = pair[1]
+		r.SendPieces(pair[0], [][]byte{{'<'}, {byte(i)}, {'>'}}, 1)
+	}
+	r.Enter(true)
+	for i, peer := range peers {
+		got := make([]byte, 8)
+		if n, _, err := unix.Recvfrom(peer, got, unix.MSG_DONTWAIT); err != nil || !bytes.Equal(got[:n], []byte{'<', byte(i), '>'}) {
+			t.Fatalf("socket %d got %q, %v", i, got, err)
+		}
+	}
+}
+
 // The server's tests meet only the layout that this kernel prefers.
 func TestBothLayoutsDeliverEveryByteInOrder(t *testing.T) {
 	for name, l := range map[string]layout{"packed": packedBuffers(), "whole": wholeBuffers()} {

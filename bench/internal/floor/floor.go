@@ -23,13 +23,12 @@ const Command = "serve-floor"
 const (
 	listenerFD  = 3
 	ringEntries = 1024
-	// maxSendBytes is the most that one send is given.
-	maxSendBytes = 1 << 20
 
 	// These are as in Sorrel's loop. Yielding keeps Go's monitor thread asleep, a lone client is awaited without
 	// sleeping, and large batches are read directly and not through the ring's buffers.
 	yieldInterval   = 8 * time.Millisecond
 	loneClientWait  = 100 * time.Microsecond
+	maxSendBytes    = 512 << 10
 	bulkBytes       = 32_000
 	bulkBufferBytes = 256 << 10
 )
