@@ -28,8 +28,6 @@ func (h *Hash) Skip(from Place, n int) Place {
 	return Place(packed.SkipN(h.body[h.first():], int(from), n*h.stride()))
 }
 
-
-
 // At returns a field's name and value, which may be part of bufs.
 func (h *Hash) At(place Place, bufs *Buffers) (name, text []byte) {
 	if h.IsLarge() {
