@@ -18,8 +18,9 @@ const (
 
 // prefetcher takes a batch's keys through two stages: load the bucket; then read it, and load the record.
 type prefetcher struct {
-	// The probes before aimed have been through the first stage, and those before narrowed through both.
-	count, aimed, narrowed int
+	// The probes before aimed have been through the first stage, and those before narrowed through both. Of these,
+	// the ones from followed on may have spilled into another bucket.
+	count, aimed, narrowed, followed int
 	// With a table for each slot, two stages come before: load the table's root, and then its directory.
 	rooted, located  int
 	bySlot           bool
@@ -61,17 +62,15 @@ func (w *Worker) Start() {
 	}
 	mem.PrefetchToWrite(w.engine.shards[:], p.shards[:p.count])
 	w.now, w.probed = w.engine.clock().UnixMilli(), true
-	if p.advance(heap); p.spilled {
-		table.Follow(heap, p.probes[:p.count], recordReach)
-	}
+	p.advance(heap)
+	p.follow(heap)
 	if p.count > 1 {
 		p.prefetchLong(heap)
 	}
 	if len(p.elements) > 0 {
 		w.prefetchElements()
 	}
-	p.rooted, p.located = 0, 0
-	p.count, p.aimed, p.narrowed, p.spilled, p.strings = 0, 0, 0, false, false
+	p.reset()
 }
 
 // Warm brings keys of a database into the cache, for a transaction that runs alone and is about to use them.
@@ -87,8 +86,12 @@ func (tx *Tx) Warm(db int, names [][]byte) {
 	for p.narrowed < p.count {
 		p.advance(heap)
 	}
-	p.rooted, p.located = 0, 0
-	p.count, p.aimed, p.narrowed, p.spilled = 0, 0, 0, false
+	p.reset()
+}
+
+func (p *prefetcher) reset() {
+	p.count, p.rooted, p.located, p.aimed, p.narrowed, p.followed = 0, 0, 0, 0, 0, 0
+	p.spilled, p.strings = false, false
 }
 
 // advance moves each probe on by one stage.
@@ -99,9 +102,17 @@ func (p *prefetcher) advance(heap *mem.Heap) {
 	}
 	table.Aim(heap, p.probes[p.aimed:ready], p.buckets[:])
 	heap.Prefetch(p.buckets[:ready-p.aimed])
-	p.spilled = table.Narrow(heap, p.probes[p.narrowed:p.aimed], recordReach, p.entries[:]) || p.spilled
+	p.follow(heap)
+	p.spilled = table.Narrow(heap, p.probes[p.narrowed:p.aimed], recordReach, p.entries[:])
 	heap.PrefetchPairs(p.entries[:p.aimed-p.narrowed])
 	p.narrowed, p.aimed = p.aimed, ready
+}
+
+func (p *prefetcher) follow(heap *mem.Heap) {
+	if p.spilled {
+		table.Follow(heap, p.probes[p.followed:p.narrowed], recordReach)
+	}
+	p.followed = p.narrowed
 }
 
 // approach moves probes through the stages before aiming, and returns how many are past those.

@@ -17,8 +17,8 @@ type Probe struct {
 	Ref     mem.Ref
 	version uint32
 	Spilled bool
-	// strayed means that Ref comes from past the home bucket, which may have been the last of its segment.
-	strayed bool
+	// room is how many buckets of the segment follow the last one read. Below 0, Ref comes from outside the segment.
+	room int16
 }
 
 // Locate puts the directory's node for each probe in lines, for a caller with too many tables to have those cached.
@@ -41,43 +41,50 @@ func Aim(h *mem.Heap, probes []Probe, lines []mem.Ref) {
 	for i := range probes {
 		p := &probes[i]
 		t := mem.At[Table](h, p.Table)
-		p.version, p.Spilled, p.strayed = atomic.LoadUint32(&t.version), false, false
+		p.version, p.Spilled = atomic.LoadUint32(&t.version), false
 		node, rest := locate(t.n, p.Hash*t.salt)
 		var home mem.Ref
 		if at := t.directory + mem.Ref(node)*segmentBytes; h.Readable(at, segmentBytes) {
 			s := mem.At[segment](h, at)
-			home = s.buckets + mem.Ref(s.home(rest))*bucketBytes
+			index := s.home(rest)
+			home, p.room = s.buckets+mem.Ref(index)*bucketBytes, int16(s.width-1-index)
 		}
 		p.Ref, lines[i] = home, home
 	}
 }
 
 // Narrow reads each probe's bucket, and puts two lines in lines for each: those of the first reach bytes at its
-// new Ref. It reports whether any has spilled.
+// new Ref, or the next two buckets. It reports whether any has spilled.
 //
 //go:noinline
 func Narrow(h *mem.Heap, probes []Probe, reach mem.Ref, lines [][2]mem.Ref) (spilled bool) {
 	lines = lines[:len(probes)]
 	for i := range probes {
 		p := &probes[i]
-		var ref mem.Ref
+		var ref, last mem.Ref
 		if p.Spilled = false; h.Readable(p.Ref, bucketBytes) {
 			b := mem.At[bucket](h, p.Ref)
 			if slots := b.tagged(tagOf(p.Hash)); slots != 0 {
 				ref = b.ref(slots.first())
+				if last, slots = ref+reach, slots&(slots-1); slots != 0 { // the first may be another key's
+					other := b.ref(slots.first())
+					h.Prefetch([]mem.Ref{other, other + reach})
+				}
 			} else if b[passedAt] != 0 {
-				ref, p.Spilled, p.strayed, spilled = p.Ref+bucketBytes, true, true, true
+				ref, last = p.Ref+bucketBytes, p.Ref+2*bucketBytes
+				p.Spilled, p.room, spilled = true, p.room-1, true
 			}
 		}
-		p.Ref, lines[i][0], lines[i][1] = ref, ref, ref+reach
+		p.Ref, lines[i][0], lines[i][1] = ref, ref, last
 	}
 	return spilled
 }
 
-// Follow takes the probes that have spilled a bucket further, and prefetches what they lead to.
+// Follow takes the probes that have spilled a few buckets further, and prefetches what they lead to.
 func Follow(h *mem.Heap, probes []Probe, reach mem.Ref) {
+	const maxSteps = 3
 	for i := range probes {
-		if probes[i].Spilled {
+		for steps := 0; steps < maxSteps && probes[i].Spilled; steps++ {
 			var lines [1][2]mem.Ref
 			Narrow(h, probes[i:i+1], reach, lines[:])
 			h.Prefetch(lines[0][:])
@@ -98,7 +105,7 @@ func Prefetch(h *mem.Heap, probes []Probe, reach mem.Ref, buckets []mem.Ref, ent
 // Current reports whether a narrowed probe's Ref is still an entry of the table at t, or 0 because the hash
 // names none. The table must be locked.
 func (p *Probe) Current(h *mem.Heap, t mem.Ref) bool {
-	return p.Table == t && !p.strayed && mem.At[Table](h, t).version == p.version
+	return p.Table == t && !p.Spilled && p.room >= 0 && mem.At[Table](h, t).version == p.version
 }
 
 // changed must follow every change to which entries the table refers to, or where it keeps them.
