@@ -46,6 +46,8 @@ func figures() []results.Figure {
 		{Label: "The slowest of them", Jobs: "scripts/short/.*", Of: lowest, AtLeast: 1},
 		{Label: "Scripts shaped like applications' (mean)", Jobs: "scripts/applications/.*", Of: mean},
 		{Label: "The slowest of them", Jobs: "scripts/applications/.*", Of: lowest, AtLeast: 1},
+		{Label: "BullMQ's jobs a second", Jobs: "scripts/bullmq/.*", Table: perSecond, Of: mean},
+		{Label: "The same per server CPU second", Jobs: "scripts/bullmq/.*", Table: perCPU, Of: mean},
 		{Label: "A script that only computes", Jobs: "scripts/compute/.*", Of: mean},
 		{Label: "Get in the Go API, against a round trip", Jobs: "in-process/api", Rows: "get", Of: mean, AtLeast: 20},
 		{Label: "Two cores over one, at the least", Jobs: "in-process/cores", Of: lowest, AtLeast: 1.7},
@@ -74,6 +76,7 @@ func figures() []results.Figure {
 
 		{Label: "The slowest reply on the way to 10M keys", Jobs: "growth/.*", Of: highest, AtMost: 10 * millisecond},
 		{Label: "Others' p99.9 during KEYS or SMEMBERS", Jobs: "stalls/all", Rows: "KEYS|SMEMBERS", Of: highest, AtMost: 0.1},
+		{Label: "The same while 5M keys expire", Jobs: "stalls/all", Rows: "expire", Of: highest, AtMost: 0.1},
 		{Label: "Their p99.9 during any long command", Jobs: "stalls/all", Of: highest, Raw: true},
 		{Label: "Memory added by a snapshot of 10M keys", Jobs: "snapshot/10m-keys", Table: "memory", Of: highest, AtMost: 0.1},
 		{Label: "p99.9 meanwhile", Jobs: "snapshot/10m-keys", Table: "p99.9", Of: highest, Raw: true, AtMost: 10 * millisecond},

@@ -23,6 +23,7 @@ func Groups() []rig.Group {
 		timed("scripts/short", scriptWorkloads, 0),
 		timed("scripts/applications", applicationWorkloads, 0),
 		timed("scripts/compute", computeWorkloads, 0),
+		bullmqGroup(),
 		inProcessGroup(),
 	}
 }
