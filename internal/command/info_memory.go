@@ -61,7 +61,7 @@ func (r *infoReport) memory() {
 		r.excess("mem_fragmentation", resident, used)
 	}
 	backlog, replicas := r.in.replication.Memory()
-	r.field("mem_not_counted_for_evict", replicas)
+	r.field("mem_not_counted_for_evict", replicas+int64(m.data.Orphaned))
 	r.field("mem_replication_backlog", backlog)
 	r.field("mem_clients_slaves", replicas)
 	r.field("mem_clients_normal", r.in.clientBuffers().total)

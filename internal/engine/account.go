@@ -72,7 +72,7 @@ func (e *Engine) reassess(change func(*account)) {
 	if limit := a.limit.Load().Bytes; limit > 0 {
 		m := marginsOf(limit)
 		room := limit - max(a.overhead, leastOverhead) - a.input
-		budget = room - max(a.rounding-m.rounding, 0)
+		budget = room - max(a.rounding-m.rounding, 0) - e.chargedOrphans(a.limit.Load())
 		a.lowUsed, a.lowHeld = max(min(a.lowUsed, e.liveBytes()), budget), max(min(a.lowHeld, e.heap.HeldBytes()), room)
 		tolerated, urgentHeld = a.lowUsed+m.overshoot, max(room, 0)+m.urgentWaste
 		toleratedHeld = max(room+m.maxWaste, a.lowHeld+m.maxWaste-m.urgentWaste)
@@ -92,7 +92,8 @@ func (e *Engine) liveBytes() int {
 // isWasteful reports whether the heap holds too much, and holes are the reason.
 func (e *Engine) isWasteful() bool {
 	held := e.heap.HeldBytes()
-	return held > int(e.account.urgentHeld.Load()) && held-e.heap.UsedBytes() > marginsOf(e.account.limit.Load().Bytes).urgentWaste
+	holes := held - e.heap.UsedBytes() - e.heap.OrphanedBytes()
+	return held > int(e.account.urgentHeld.Load()) && holes > marginsOf(e.account.limit.Load().Bytes).urgentWaste
 }
 
 // SetOverhead says how much the server holds outside the engine's heap, apart from HoldInput.

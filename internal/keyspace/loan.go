@@ -5,18 +5,18 @@ import (
 	"github.com/sorreldb/sorrel/internal/piecewise"
 )
 
-// Lend keeps the bytes of a string of at least mem.MinSharedBytes valid until giveBack is called, whatever becomes of
+// Lend keeps the bytes of a string of at least mem.MinLoanBytes valid until giveBack is called, whatever becomes of
 // the record. Any goroutine may call that, once.
 func (r Record) Lend() (giveBack func()) {
 	block, _ := r.outsideBlock()
-	r.heap.Share(block)
-	return func() { r.heap.Release(block) }
+	r.heap.Lend(block)
+	return func() { r.heap.GiveBack(block) }
 }
 
 // Lent reports whether the body must not be changed in place.
 func (r Record) Lent() bool {
 	block, _ := r.outsideBlock()
-	return block != 0 && r.heap.Shared(block)
+	return block != 0 && r.heap.Lent(block)
 }
 
 // CopyOfBody returns a block for ReplaceBody.
@@ -28,8 +28,8 @@ func (r Record) CopyOfBody(c *mem.Cache) mem.Ref {
 }
 
 // ReplaceBody leaves a lent body to its borrowers.
-func (r Record) ReplaceBody(twin mem.Ref) {
+func (r Record) ReplaceBody(c *mem.Cache, twin mem.Ref) {
 	block, n := r.outsideBlock()
 	r.setOutsideBlock(twin, n)
-	r.heap.Release(block)
+	c.Free(block)
 }

@@ -54,7 +54,7 @@ func (c *Cache) Alloc(n int) Ref {
 func (c *Cache) Free(block Ref) {
 	p := &c.pages[block>>pageShift]
 	if p.class == largeClass {
-		c.Release(block)
+		c.freeLarge(block)
 		return
 	}
 	if c.check.freed(c.Heap, block); p.draining {

@@ -6,5 +6,5 @@ type checker struct{}
 
 func (*checker) allocated(*Heap, Ref) {}
 func (*checker) freed(*Heap, Ref)     {}
-func (*checker) shared(*Heap, Ref)    {}
+func (*checker) lent(*Heap, Ref)      {}
 func (*checker) unchanged(*Heap, Ref) {}

@@ -14,10 +14,10 @@ const (
 )
 
 // checker makes misuse of blocks visible: reading one before it is written or after it is freed gives
-// poison, and freeing what is not allocated panics, as does releasing a block that changed while it was shared.
+// poison, and freeing what is not allocated panics, as does releasing a block that changed while it was lent.
 type checker struct {
 	mu   sync.Mutex
-	live map[Ref]uint32 // with the checksum from when it was last shared
+	live map[Ref]uint32 // with the checksum from when it was last lent
 }
 
 func (c *checker) allocated(h *Heap, block Ref) {
@@ -43,7 +43,7 @@ func (c *checker) freed(h *Heap, block Ref) {
 	poison(h, block, freedPoison)
 }
 
-func (c *checker) shared(h *Heap, block Ref) {
+func (c *checker) lent(h *Heap, block Ref) {
 	c.unchanged(h, block)
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -53,8 +53,8 @@ func (c *checker) shared(h *Heap, block Ref) {
 func (c *checker) unchanged(h *Heap, block Ref) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if h.Shared(block) && c.live[block] != checksum(h, block) {
-		panic(fmt.Sprintf("memcheck: block %#x changed while it was shared", block))
+	if h.Lent(block) && c.live[block] != checksum(h, block) {
+		panic(fmt.Sprintf("memcheck: block %#x changed while it was lent", block))
 	}
 }
 

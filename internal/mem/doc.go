@@ -6,7 +6,7 @@
 //
 // Whatever was once mapped stays readable until Close, so a stale Ref may be prefetched, or peeked at as
 // a hint, without a lock. For any other purpose a block's bytes are valid until it is freed or moved.
-// A large block never moves, and can be shared so that it outlives its first holder.
+// A large block never moves, and can be lent so that it outlives its owner.
 // Blocks are not zeroed, and must not hold Go pointers.
 //
 // The race detector cannot see this memory. The memcheck build tag poisons freed blocks and panics on a

@@ -19,7 +19,7 @@ func (h *Heap) count(g *gauge, bytes int) {
 // NoMark is a mark that is never passed. A new heap has two.
 const NoMark = math.MaxInt
 
-// UsedBytes is Stats.Used, without a lock.
+// UsedBytes is Stats.Used less OrphanedBytes, without a lock.
 func (h *Heap) UsedBytes() int { return int(h.used.bytes.Load()) }
 
 // HeldBytes is Stats.Active and Stats.Retained together, without a lock.

@@ -36,6 +36,7 @@ type Heap struct {
 
 	_          [64]byte // keeps the fields above, which every access reads, apart from the locks below
 	used, held gauge
+	orphans    atomic.Int64 // in bytes
 	runs       runAllocator
 	classes    [numClasses]slabClass
 }
@@ -130,6 +131,7 @@ func (h *Heap) BlockBytes(r Ref) int {
 // Stats describes a heap's use of memory, in bytes.
 type Stats struct {
 	Used        int // in blocks, counting the few that wait in caches
+	Orphaned    int // the part of Used that only borrowers hold
 	Active      int // in slabs and large blocks
 	Retained    int // in free pages not yet given back to the system
 	Reclaimable int // the part of Active that compaction could free
@@ -137,7 +139,7 @@ type Stats struct {
 
 // Stats returns the heap's current figures.
 func (h *Heap) Stats() Stats {
-	var s Stats
+	s := Stats{Orphaned: h.OrphanedBytes()}
 	inSlabs := 0
 	for i := range h.classes {
 		c := &h.classes[i]

@@ -11,7 +11,7 @@ type page struct {
 	first    uint32 // the slab's first page; 0 when this page is in no slab
 
 	used       uint32 // blocks handed out; for a large block, its pages
-	sharers    int32  // of a large block: its holders beyond the first
+	loans      int32  // of a large block
 	free       Ref    // list of returned blocks
 	prev, next uint32 // links in the class's list of slabs with room
 }

@@ -174,7 +174,7 @@ func (c *conn) output() []byte {
 	var plain []byte
 	if free := c.holds.sorted - c.holds.bytes; free > 0 && !c.aborted {
 		plain = c.sending.front()
-		plain = plain[:min(len(plain), free)]
+		plain = plain[:min(len(plain), free, maxSendBytes)]
 	}
 	if c.tls != nil && !c.aborted {
 		return c.encryptedOutput(plain)

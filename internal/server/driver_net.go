@@ -59,6 +59,8 @@ func (n *netConn) takeTurn(event func(*turn)) {
 		t.begin()
 		if t.touch(c); first {
 			event(t)
+		} else if c.client.Expelled() {
+			t.failed(c) // the post that says so is waiting for mu
 		}
 		t.runBatch()
 		t.runScripts(func() {}) // other connections have their own goroutines

@@ -2,6 +2,7 @@ package server_test
 
 import (
 	"flag"
+	"fmt"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -167,4 +168,21 @@ func TestACrowdOfBadClientsLeavesMemoryBounded(t *testing.T) {
 			}
 		}
 	}, "--maxmemory-clients", "32mb", "--maxclients", "11000")
+}
+
+func TestAKillDoesNotWaitForTheBacklog(t *testing.T) {
+	backlog := strings.Repeat("BITOP NOT d k\r\n", 500_000) + "SET done 1\r\n" // many seconds of work
+	eachDriver(t, func(t *testing.T, addr string) {
+		c, victim := testkit.Dial(t, addr), testkit.Dial(t, addr)
+		c.Do("SETRANGE", "k", "900000", "x")
+		id := victim.Do("CLIENT", "ID").Text
+		victim.Write("CLIENT REPLY OFF\r\nBLPOP go 0\r\n" + backlog)
+		arrived := fmt.Sprintf(" qbuf=%d ", len(backlog))
+		testkit.Eventually(t, "the backlog is there", func() bool { return strings.Contains(c.Do("CLIENT", "LIST").Text, arrived) })
+		c.Do("LPUSH", "go", "now")
+		testkit.Eventually(t, "the backlog runs", func() bool { return c.Do("EXISTS", "d").Int() == 1 })
+		ask(t, c, "CLIENT KILL ID "+id, ":1")
+		rest(t, victim)
+		ask(t, c, "EXISTS done", ":0")
+	}, "--appendonly", "no")
 }

@@ -5,10 +5,14 @@ import (
 	"io"
 	"math/rand/v2"
 	"net"
+	"regexp"
 	"strconv"
 	"strings"
 	"testing"
 
+	"github.com/sorreldb/sorrel/internal/engine"
+	"github.com/sorreldb/sorrel/internal/server"
+	"github.com/sorreldb/sorrel/internal/server/servertest"
 	"github.com/sorreldb/sorrel/internal/testkit"
 )
 
@@ -102,4 +106,54 @@ func TestALongSketchIsSentAsItWas(t *testing.T) {
 			t.Errorf("PFADD changed a reply that came before it; error %v", err)
 		}
 	}, "--appendonly", "no", "--hll-sparse-max-bytes", "100mb")
+}
+
+// The reader of a part would be charged for that alone, and keep the whole string.
+func TestAPartOfAStringKeepsNoMoreThanItself(t *testing.T) {
+	addr := servertest.Start(t, "auto", server.Options{}, "--appendonly", "no")
+	c := testkit.Dial(t, addr)
+	c.Do("SETRANGE", "k", strconv.Itoa(4*stuckBytes), "x")
+	beginReading(t, addr, "GETRANGE", "k", "1", strconv.Itoa(stuckBytes))
+	c.Do("DEL", "k")
+	if held := infoField(c, "allocator_allocated"); held >= 2*stuckBytes {
+		t.Errorf("the heap holds %d bytes for a reply of %d", held, stuckBytes)
+	}
+}
+
+func TestStuckReadersCostKeysOnlyIfTheProcessIsAtRisk(t *testing.T) {
+	const readers, keys = 8, 100
+	srv := servertest.New(t, "auto", server.Options{Embedded: true}, "--appendonly", "no")
+	addr := servertest.Serve(t, srv)
+	c := testkit.Dial(t, addr)
+	onKeys(c, "SET", "small", keys, "v")
+	for range readers {
+		c.Do("SETRANGE", "k", strconv.Itoa(stuckBytes), "x")
+		beginReading(t, addr, "GET", "k")
+		c.Do("DEL", "k")
+	}
+	if spared := infoField(c, "mem_not_counted_for_evict"); spared < readers*stuckBytes {
+		t.Errorf("mem_not_counted_for_evict is %d", spared)
+	}
+	limit := engine.Limit{Bytes: readers * stuckBytes / 2, FatalBytes: 1 << 30, Policy: engine.Policy{Order: engine.Random}, Samples: 5}
+	srv.Engine().SetLimit(limit)
+	ask(t, c, "SET small0 w", "+OK")
+	ask(t, c, "DBSIZE", ":"+strconv.Itoa(keys))
+
+	limit.FatalBytes = readers * stuckBytes
+	srv.Engine().SetLimit(limit)
+	testkit.Eventually(t, "keys make room", func() bool { return c.Do("DBSIZE").Int() < keys })
+}
+
+// A client that is taking a long reply must not look idle to the timeout setting.
+func TestALongReplyIsCountedAsItLeaves(t *testing.T) {
+	eachDriver(t, func(t *testing.T, addr string) {
+		c := testkit.Dial(t, addr)
+		c.Do("SETRANGE", "k", strconv.Itoa(4*stuckBytes), "x")
+		_, reply := beginReading(t, addr, "GET", "k")
+		if _, err := reply.Discard(2 * stuckBytes); err != nil {
+			t.Fatal(err)
+		}
+		sent := regexp.MustCompile(`cmd=get .*tot-net-out=\d{8}`)
+		testkit.Eventually(t, "ten million bytes are counted", func() bool { return sent.MatchString(c.Do("CLIENT", "LIST").Text) })
+	}, "--appendonly", "no")
 }

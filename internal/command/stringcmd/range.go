@@ -122,11 +122,12 @@ func getrange(c *handler.Call) error {
 	if err != nil {
 		return err
 	}
+	// Only a whole string is lent. A part would keep all of it alive, and have the next writer copy all of it.
 	part := substring(stringOf(e), first, last)
-	if len(part) >= engine.MinLoanBytes && lend(c, e, part) {
-		return nil
+	if e.Exists() && len(part) == len(e.Bytes()) {
+		return replyString(c, e)
 	}
-	if err := c.Tx.AffordBytes(len(part)); err != nil {
+	if err := c.Tx.AffordCopy(len(part)); err != nil {
 		return err
 	}
 	c.Reply.Bulk(part)

@@ -42,7 +42,7 @@ func replyString(c *handler.Call, e *engine.Entry) error {
 		return nil
 	}
 	text := e.Bytes()
-	if len(text) >= engine.MinLoanBytes && lend(c, e, text) {
+	if len(text) >= engine.MinLoanBytes && lend(c, e) {
 		return nil
 	}
 	if err := c.Tx.AffordCopy(len(text)); err != nil {
@@ -52,13 +52,13 @@ func replyString(c *handler.Call, e *engine.Entry) error {
 	return nil
 }
 
-// lend replies with a long part of a key's string without copying it, and reports whether it could. A transaction's reply
+// lend replies with a key's long string without copying it, and reports whether it could. A transaction's reply
 // may yet move to another buffer. What passes for a sketch is changed in place even by PFCOUNT.
-func lend(c *handler.Call, e *engine.Entry, part []byte) bool {
+func lend(c *handler.Call, e *engine.Entry) bool {
 	if _, sketch := hll.Open(e); sketch || c.Server.Nested() || !c.Reply.MayBorrow() {
 		return false
 	}
-	c.Reply.BulkOnLoan(part, e.Lend())
+	c.Reply.BulkOnLoan(e.Bytes(), e.Lend())
 	return true
 }
 
