@@ -160,7 +160,7 @@ func (c *Call) confirm(flags spec.Flags) error {
 		}
 	}
 	if tx.NoTouch = state&untouching != 0; state&writesPaused != 0 {
-		if tx.KeepExpired = true; c.mayWrite(tx.Mode() == engine.Alone) {
+		if tx.KeepExpired = true; state&allPaused != 0 || c.mayWrite(tx.Mode() == engine.Alone) {
 			return &c.Instance().pause.retry
 		}
 	}
@@ -171,7 +171,8 @@ func (c *Call) confirm(flags spec.Flags) error {
 		}
 	}
 	if flags&spec.DenyOOM != 0 && tx.Mode() != engine.Short {
-		return tx.ReserveFor(c.Args, c.Keys)
+		tx.MayCopy(c.Keys)
+		return tx.ReserveFor(c.Args)
 	}
 	return nil
 }

@@ -12,10 +12,15 @@ import (
 	"github.com/sorreldb/sorrel/internal/resp"
 )
 
-func TestAPauseStopsAWriteThatWasWaitingForTheGate(t *testing.T) {
+func TestAPauseStopsACommandThatWasWaitingForTheGate(t *testing.T) {
+	pauseAtTheGate(t, "SET k v", writesPaused)
+	pauseAtTheGate(t, "GET k", writesPaused|allPaused)
+}
+
+func pauseAtTheGate(t *testing.T, request string, pause special) {
 	// A transaction reads the clock just after it has passed the gate.
 	var atGate atomic.Pointer[func()]
-	var pausing sync.Mutex // if the janitor reads it first, the write must still find the pause begun
+	var pausing sync.Mutex // if the janitor reads it first, the command must still find the pause begun
 	s := newSocketlessAt(t, func() time.Time {
 		pausing.Lock()
 		defer pausing.Unlock()
@@ -27,14 +32,14 @@ func TestAPauseStopsAWriteThatWasWaitingForTheGate(t *testing.T) {
 	c, x := s.connect(t), s.Borrow()
 	defer s.Return(x)
 	defer x.Finish()
-	if err := x.Queue(c, []byte("SET k v\r\n")); err != nil {
+	if err := x.Queue(c, []byte(request+"\r\n")); err != nil {
 		t.Fatal(err)
 	}
 	x.worker.Leave() // as if the gate had been closed when the request was queued
-	atGate.Store(new(func() { s.holdWrites(true) }))
+	atGate.Store(new(func() { s.startPause(pause, time.Hour) }))
 	_, err := x.Run(c, new(resp.Writer), 0, 1, &Allowance{ReplyBytes: math.MaxInt, Work: math.MaxInt})
 	if retry, _ := errors.AsType[*engine.Retry](err); retry != &s.pause.retry {
-		t.Errorf("the write ended with %v, and does not wait for the pause", err)
+		t.Errorf("%s ended with %v, and does not wait for the pause", request, err)
 	}
 }
 

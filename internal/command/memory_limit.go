@@ -2,7 +2,6 @@ package command
 
 import (
 	"errors"
-	"slices"
 	"strings"
 	"time"
 
@@ -66,16 +65,13 @@ func (c *Call) admitGrowth(flags spec.Flags, scripts bool) (err error) {
 	return nil
 }
 
-// admitCopying refuses a command of a transaction or a script, if the process could not bear a copy of the keys that it
-// only reads. Nothing was known of their size when the whole was admitted.
-func (c *Call) admitCopying(command *row, args [][]byte, keys []engine.Key) (err error) {
-	if command.Flags&spec.DenyOOM != 0 && slices.ContainsFunc(keys, func(key engine.Key) bool { return !key.Write }) {
+// mayCopy is Tx.MayCopy for a command of a transaction or a script. Nothing was known of the size of its keys when the whole
+// was admitted.
+func (c *Call) mayCopy(command *row, keys []engine.Key) {
+	if command.Flags&spec.DenyOOM != 0 {
 		c.Tx.Select(c.Client.DB)
-		if err = c.Tx.ReserveFor(args, keys); err != nil {
-			c.executor.meter.countRejection(command)
-		}
+		c.Tx.MayCopy(keys)
 	}
-	return err
 }
 
 // evictBeforeReply tells a tracking client of evictions that are due before it answers any command, as Redis does.

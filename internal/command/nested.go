@@ -53,12 +53,10 @@ func (c *Call) runAnywhere(command *row, args [][]byte, reply *resp.Writer) erro
 	reply.Budget = x
 	keys := c.nestedKeys(command, args)
 	if len(keys) > 1 && command.Flags&spec.Write != 0 {
-		if err := c.admitCopying(command, args, keys); err != nil {
-			return err
-		}
 		for i := range keys {
 			c.Tx.DependOn(&keys[i])
 		}
+		c.mayCopy(command, keys)
 	}
 	x.meter.countInner(command)
 	return c.runNested(command, args, keys, reply)

@@ -187,13 +187,19 @@ func (c *Call) declineExec(err error) error {
 	return c.Client.abortTransaction(err)
 }
 
-// admitQueued returns the reason to refuse one command of a transaction that is under way, or nil.
-func (c *Call) admitQueued(q *queued) error {
-	err := c.permitQueued(q)
-	if err == nil && len(q.keys) > 1 && c.Tx.Mode() != engine.Short {
-		err = c.admitCopying(q.command, q.args, c.nestedKeys(q.command, q.args)) // q.keys are all claimed for writing
+// admit returns the reason to refuse one command of a transaction that is under way, or nil.
+func (t *transaction) admit(c *Call, q *queued) error {
+	if err := c.permitQueued(q); err != nil {
+		return err
 	}
-	return err
+	if t.starved && q.command.Flags&mayWrite != 0 {
+		c.executor.meter.countRejection(q.command)
+		return engine.ErrFull
+	}
+	if len(q.keys) > 1 && c.Tx.Mode() != engine.Short {
+		c.mayCopy(q.command, c.nestedKeys(q.command, q.args)) // q.keys are all claimed for writing
+	}
+	return nil
 }
 
 // run runs the commands that are left, and commits. If one is too much for a loop, it parks the transaction with the
@@ -202,7 +208,7 @@ func (t *transaction) run(c *Call, start resp.Mark) (outcome error) {
 	x := c.executor
 	for ; t.next != nil; t.next = t.next.next {
 		q := t.next
-		if err := c.admitQueued(q); err != nil {
+		if err := t.admit(c, q); err != nil {
 			x.instance.ReplyError(c.Reply, err)
 			continue
 		}
@@ -215,6 +221,7 @@ func (t *transaction) run(c *Call, start resp.Mark) (outcome error) {
 			t.parked, t.replied = c.Tx.Park(t.allKeys), bytes.Clone(c.Reply.Buf[start:])
 			return &engine.Retry{Parked: true}
 		default:
+			t.starved = t.starved || errors.Is(err, engine.ErrFull) && !q.command.Script
 			x.instance.ReplyError(c.Reply, err)
 		}
 		x.afterQueued(c.Client, q)

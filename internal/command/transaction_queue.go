@@ -18,6 +18,8 @@ type transaction struct {
 	flushes    bool
 	reach      reach // in a cluster
 	doomed     bool  // a command was refused
+	// starved means that a command has found no memory. Later writes are then refused: one may delete what it was to copy.
+	starved bool
 
 	// These are set when EXEC has gone on off the loop.
 	parked  *engine.Parked

@@ -132,9 +132,8 @@ func (tx *Tx) Reserve(bytes int) error {
 	return ErrFull
 }
 
-// ReserveFor is Reserve for a command that may copy its request, into the data and the journal, and the values of the
-// keys that it only reads.
-func (tx *Tx) ReserveFor(request [][]byte, keys []Key) error {
+// ReserveFor is Reserve for a command that may copy its request, into the data and the journal.
+func (tx *Tx) ReserveFor(request [][]byte) error {
 	bytes := 0
 	for _, arg := range request {
 		bytes += len(arg)
@@ -142,6 +141,13 @@ func (tx *Tx) ReserveFor(request [][]byte, keys []Key) error {
 	if tx.Journalled() {
 		bytes *= 2
 	}
+	return tx.Reserve(bytes)
+}
+
+// MayCopy announces that the command may copy the values of the keys that it only reads. If the process might not survive
+// that, the command can afford only as much as on a loop, and gets ErrFull beyond: it may want just a little of them.
+func (tx *Tx) MayCopy(keys []Key) {
+	bytes := 0
 	for i := range keys {
 		if key := &keys[i]; !key.Write {
 			guard := tx.guard(key.Hash)
@@ -151,7 +157,9 @@ func (tx *Tx) ReserveFor(request [][]byte, keys []Key) error {
 			}
 		}
 	}
-	return tx.Reserve(bytes)
+	if bytes > 0 && tx.Reserve(bytes) != nil {
+		tx.ration = tx.spent + ShortBytes
+	}
 }
 
 func (a *account) noteExcess(over bool, now time.Time) {

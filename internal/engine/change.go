@@ -106,7 +106,7 @@ func (tx *Tx) EndCommand(request [][]byte) {
 	}
 	tx.worker.counters.Hits += tx.hits
 	tx.worker.counters.Misses += tx.misses
-	tx.hits, tx.misses, tx.entries = 0, 0, tx.entries[:0]
+	tx.hits, tx.misses, tx.ration, tx.entries = 0, 0, 0, tx.entries[:0]
 	if tx.mode == Alone {
 		tx.unlockShards()
 	}

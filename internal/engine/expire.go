@@ -59,7 +59,7 @@ func (e *Entry) purge(t value.Perishable) error {
 		return &Retry{Mode: Long, WriteAll: true}
 	}
 	for e.expireElements(t) {
-		if e.tx.Afford(4*elementsPerStep) != nil {
+		if IsRetry(e.tx.Afford(4 * elementsPerStep)) {
 			return &Retry{Mode: Long, WriteAll: true}
 		}
 	}

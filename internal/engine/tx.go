@@ -78,6 +78,8 @@ type Tx struct {
 	db    int
 	now   int64
 	spent int // in bytes
+	// ration is what spent may come to in the present command, or 0 for no bound. See MayCopy.
+	ration int
 	// changed is set once the present command has changed something, and dirty once an earlier one has.
 	changed, dirty   bool
 	changedAll       bool // in Alone mode: more than some keys
@@ -252,16 +254,20 @@ func (tx *Tx) Select(db int) { tx.db = db }
 // Env returns what a value.Loose needs.
 func (tx *Tx) Env() *value.Env { return tx.env }
 
-// Afford announces work on some elements. It returns a *Retry, which the handler must return, when the total
-// is too much for a loop. After the first change it is too late for that, so announce everything before.
+// Afford announces work on some elements. It returns an error, which the handler must return, when the total is too
+// much for a loop or for the memory. After the first change it is too late for that, so announce everything before.
 func (tx *Tx) Afford(elements int) error {
 	return tx.AffordBytes(min(elements, ShortElements+1) * bytesPerElement)
 }
 
 // AffordBytes is Afford for bytes that are copied or compared.
 func (tx *Tx) AffordBytes(n int) error {
-	if tx.spent += n; tx.spent > ShortBytes && tx.mode == Short && !tx.changed && !tx.serving {
-		return &Retry{Mode: Long}
+	if tx.spent += n; tx.spent > ShortBytes && !tx.changed && !tx.serving {
+		if tx.mode == Short {
+			return &Retry{Mode: Long}
+		} else if tx.ration != 0 && tx.spent > tx.ration {
+			return ErrFull
+		}
 	}
 	return nil
 }

@@ -135,6 +135,47 @@ func TestNoOneWriteTakesTheProcessPastWhatItMayHold(t *testing.T) {
 	testkit.Eventually(t, "the request is off the account", func() bool { return srv.Engine().HeldInput() == 0 })
 }
 
+// crampedServer has a sorted set "big", and no room for a copy of it.
+func crampedServer(t *testing.T) *testkit.Client {
+	srv := servertest.New(t, "auto", server.Options{})
+	c := testkit.Dial(t, servertest.Serve(t, srv))
+	if reply := c.Do("EVAL", "for i = 1, 600 do redis.call('ZADD', 'big', i, i .. string.rep('m', 100000)) end", "0"); reply.IsError() {
+		t.Fatal(reply)
+	}
+	limit := engine.Limit{Bytes: 1 << 30, FatalBytes: 1 << 30}
+	srv.Engine().SetLimit(limit)
+	limit.FatalBytes -= srv.Engine().Headroom() - 30<<20
+	srv.Engine().SetLimit(limit)
+	return c
+}
+
+func TestALittleOfAKeyThatCannotBeCopiedIsStillStored(t *testing.T) {
+	c := crampedServer(t)
+	ask(t, c, "ZADD few 1 m", ":1")
+	for _, words := range []string{"'ZRANGESTORE','top','big',0,0", "'ZINTERSTORE','both',2,'few','big'"} {
+		// Work that the script has done before does not count, and nor does the next command pay for this one.
+		script := "redis.call('ZRANGE','big',0,9)redis.call(" + words + ")return(#redis.call('ZRANGE','big',0,9))"
+		ask(t, c, "EVAL "+script+" 0", ":10")
+	}
+	ask(t, c, "EVAL return(redis.pcall('ZRANGESTORE','all','big',0,-1)) 0", "-OOM")
+	ask(t, c, "MULTI", "+OK")
+	ask(t, c, "EVAL return(1) 0", "+QUEUED")
+	ask(t, c, "ZRANGESTORE top big 0 0", "+QUEUED")
+	ask(t, c, "EXEC", "[:1 :1]")
+}
+
+func TestATransactionWritesNoMoreAfterACopyThatDidNotFit(t *testing.T) {
+	c := crampedServer(t)
+	ask(t, c, "MULTI", "+OK")
+	for _, request := range []string{"COPY big new", "DEL big", "EVAL return(redis.call('DEL','big')) 0", "ZCARD big"} {
+		ask(t, c, request, "+QUEUED")
+	}
+	if got := c.Do("EXEC").String(); strings.Count(got, "OOM") != 3 || !strings.HasSuffix(got, ":600]") {
+		t.Errorf("got %s", got)
+	}
+	ask(t, c, "DEL big", ":1")
+}
+
 func TestAnEvictionIsToldOfAndWaitedFor(t *testing.T) {
 	eachHoldingStage(t, func(s *holdingStage) {
 		s.Settle(1)
