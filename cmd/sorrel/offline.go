@@ -44,13 +44,11 @@ func explainLock(err error) error {
 
 // replaceData runs a restore or a repair.
 func replaceData(store *persist.Store, out io.Writer, replace func() (aside string, err error)) error {
-	return keepingOwner(store.Config.Current(), func() error {
-		aside, err := replace()
-		if aside != "" {
-			fmt.Fprintf(out, "The files from before are in %s.\n", aside)
-		}
-		return err
-	})
+	aside, err := keepingOwner(store.Config.Current(), replace)
+	if aside != "" {
+		fmt.Fprintf(out, "The files from before are in %s.\n", aside)
+	}
+	return err
 }
 
 // restore is "sorrel restore FILE [settings]".

@@ -68,17 +68,27 @@ func TestRootRestoresForTheOwnerOfTheData(t *testing.T) {
 		t.Skip("it needs root")
 	}
 	serving(t, source).do("+OK", "SAVE")
-	other := filepath.Join(dir, "notes")
+	other := filepath.Join(dir, "sorrel-data.tar")
 	must(t, os.WriteFile(other, nil, 0o600))
 	for range 2 { // the second sets files aside
 		command(t, "restore", filepath.Join(source, "dump.rdb"), "--dir", dir).succeeds("Restored")
 	}
-	must(t, filepath.Walk(dir, func(path string, info os.FileInfo, err error) error {
-		if err == nil && (ownerOf(info).Uid == owner) == (path == other) {
-			t.Errorf("%s belongs to user %d", path, ownerOf(info).Uid)
-		}
-		return err
-	}))
+	// The data then moves to another volume, and a link takes its place.
+	data, volume := filepath.Join(dir, "sorrel-data"), filepath.Join(t.TempDir(), "data")
+	checkOwners := func(dir string) {
+		must(t, filepath.Walk(dir, func(path string, info os.FileInfo, err error) error {
+			if err == nil && info.Mode()&os.ModeSymlink == 0 && (ownerOf(info).Uid == owner) == (path == other) {
+				t.Errorf("%s belongs to user %d", path, ownerOf(info).Uid)
+			}
+			return err
+		}))
+	}
+	checkOwners(dir)
+	must(t, os.Rename(data, volume))
+	must(t, os.Symlink(volume, data))
+	command(t, "restore", filepath.Join(source, "dump.rdb"), "--dir", dir).succeeds("Restored")
+	checkOwners(dir)
+	checkOwners(volume)
 }
 
 func TestCheckRepairsWhatStopsAStart(t *testing.T) {

@@ -18,4 +18,4 @@ func openFileLimit() int { return math.MaxInt }
 
 func suspendSelf() error { return errNeedsUnix }
 
-func keepingOwner(_ *config.Values, work func() error) error { return work() }
+func keepingOwner(_ *config.Values, work func() (string, error)) (string, error) { return work() }
