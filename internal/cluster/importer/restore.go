@@ -26,9 +26,18 @@ type backupFile struct {
 	// slots is those to take from it. If it names them, any other keys are hidden ones of a move, and may not be whole.
 	slots      slot.Set
 	namesSlots bool
-	keys       [slot.Count]int64
-	savedAt    int64
-	libraries  []string
+	// yielded is those that it has too, but that are taken from a newer file.
+	yielded   slot.Set
+	keys      [slot.Count]int64
+	savedAt   int64
+	libraries []string
+}
+
+func (f *backupFile) keysIn(slots slot.Set) (keys int64) {
+	for n := range slots.All() {
+		keys += f.keys[n]
+	}
+	return keys
 }
 
 // backupContents is a Backup that has been verified.
@@ -79,11 +88,10 @@ func (im *importer) examine(ctx context.Context, b Backup) (found backupContents
 		return found, err
 	}
 	for _, f := range found.files {
-		var keys int64
-		for n := range f.slots.All() {
-			keys += f.keys[n]
+		keys := f.keysIn(f.slots)
+		if im.notices.say(f.path, "%s has %d keys in %d slots.", f.path, keys, f.slots.Len()); !f.yielded.Empty() {
+			im.notices.say(f.path, "Another %d of its keys are left out, since a newer file has the slots %.200s.", f.keysIn(f.yielded), f.yielded.String())
 		}
-		im.notices.say(f.path, "%s has %d keys in %d slots.", f.path, keys, f.slots.Len())
 		found.keys += keys
 	}
 	return found, nil
@@ -124,11 +132,14 @@ func shareSlots(files []*backupFile, partial bool) error {
 				return fmt.Errorf("%s and %s both have slot %d, and do not both say whose it was: name one file of each shard, "+
 					"saved while no slots moved", newer.path, f.path, both.Ranges()[0].First)
 			}
-			f.slots = f.slots.Minus(newer.slots)
+			f.slots, f.yielded = f.slots.Minus(newer.slots), f.yielded.Union(f.slots.Intersect(newer.slots))
 		}
 		missing = missing.Minus(f.slots)
 	}
-	if !partial && !missing.Empty() && !slices.ContainsFunc(files, func(f *backupFile) bool { return !f.namesSlots }) {
+	// A file that lists no slots may have had the missing ones, empty. One without a key is more likely a spare group's.
+	listed := slices.ContainsFunc(files, func(f *backupFile) bool { return f.namesSlots }) &&
+		!slices.ContainsFunc(files, func(f *backupFile) bool { return !f.namesSlots && !f.slots.Empty() })
+	if !partial && !missing.Empty() && listed {
 		return fmt.Errorf("no file has the slots %.200s: a group's is missing, or they moved while the groups saved. "+
 			"--partial leaves them empty", missing.String())
 	}

@@ -74,6 +74,13 @@ func TestABackupTakenDuringAMoveIsRestored(t *testing.T) {
 		t.Error("the cluster has keys already")
 	}
 
+	told, listening := "", o
+	listening.Notice = func(text string) { told += text }
+	_, err = CheckRestore(t.Context(), listening, Backup{Paths: append(paths, paths[1])})
+	if must(t, err); strings.Count(told, "are left out, since") != 1 {
+		t.Errorf("of a file that another overlaps, it says: %s", told)
+	}
+
 	// The first run is stopped between the two files.
 	ctx, stop := context.WithCancel(t.Context())
 	defer stop()
@@ -103,6 +110,9 @@ func TestEachSlotIsRestoredFromOneFile(t *testing.T) {
 	file := func(first, last slot.Slot, namesSlots bool) *backupFile {
 		return &backupFile{slots: slot.SetOf(slot.Range{First: first, Last: last}), namesSlots: namesSlots}
 	}
+	// A spare group's file has neither keys nor a list of slots, and does not stand in for one that is missing.
+	wantError(t, shareSlots([]*backupFile{file(0, 9000, true), {}}, false), "no file has the slots 9001-16383")
+	must(t, shareSlots([]*backupFile{{}}, false))
 	older, newer := file(0, 9000, true), file(8000, 16383, true)
 	if must(t, shareSlots([]*backupFile{newer, older}, false)); older.slots.String() != "0-7999" || newer.slots.String() != "8000-16383" {
 		t.Errorf("got %v and %v", older.slots, newer.slots)
