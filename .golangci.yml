@@ -166,6 +166,7 @@ linters:
             - "**/internal/journal/**"
             - "**/internal/rdb/**"
             - "**/internal/replica/**"
+            - "**/internal/migrate/**"
           deny:
             - {pkg: github.com/sorreldb/sorrel$, desc: imports point down only}
             - {pkg: github.com/sorreldb/sorrel/internal/command, desc: imports point down only}
@@ -174,7 +175,7 @@ linters:
             - {pkg: github.com/sorreldb/sorrel/internal/cluster, desc: imports point down only}
             - {pkg: github.com/sorreldb/sorrel/internal/group, desc: imports point down only}
             - {pkg: github.com/sorreldb/sorrel/internal/replica, desc: imports point down only}
-            - {pkg: github.com/sorreldb/sorrel/internal/cli, desc: imports point down only}
+            - {pkg: github.com/sorreldb/sorrel/internal/cli$, desc: imports point down only}
             - {pkg: github.com/sorreldb/sorrel/internal/console, desc: imports point down only}
         # Declarations and handlers.
         command:
@@ -240,6 +241,7 @@ linters:
             - "!**/bench/**"
             - "**/internal/cli/**"
             - "**/internal/console/**"
+            - "**/internal/metrics/**"
           deny:
             - {pkg: github.com/sorreldb/sorrel$, desc: imports point down only}
         unsafe:
