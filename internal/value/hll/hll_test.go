@@ -71,6 +71,7 @@ func FuzzDamagedSketches(f *testing.F) {
 	for _, runs := range []string{"", "\x7f\xff", "\x7f", "\x7f\xff\x80", "`\xf3\x80P\xb1\x84K\xfb\x80BZ", "@@@@@@@@@@@@@@@@@@@@\xff\x01\x7f\x00"} {
 		f.Add([]byte(Empty[:headerBytes]+runs), []byte("element"))
 	}
+	f.Add([]byte(Empty[:headerBytes]+"\xfb\x1e@\xd3\x9d\xd7\x00\x80\x7f"), []byte("0")) // whole, though its last run is cut short
 	f.Fuzz(func(t *testing.T, text, element []byte) {
 		s, ok := Open(newLoose(text).body)
 		if !ok {
@@ -85,6 +86,14 @@ func FuzzDamagedSketches(f *testing.F) {
 		if !s.IsDense() {
 			s.Describe()
 			checkApproach(t, &s, index)
+		}
+		if target := newLoose(text); whole {
+			want := before
+			want[index] = max(want[index], rank)
+			if target.Assign(&want, false, 40); target.MergeInto(&after) != nil || after != want {
+				t.Fatal("a merge into a whole sketch lost a register")
+			}
+			after = Registers{}
 		}
 		changed, err := s.Add(element, 40)
 		if !changed && !slices.Equal(s.bytes, text) {

@@ -17,12 +17,13 @@ func (s *Sketch) raiseSparse(from *place, index int, rank uint8, maxBytes int) (
 		}
 		p, previous = place{p.at + old.size, p.index + old.length}, p.at
 	}
-	if p.at >= len(runs) || p.at+old.size > len(runs) {
+	if p.at >= len(runs) {
 		return false, ErrDamaged
 	}
 	if old.rank >= rank {
 		return false, nil
 	}
+	old.size = min(old.size, len(runs)-p.at) // the last run may lack its second byte
 	split := appendRun(make([]byte, 0, 5), old.rank, index-p.index)
 	split = appendRun(split, rank, 1)
 	split = appendRun(split, old.rank, p.index+old.length-index-1)
