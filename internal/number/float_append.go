@@ -58,23 +58,12 @@ func fewPlaces(f float64) (value uint64, scale int, ok bool) {
 
 // appendDigits appends n in decimal, a word at a time.
 func appendDigits(dst []byte, n uint64) []byte {
-	const ascii = 0x3030303030303030
 	if n >= 1e8 {
-		return binary.LittleEndian.AppendUint64(appendDigits(dst, n/1e8), eightDigits(n%1e8)|ascii)
+		return binary.LittleEndian.AppendUint64(appendDigits(dst, n/1e8), eightDigits(n%1e8)|zeros)
 	}
 	word := eightDigits(n)
-	zeros := bits.TrailingZeros64(word|1<<56) / 8
-	return binary.LittleEndian.AppendUint64(dst, word>>(8*zeros)|ascii)[:len(dst)+8-zeros]
-}
-
-// eightDigits returns a digit of n in each byte, with the first in the lowest.
-// Each step divides every lane at once, by multiplying with a reciprocal.
-func eightDigits(n uint64) uint64 {
-	fours := n/1e4 | n%1e4<<32
-	high := fours * 10486 >> 20 & 0x0000007f_0000007f
-	pairs := high | (fours-100*high)<<16
-	high = pairs * 103 >> 10 & 0x000f_000f_000f_000f
-	return high | (pairs-10*high)<<8
+	leading := bits.TrailingZeros64(word|1<<56) / 8
+	return binary.LittleEndian.AppendUint64(dst, word>>(8*leading)|zeros)[:len(dst)+8-leading]
 }
 
 // appendScaled lays out digits × 10^scale, with an exponent if it is very large

@@ -66,16 +66,20 @@ func AppendInt(dst []byte, n int64) []byte {
 	if uint64(n) >= 1e8 || cap(dst)-len(dst) < 8 {
 		return strconv.AppendInt(dst, n, 10)
 	}
-	// Split into two halves of four digits, each of those into two pairs, and each pair into two bytes, with
-	// one multiplication standing for all the divisions of a step.
-	v := uint64(n)/1e4 | uint64(n)%1e4<<32
-	high := v * 10486 >> 20 & 0x7f0000007f
-	v = (v-100*high)<<16 | high
-	high = v * 103 >> 10 & 0x000f000f000f000f
-	v = (v-10*high)<<8 | high
+	v := eightDigits(uint64(n))
 	leading := bits.TrailingZeros64(v|1<<56) / 8
 	binary.LittleEndian.PutUint64(dst[len(dst):len(dst)+8], (v|zeros)>>(8*leading&63))
 	return dst[:len(dst)+8-leading]
+}
+
+// eightDigits returns a digit of n in each byte, with the first in the lowest.
+// Each step divides every lane at once, by multiplying with a reciprocal.
+func eightDigits(n uint64) uint64 {
+	fours := n/1e4 | n%1e4<<32
+	high := fours * 10486 >> 20 & 0x0000007f_0000007f
+	pairs := high | (fours-100*high)<<16
+	high = pairs * 103 >> 10 & 0x000f_000f_000f_000f
+	return high | (pairs-10*high)<<8
 }
 
 // pow10 is read-only.
