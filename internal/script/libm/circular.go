@@ -16,8 +16,14 @@ func sinCos(x float64) (sin, cos pair) {
 	for _, part := range [...]float64{math.Pi / 2, 6.123233995736766e-17, -1.4973849048591698e-33} {
 		r = r.minus(product(quarters, part))
 	}
-	square, series := r.times(r), exact(1)
-	for n := 22.0; n > 0; n -= 2 {
+	// Of the sine's series, only the first terms need both halves.
+	const lastPrecise = 8.0
+	square, tail := r.times(r), 1.0
+	for n := 22.0; n > lastPrecise; n -= 2 {
+		tail = 1 - tail*(square.high/(n*(n+1)))
+	}
+	series := exact(tail)
+	for n := lastPrecise; n > 0; n -= 2 {
 		series = exact(1).minus(series.times(square).over(exact(n * (n + 1))))
 	}
 	sin = series.times(r)

@@ -4,20 +4,36 @@ import "math"
 
 func ln2() pair { return pair{math.Ln2, 2.3190468138462996e-17} }
 
+const (
+	stepBits = 6
+	steps    = 1 << stepBits
+)
+
+// powersOfTwo holds 2^(i/steps). It never changes.
+var powersOfTwo = func() (table [steps]pair) {
+	step := exact(2)
+	for range stepBits {
+		step = step.sqrt()
+	}
+	table[0] = exact(1)
+	for i := 1; i < steps; i++ {
+		table[i] = table[i-1].times(step)
+	}
+	return table
+}()
+
 // exp returns e to the x as a fraction near 1 and a power of two.
 func exp(x pair) (fraction pair, exponent int) {
-	const halvings = 6
-	k := math.Round(x.high / math.Ln2)
-	r := x.minus(ln2().times(exact(k))).times(exact(1.0 / (1 << halvings)))
+	const sixth = 0x1.5555555555555p-3
+	k := math.RoundToEven(x.high * (steps / math.Ln2))
+	r := x.minus(ln2().times(exact(k / steps)))
 	// Of the series for e^r - 1, only the first terms need both halves.
 	h := r.high
 	tail := h * h * h * h * (1.0/24 + h*(1.0/120+h*(1.0/720+h*(1.0/5040+h*(1.0/40320+h/362880)))))
 	square := r.times(r)
-	less := square.times(r).over(exact(6)).plus(exact(tail)).plus(pair{square.high / 2, square.low / 2}).plus(r)
-	for range halvings {
-		less = less.times(less.plus(exact(2)))
-	}
-	return less.plus(exact(1)), int(k)
+	late := square.times(r).times(pair{sixth, 1.0/6 - sixth}).plus(exact(tail))
+	early := r.plus(pair{square.high / 2, square.low / 2}).plus(exact(1))
+	return early.plus(late).times(powersOfTwo[int(k)&(steps-1)]), int(k) >> stepBits
 }
 
 func roundedExp(x pair) float64 {
@@ -134,7 +150,19 @@ func Mod(x, y float64) float64 {
 	case y == 0 || !isFinite(x):
 		return invalid()
 	}
-	return math.Copysign(math.Mod(x, y), x)
+	// Each round takes off a multiple of y that is small enough for the rest to be exact. Package math goes bit by bit.
+	const quotientBits = 50
+	rest, y := math.Abs(x), math.Abs(y)
+	for rest >= y {
+		step := y
+		if rest/y > 1<<(quotientBits+1) {
+			step = math.Ldexp(y, math.Ilogb(rest)-math.Ilogb(y)-quotientBits)
+		}
+		if rest = math.FMA(-math.Trunc(rest/step), step, rest); rest < 0 {
+			rest += step
+		}
+	}
+	return math.Copysign(rest, x)
 }
 
 // The hyperbolic functions of C are these formulas, and not the nearest doubles.

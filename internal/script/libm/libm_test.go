@@ -49,3 +49,16 @@ func TestFunctionsAgreeWithPackageMath(t *testing.T) {
 		}
 	}
 }
+
+func TestRemaindersAreExact(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 0))
+	for i := range 5000 {
+		x, y := math.Float64frombits(random.Uint64()>>(i%2*10)), math.Float64frombits(random.Uint64()>>(i%3*6))
+		if i%5 == 0 { // just below a multiple, where the quotient rounds up
+			x = math.Nextafter(y*float64(random.Uint64()>>random.IntN(64)), 0)
+		}
+		if got, want := Mod(x, y), math.Mod(x, y); got != want && !(math.IsNaN(got) && math.IsNaN(want)) {
+			t.Fatalf("Mod(%v, %v) = %v, want %v", x, y, got, want)
+		}
+	}
+}
