@@ -51,14 +51,7 @@ func toBits(option byte, n float64) uint64 {
 	case 'd':
 		return math.Float64bits(n)
 	}
-	return toUnsigned(n)
-}
-
-func toUnsigned(n float64) uint64 {
-	if n >= 1<<63 {
-		return uint64(lua.ToInteger(n-1<<63)) ^ 1<<63
-	}
-	return uint64(lua.ToInteger(n))
+	return lua.ToUnsigned(n)
 }
 
 func (f *format) decodeNumber(data string) float64 {
@@ -129,7 +122,7 @@ func popSize(s *lua.State, args int) uint64 {
 		s.Errorf("format 'c0' needs a previous size")
 	}
 	s.Pop(1)
-	return toUnsigned(n)
+	return lua.ToUnsigned(n)
 }
 
 func size(s *lua.State) int {

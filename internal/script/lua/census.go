@@ -112,14 +112,9 @@ func (c *census) addLoose(v Value) {
 	c.add(v)
 }
 
-// addThread reads a whole stack, as locals of its top frame: those with
-// negative numbers lie below the frame, down to the function that every stack starts with.
 func (c *census) addThread(t *thread) {
-	c.bytes += threadBytes + t.slots.Len()*stackSlotBytes
-	frame, ok := t.l.GetStack(0)
-	for i := t.l.GetTop(); ok; i-- {
-		_, v := t.l.GetLocal(frame, i)
-		ok = v != c.state.trampoline
+	c.bytes += threadBytes + len(*t.slots)*stackSlotBytes
+	for _, v := range (*t.slots)[:*t.top] {
 		c.addLoose(v)
 	}
 }

@@ -124,12 +124,9 @@ func (s *State) resume(c *coroutine) Value {
 	if c.thread == nil {
 		s.Charge(threadBytes)
 		c.thread = s.newThread(vm.Options{MinimizeStackMemory: true})
-		c.thread.l.Push(s.trampoline) // only to mark the bottom, for a census
 		s.transfer = append(s.transfer, c.body)
 	}
-	for i := range s.Top() {
-		s.transfer = append(s.transfer, s.Arg(i+1))
-	}
+	s.transfer = append(s.transfer, s.thread.registers()...)
 	s.l.SetTop(0)
 
 	if resumer != nil {
@@ -179,8 +176,5 @@ func suspend(s *State) int {
 // handOver leaves the running Func's arguments for the resumer.
 func (s *State) handOver() {
 	clear(s.transfer)
-	s.transfer = s.transfer[:0]
-	for i := range s.Top() {
-		s.transfer = append(s.transfer, s.Arg(i+1))
-	}
+	s.transfer = append(s.transfer[:0], s.thread.registers()...)
 }

@@ -21,7 +21,8 @@
 //
 // Three things save time. A local that only names a known function or table,
 // and a function that needs no closure, become constants. A call of an operator
-// or a common function first tries a Shortcut, which needs no frame. And a run
+// or a common function, and the lookup of a method, first tries a Shortcut,
+// which needs no frame and works on the machine's registers in place. And a run
 // that can keep nothing takes its first values from an arena.
 //
 // A State belongs to one goroutine at a time. Errors are panics inside Run, so

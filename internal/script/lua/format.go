@@ -70,7 +70,7 @@ func (c *conversion) write(out *buffer, arg int) {
 		n := s.CheckInteger(arg)
 		c.writeInteger(out, c.sign(n < 0), uint64(n), n < 0)
 	case 'o', 'u', 'x', 'X':
-		c.writeInteger(out, "", toUnsigned(s.CheckNumber(arg)), false)
+		c.writeInteger(out, "", ToUnsigned(s.CheckNumber(arg)), false)
 	case 'e', 'E', 'f', 'g', 'G':
 		c.writeFloat(out, s.CheckNumber(arg))
 	case 'c':
@@ -97,14 +97,7 @@ func (c *conversion) write(out *buffer, arg int) {
 	}
 }
 
-// toUnsigned and toInt32 convert as C does on x86-64.
-func toUnsigned(f float64) uint64 {
-	if f >= 1<<63 {
-		return uint64(ToInteger(f-1<<63)) ^ 1<<63
-	}
-	return uint64(ToInteger(f))
-}
-
+// toInt32 converts as C does on x86-64.
 func toInt32(f float64) int32 {
 	if f > math.MinInt32-1 && f < math.MaxInt32+1 {
 		return int32(f)

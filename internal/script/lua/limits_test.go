@@ -193,6 +193,9 @@ func TestNothingEscapesTheHook(t *testing.T) {
 	for _, source := range []string{
 		`while true do end`,
 		`repeat until false`,
+		`local t = {} while true do t[1] = true end`,
+		`local t = {} while true do local n = 1 if n == 2 then t[1] = true end end`,
+		`local t = {} function t:f() return self:f() end t:f()`,
 		`local function f() return f() end f()`,
 		spin + `while true do pcall(spin) end`,
 		spin + `while true do xpcall(spin, spin) end`,

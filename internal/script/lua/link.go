@@ -69,6 +69,7 @@ func (l *linker) operand(field int) operand {
 func (l *linker) placeShortcuts() {
 	var loads [maxRegister + 1]*instruction // of the last constant into each register
 	for i, in := range l.code {
+		hasRoom := len(l.out.constants) < isConstant-spareConstants
 		switch plan := l.plans[in.site]; {
 		case in.constant != nil:
 			loads[in.a()] = in
@@ -76,8 +77,9 @@ func (l *linker) placeShortcuts() {
 			l.keepSign(in, '+')
 		case in.opcode() == vm.OP_SUB:
 			l.keepSign(in, '-')
-		case in.isCall() && plan.run != nil && in.b() <= maxShortcutArgs && in.c() <= 2 &&
-			len(l.out.constants) < isConstant-spareConstants:
+		case in.opcode() == vm.OP_SELF && in.c()&isConstant != 0 && hasRoom:
+			l.shortenMethod(in)
+		case in.isCall() && plan.run != nil && in.b() <= maxShortcutArgs && in.c() <= 2 && hasRoom:
 			l.shortenCall(l.code[:i], in, plan, &loads)
 		}
 		if in.shortcut != nil {
@@ -96,6 +98,12 @@ func (l *linker) keepSign(in *instruction, symbol byte) {
 		return
 	}
 	in.shortcut = &shortcut{state: l.state, run: arithmeticShortcut(symbol), operands: []operand{left, right}, result: in.a(), ending: keepsStack}
+}
+
+func (l *linker) shortenMethod(in *instruction) {
+	if name := l.operand(in.c()).constant.(String); len(name) <= longText {
+		in.shortcut = &shortcut{state: l.state, run: fieldGetter(name), operands: []operand{{register: in.b()}}, result: in.a(), ending: addsObject}
+	}
 }
 
 // shortenCall gives a call a shortcut, which reads constants, and locals that come last, without copying them to the stack.

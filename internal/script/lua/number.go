@@ -118,6 +118,14 @@ func ToInteger(f float64) int64 {
 	return math.MinInt64
 }
 
+// ToUnsigned is ToInteger for C's unsigned long.
+func ToUnsigned(f float64) uint64 {
+	if f >= 1<<63 {
+		return uint64(ToInteger(f-1<<63)) ^ 1<<63
+	}
+	return uint64(ToInteger(f))
+}
+
 func cutSign(text string) (rest string, negative bool) {
 	if text != "" && (text[0] == '-' || text[0] == '+') {
 		return text[1:], text[0] == '-'

@@ -25,15 +25,35 @@ type matcher struct {
 	captures      [maxCaptures]struct{ start, end int }
 }
 
+// newMatcher is small enough to be inlined, which keeps the matcher off the heap.
 func newMatcher(s *State, text, pattern string) *matcher {
-	s.Spend(len(pattern) / 32)
-	return &matcher{state: s, text: text, pattern: beforeNUL(pattern)}
+	return &matcher{state: s, text: text, pattern: s.meteredPattern(pattern)}
 }
 
-// matchAt returns the end of a match that starts at a given place, or noMatch.
-func (m *matcher) matchAt(at int) int {
-	m.count = 0
-	return m.try(at, 0)
+func (s *State) meteredPattern(pattern string) string {
+	s.Spend(len(pattern) / 32)
+	return beforeNUL(pattern)
+}
+
+// find returns the first match from a place on, with an end of noMatch if there is none. An anchored one can only start there.
+func (m *matcher) find(from int, anchored bool) (start, end int) {
+	first, repeat := m.patternByte(0), m.patternByte(1)
+	isPlain := !anchored && strings.IndexByte("\x00()$%[.", first) < 0 && repeat != '*' && repeat != '?' && repeat != '-'
+	for start = from; start <= len(m.text); start++ {
+		if isPlain {
+			skipped := strings.IndexByte(m.text[start:], first)
+			if skipped < 0 {
+				skipped = len(m.text) - start
+			}
+			m.state.Spend(skipped / 32)
+			start += skipped
+		}
+		m.count = 0
+		if end = m.try(start, 0); end != noMatch || anchored {
+			return start, end
+		}
+	}
+	return start, noMatch
 }
 
 // try matches the pattern from p on against the text from at on.

@@ -51,7 +51,7 @@ func (p *parser) above(limit int) *expression {
 			return e
 		}
 		p.next()
-		if _, waits := e.numeral(); !waits || left < 6 && left > 2 {
+		if _, waits := e.numeral(); !waits || left < 6 && symbol != "and" {
 			p.value(e)
 		}
 		e = p.binary(symbol, e, p.above(right))

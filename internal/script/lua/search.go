@@ -18,17 +18,14 @@ func search(s *State, positions bool) int {
 	}
 	pattern, anchored := strings.CutPrefix(pattern, "^")
 	m := newMatcher(s, text, pattern)
-	for ; start <= len(text); start++ {
-		switch end := m.matchAt(start); {
-		case end >= 0 && positions:
-			return s.pushSpan(start, end) + m.pushCaptures(m.count, start, end)
-		case end >= 0:
-			return m.pushCaptures(max(m.count, 1), start, end)
-		case anchored:
-			return s.Return(Nil)
-		}
+	switch start, end := m.find(start, anchored); {
+	case end == noMatch:
+		return s.Return(Nil)
+	case positions:
+		return s.pushSpan(start, end) + m.pushCaptures(m.count, start, end)
+	default:
+		return m.pushCaptures(max(m.count, 1), start, end)
 	}
-	return s.Return(Nil)
 }
 
 func (s *State) pushSpan(start, end int) int {
@@ -39,13 +36,12 @@ func matchEach(s *State) int {
 	text, pattern, start := s.CheckString(1), s.CheckString(2), 0
 	return s.Return(s.holding(s.NewFunction(func(s *State) int {
 		m := newMatcher(s, text, pattern)
-		for at := start; at <= len(text); at++ {
-			if end := m.matchAt(at); end >= 0 {
-				start = max(end, at+1)
-				return m.pushCaptures(max(m.count, 1), at, end)
-			}
+		at, end := m.find(start, false)
+		if end == noMatch {
+			return 0
 		}
-		return 0
+		start = max(end, at+1)
+		return m.pushCaptures(max(m.count, 1), at, end)
 	}), String(text), String(pattern)))
 }
 
@@ -62,17 +58,15 @@ func substitute(s *State) int {
 	}
 	m, out := newMatcher(s, text, pattern), s.newBuffer(len(text))
 	count, copied := 0, 0
-	for at := 0; count < limit && at <= len(text); {
-		end := m.matchAt(at)
-		if end >= 0 {
-			out.add(text[copied:at])
-			m.replace(out, replacement, at, end)
-			count, copied = count+1, end
-			s.burst = 0 // its captures are garbage
-		}
-		if at = max(end, at+1); anchored {
+	for from := 0; count < limit && (count == 0 || !anchored); {
+		start, end := m.find(from, anchored)
+		if end == noMatch {
 			break
 		}
+		out.add(text[copied:start])
+		m.replace(out, replacement, start, end)
+		count, copied, from = count+1, end, max(end, start+1)
+		s.burst = 0 // its captures are garbage
 	}
 	out.add(text[copied:])
 	return s.Return(out.finish()) + s.Return(s.NewNumber(float64(count)))

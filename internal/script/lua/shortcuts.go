@@ -20,18 +20,14 @@ func (s *State) addShortcuts() {
 }
 
 func quickGet(_ *State, args []Value) Value {
-	if t, ok := args[0].(*Table); ok {
-		return t.unlessInherited(t.get(args[1]))
+	t, ok := args[0].(*Table)
+	if !ok {
+		return nil
 	}
-	return nil
-}
-
-// unlessInherited returns what a raw lookup found, or Go's nil if that leaves the question to a metatable.
-func (t *Table) unlessInherited(v Value) Value {
-	if v == nil && t.meta == nil {
-		return Nil
+	if v := t.get(args[1]); v != nil || t.meta != nil {
+		return v
 	}
-	return v
+	return Nil
 }
 
 func quickSet(s *State, args []Value) Value {
@@ -49,12 +45,23 @@ func quickSet(s *State, args []Value) Value {
 	return Nil
 }
 
-// fieldGetter is quickGet for a short constant key, which it hashes once.
+// fieldGetter is quickGet for a short constant key, which it hashes once. It also finds what is inherited from tables.
 func fieldGetter(name String) Shortcut {
-	hash := hashString(string(name))
-	return func(_ *State, args []Value) Value {
-		if t, ok := args[0].(*Table); ok {
-			return t.unlessInherited(t.findString(string(name), hash).load())
+	hash, indexHash := hashString(string(name)), hashString("__index")
+	return func(s *State, args []Value) Value {
+		object := args[0]
+		for range maxIndexChain {
+			if t, ok := object.(*Table); ok {
+				if v := t.findString(string(name), hash).load(); v != nil || t.meta == nil {
+					return orNil(v)
+				}
+			}
+			meta := s.metatable(object)
+			if meta == nil {
+				break
+			}
+			object = meta.findString("__index", indexHash).load()
+			s.fuel--
 		}
 		return nil
 	}

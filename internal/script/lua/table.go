@@ -110,8 +110,9 @@ func (t *Table) Freeze() {
 
 // Len returns #t.
 func (t *Table) Len() int {
-	low, high := 0, len(t.array)
-	if high == 0 || t.array[high-1] != nil {
+	array := t.array
+	low, high := 0, len(array)
+	if high == 0 || array[high-1] != nil {
 		if len(t.nodes) == 0 {
 			return high
 		}
@@ -122,7 +123,8 @@ func (t *Table) Len() int {
 		}
 	}
 	for high-low > 1 {
-		if middle := (low + high) / 2; t.at(middle) == nil {
+		middle := (low + high) >> 1
+		if inArray := middle <= len(array); inArray && array[middle-1] == nil || !inArray && t.at(middle) == nil {
 			high = middle
 		} else {
 			low = middle

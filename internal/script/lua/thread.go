@@ -4,6 +4,8 @@ import (
 	"reflect"
 
 	vm "github.com/yuin/gopher-lua"
+
+	"github.com/sorreldb/sorrel/internal/mem"
 )
 
 const (
@@ -21,10 +23,14 @@ const (
 // upvalues of a stack, which is right only if the whole stack is unwound.
 type thread struct {
 	l       *vm.LState
-	waiter  *thread       // the thread that called or resumed it
-	slots   reflect.Value // the machine's slice, of which only the length is read
-	charged int           // slots
+	waiter  *thread  // the thread that called or resumed it
+	slots   *[]Value // the machine's own
+	top     *int     // likewise: how many slots are in use
+	charged int      // slots
 }
+
+// registers returns those of the running function, or a Func's stack. They move when the stack grows.
+func (t *thread) registers() []Value { return (*t.slots)[*t.top-t.l.GetTop() : *t.top] }
 
 func (s *State) newThread(options vm.Options) *thread {
 	options.CallStackSize, options.SkipOpenLibs = maxCalls, true
@@ -33,8 +39,8 @@ func (s *State) newThread(options vm.Options) *thread {
 	if s.l != nil {
 		l.G = s.l.G
 	}
-	slots := reflect.ValueOf(l).Elem().FieldByName("reg").Elem().FieldByName("array")
-	return &thread{l: l, slots: slots, charged: firstStackSlots}
+	stack := reflect.ValueOf(l).Elem().FieldByName("reg").Elem()
+	return &thread{l: l, slots: mem.Private[[]Value](stack, "array"), top: mem.Private[int](stack, "top"), charged: firstStackSlots}
 }
 
 func (s *State) startMachine() {
@@ -140,7 +146,7 @@ func (s *State) protect(args int) *Error {
 		}
 	}
 	t.l.XMoveTo(caller.l, t.l.GetTop())
-	if len(s.spare) < maxSpareThreads && t.slots.Len() <= 2*stackGrowth {
+	if len(s.spare) < maxSpareThreads && len(*t.slots) <= 2*stackGrowth {
 		s.spare = append(s.spare, t)
 	}
 	return failure
@@ -159,7 +165,7 @@ func (s *State) takeThread() *thread {
 // chargeStack charges for the growth of a thread that is about to wait. The
 // running thread needs no account, since one stack is bounded.
 func (s *State) chargeStack(t *thread) {
-	if grown := t.slots.Len() - t.charged; grown > 0 {
+	if grown := len(*t.slots) - t.charged; grown > 0 {
 		t.charged += grown
 		s.Charge(grown * stackSlotBytes)
 	}

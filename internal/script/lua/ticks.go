@@ -53,8 +53,12 @@ func (l *linker) placeTicks() {
 		first.steps = max(first.steps, len(l.code))
 	}
 	shared := map[tick]*tick{}
-	for _, in := range l.code {
+	for i, in := range l.code {
 		if in.steps == 0 {
+			continue
+		}
+		if c := nextShortcut(l.code[i:]); c != nil && in.compared == 0 {
+			c.steps += in.steps
 			continue
 		}
 		// Rounding leaves few different ones, so that they fit among the constants that an instruction can name.
@@ -65,6 +69,18 @@ func (l *linker) placeTicks() {
 		in.tick = shared[t]
 		l.keepNear(in.tick)
 	}
+}
+
+// nextShortcut returns one that some code is sure to come to, after a few instructions that only load registers.
+func nextShortcut(code []*instruction) *shortcut {
+	for _, in := range code[:min(len(code), maxShortcutArgs)] {
+		opcode := in.opcode()
+		loads := opcode == vm.OP_MOVE || opcode == vm.OP_LOADK || opcode == vm.OP_GETUPVAL || opcode == vm.OP_LOADBOOL && in.c() == 0
+		if !loads {
+			return in.shortcut
+		}
+	}
+	return nil
 }
 
 // mayCallLua is true too of a call whose shortcut rests on a guess, since the guess may be wrong.

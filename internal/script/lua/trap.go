@@ -1,8 +1,6 @@
 package lua
 
 import (
-	"slices"
-
 	vm "github.com/yuin/gopher-lua"
 	"github.com/yuin/gopher-lua/ast"
 )
@@ -18,7 +16,7 @@ const (
 // A Shortcut does the common case of a function that has one result. For any
 // other case it returns Go's nil, having changed nothing, and the function is
 // called. It has no stack and no frame: it may use Raise and Abort, but not
-// Errorf, Arg, Push or Call. The slice is valid until it returns.
+// Errorf, Arg, Push or Call. The slice is valid until it returns, and may be the stack itself.
 type Shortcut func(s *State, args []Value) Value
 
 const maxShortcutArgs = 32
@@ -27,24 +25,7 @@ const maxShortcutArgs = 32
 func (s *State) AddShortcut(f Value, run Shortcut) { s.shortcuts[f] = run }
 
 // Apply runs a Shortcut on the running Func's arguments.
-func (s *State) Apply(run Shortcut) Value { return s.runShortcut(run, s.argsAbove(0)) }
-
-func (s *State) argsAbove(skipped int) []Value {
-	count := s.Top() - skipped
-	args := slices.Grow(s.operands[:0], count)
-	for i := range count {
-		args = append(args, s.Arg(skipped+i+1))
-	}
-	return args
-}
-
-func (s *State) runShortcut(run Shortcut, args []Value) Value {
-	v := run(s, args)
-	for i := len(args) - 1; i >= 0; i-- { // faster than clear for so few
-		args[i] = nil
-	}
-	return v
-}
+func (s *State) Apply(run Shortcut) Value { return run(s, s.thread.registers()) }
 
 // A plan is the Shortcut for the call at a site.
 type plan struct {
@@ -53,7 +34,7 @@ type plan struct {
 	guess Value // the callee, if that is not a constant
 }
 
-// A shortcut is a trap that stands in for a call, or for a sum.
+// A shortcut is a trap that stands in for a call, a sum or the lookup of a method.
 type shortcut struct {
 	state    *State
 	run      Shortcut
@@ -61,6 +42,7 @@ type shortcut struct {
 	callee   Value // which must be in the result's register, unless it is Go's nil
 	result   int
 	ending   ending
+	steps    int  // that it pays for, in place of a tick
 	open     bool // its operands are all that is on the stack above the result
 }
 
@@ -76,40 +58,65 @@ const (
 	endsStack ending = iota // as a call's result does
 	dropsResult
 	keepsStack
+	addsObject // after the result, as the first argument of a method
 )
 
 func (*shortcut) String() string { return "shortcut" }
 
 func (c *shortcut) Type() vm.LValueType {
 	s := c.state
-	l, args := s.l, s.operands[:len(c.operands)]
-	if c.callee != nil && l.Get(c.result+1) != c.callee {
+	s.Spend(c.steps)
+	registers := s.thread.registers()
+	if c.callee != nil && registers[c.result] != c.callee {
 		return declined
 	}
-	for i := range args {
+	copied := s.operands[:len(c.operands)]
+	for i := range copied {
 		if o := &c.operands[i]; o.constant != nil {
-			args[i] = o.constant
+			copied[i] = o.constant
+		} else if o.register < len(registers) {
+			copied[i] = registers[o.register]
 		} else {
-			args[i] = l.Get(o.register + 1)
+			copied[i] = Nil
 		}
 	}
+	args := copied
 	if c.open {
-		args = s.argsAbove(c.result + 1)
+		args = registers[min(c.result+1, len(registers)):]
 	}
 	s.burst = 0
-	v := s.runShortcut(c.run, args)
-	if v == nil {
+	v, object := c.run(s, args), s.operands[0]
+	for i := len(copied) - 1; i >= 0; i-- { // faster than clear for so few
+		copied[i] = nil
+	}
+	switch {
+	case v == nil:
 		return declined
+	case c.ending == dropsResult:
+		s.thread.cut(registers, c.result)
+	case c.result >= len(registers):
+		s.thread.cut(registers, c.result)
+		s.l.Push(v)
+	case c.ending == keepsStack:
+		registers[c.result] = v
+	default:
+		registers[c.result] = v
+		s.thread.cut(registers, c.result+1)
 	}
-	switch top := l.GetTop(); {
-	case top > c.result && (c.ending == keepsStack || c.ending == endsStack && top == c.result+1):
-		l.Replace(c.result+1, v)
-		return done
-	case top != c.result:
-		l.SetTop(c.result)
-	}
-	if c.ending != dropsResult {
-		l.Push(v)
+	if c.ending == addsObject {
+		s.l.Push(object)
 	}
 	return done
+}
+
+// cut leaves the running function, which has these registers, with n of them.
+func (t *thread) cut(registers []Value, n int) {
+	if n > len(registers) {
+		t.l.SetTop(n)
+		return
+	}
+	for i := len(registers) - 1; i >= n; i-- {
+		registers[i] = nil
+	}
+	*t.top -= len(registers) - n
 }
