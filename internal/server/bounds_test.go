@@ -74,7 +74,7 @@ func TestTrackedNamesAreBounded(t *testing.T) {
 	c, admin := testkit.Dial(t, addr), testkit.Dial(t, addr)
 	ask(t, c, "CLIENT TRACKING ON", "+OK")
 	onKeys(c, "GET", strings.Repeat("n", 1<<20), 30)
-	if keys := infoNumber(admin, "tracking_total_keys"); keys != 15 {
+	if keys := infoField(admin, "tracking_total_keys"); keys != 15 {
 		t.Errorf("%d names of 1 MB are tracked", keys)
 	}
 }
@@ -86,7 +86,7 @@ func TestAnInvalidationByEvictionComesBeforeTheNextReply(t *testing.T) {
 	ask(t, c, "CLIENT TRACKING ON", "+OK")
 	ask(t, c, "SET k v EX 1000", "+OK")
 	ask(t, c, "GET k", "v")
-	ask(t, c, "CONFIG SET maxmemory "+strconv.Itoa(infoNumber(c, "used_memory")+40<<20), "+OK")
+	ask(t, c, "CONFIG SET maxmemory "+strconv.Itoa(infoField(c, "used_memory")+40<<20), "+OK")
 	c.Write("SETRANGE big 60000000 v\r\nSTRLEN big\r\n")
 	if got := c.Receive().String() + c.Receive().String(); !strings.Contains(got, "invalidate") {
 		t.Errorf("got %s", got)
@@ -98,7 +98,7 @@ func TestABlockedCommandReachesTheSlowLogWhenItEnds(t *testing.T) {
 	c, admin := testkit.Dial(t, addr), testkit.Dial(t, addr)
 	id := strconv.FormatInt(c.Do("CLIENT", "ID").Int(), 10)
 	c.Write("BLPOP l 0\r\n")
-	testkit.Eventually(t, "it is blocked", func() bool { return infoNumber(admin, "blocked_clients") == 1 })
+	testkit.Eventually(t, "it is blocked", func() bool { return infoField(admin, "blocked_clients") == 1 })
 	if log := admin.Do("SLOWLOG", "GET", "-1").String(); strings.Contains(log, "BLPOP") {
 		t.Errorf("it is logged already: %s", log)
 	}

@@ -59,7 +59,7 @@ func infoField(c *testkit.Client, name string) int {
 			return n
 		}
 	}
-	return -1
+	panic("INFO has no " + name)
 }
 
 // Sizes on both sides of every limit, cut at random places, share keys with another client's long commands.

@@ -2,7 +2,6 @@ package server_test
 
 import (
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
 	"sync"
@@ -15,11 +14,6 @@ import (
 	"github.com/sorreldb/sorrel/internal/server/servertest"
 	"github.com/sorreldb/sorrel/internal/testkit"
 )
-
-func infoNumber(c *testkit.Client, field string) int {
-	n, _ := strconv.Atoi(regexp.MustCompile(`\n` + field + `:(\d+)`).FindStringSubmatch(c.Do("INFO").Text)[1])
-	return n
-}
 
 // onKeys runs a command on the keys from prefix0 up, and returns how many replies were not errors, nulls or zeros.
 func onKeys(c *testkit.Client, command, prefix string, count int, rest ...string) (good int) {
@@ -54,12 +48,12 @@ func TestEachPolicyEvictsWhatItShouldFirst(t *testing.T) {
 			seconds.Add(5)
 			onKeys(c, favour[0], "dear", keys, favour[1:]...)
 
-			ask(t, c, fmt.Sprint("CONFIG SET maxmemory ", infoNumber(c, "used_memory")), "+OK")
-			for infoNumber(c, "evicted_keys") < keys/4 {
-				ask(t, c, fmt.Sprint("CONFIG SET maxmemory ", infoNumber(c, "used_memory")-1<<20), "+OK")
+			ask(t, c, fmt.Sprint("CONFIG SET maxmemory ", infoField(c, "used_memory")), "+OK")
+			for infoField(c, "evicted_keys") < keys/4 {
+				ask(t, c, fmt.Sprint("CONFIG SET maxmemory ", infoField(c, "used_memory")-1<<20), "+OK")
 			}
 			ask(t, c, "CONFIG SET maxmemory 0", "+OK")
-			evicted := infoNumber(c, "evicted_keys")
+			evicted := infoField(c, "evicted_keys")
 			if lost := keys - onKeys(c, "EXISTS", "dear", keys); evicted < keys && lost > evicted/20 {
 				t.Errorf("%d of %d evictions were of the favoured keys", lost, evicted)
 			}
@@ -205,7 +199,7 @@ func TestNothingIsEvictedDuringAPause(t *testing.T) {
 	ask(t, c, "SET k v", "+OK")
 	ask(t, c, "CLIENT PAUSE 100000 WRITE", "+OK")
 	ask(t, c, "CONFIG SET maxmemory 1", "+OK")
-	testkit.Eventually(t, "the janitor has looked", func() bool { return infoNumber(c, "current_eviction_exceeded_time") > 0 })
+	testkit.Eventually(t, "the janitor has looked", func() bool { return infoField(c, "current_eviction_exceeded_time") > 0 })
 	if r := c.Do("EVAL_RO", "return redis.call('EXISTS', 'k')", "0"); r.Int() != 1 {
 		t.Errorf("during the pause: %s", r)
 	}

@@ -184,5 +184,5 @@ func TestAKillDoesNotWaitForTheBacklog(t *testing.T) {
 		ask(t, c, "CLIENT KILL ID "+id, ":1")
 		rest(t, victim)
 		ask(t, c, "EXISTS done", ":0")
-	}, "--appendonly", "no")
+	})
 }

@@ -120,18 +120,16 @@ func (s *Server) listenTCP(cfg *config.Values) error {
 		if port.number == 0 {
 			continue
 		}
-		for _, entry := range cfg.Bind {
-			host, optional := strings.CutPrefix(entry, "-")
-			l, err := listenOn(host, port.number)
-			switch {
-			case err == nil:
-				s.listeners.tcp, admits = append(s.listeners.tcp, l), append(admits, port.admit)
-			case isAbsent(err, optional):
-				s.logger.Info("Skipped an address that this machine does not have", "bind", host)
-			default:
-				s.closeTCP()
-				return fmt.Errorf("listening on bind %s, port %d: %w", host, port.number, err)
-			}
+		open, absent, err := listenOnEach(cfg.Bind, port.number)
+		if err != nil {
+			s.closeTCP()
+			return err
+		}
+		for _, host := range absent {
+			s.logger.Info("Skipped an address that this machine does not have", "bind", host)
+		}
+		for _, l := range open {
+			s.listeners.tcp, admits = append(s.listeners.tcp, l), append(admits, port.admit)
 		}
 	}
 	for i, l := range s.listeners.tcp {
@@ -143,6 +141,25 @@ func (s *Server) listenTCP(cfg *config.Values) error {
 func (s *Server) closeTCP() {
 	s.listeners.close(s.listeners.tcp)
 	s.listeners.tcp = nil
+}
+
+// listenOnEach binds a port on all the addresses or none, but for those that the machine lacks and may be skipped.
+func listenOnEach(bind []string, port int) (open []net.Listener, absent []string, _ error) {
+	for _, entry := range bind {
+		host, optional := strings.CutPrefix(entry, "-")
+		switch l, err := listenOn(host, port); {
+		case err == nil:
+			open = append(open, l)
+		case optional && errors.Is(err, syscall.EADDRNOTAVAIL) || errors.Is(err, syscall.EAFNOSUPPORT):
+			absent = append(absent, host)
+		default:
+			for _, l := range open {
+				_ = l.Close() // the first error is the one to report
+			}
+			return nil, nil, fmt.Errorf("listening on bind %s, port %d: %w", host, port, err)
+		}
+	}
+	return open, absent, nil
 }
 
 func listenOn(host string, port int) (net.Listener, error) {

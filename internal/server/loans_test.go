@@ -69,7 +69,7 @@ func TestAWriteNeitherWaitsForALongReplyNorChangesIt(t *testing.T) {
 			}
 			reader.Close()
 		}
-	}, "--appendonly", "no")
+	})
 }
 
 func TestALongStringIsFreedOnceItsReadersAreDone(t *testing.T) {
@@ -88,7 +88,7 @@ func TestALongStringIsFreedOnceItsReadersAreDone(t *testing.T) {
 		}
 		leaver.Close()
 		testkit.Eventually(t, "the string is freed", func() bool { return infoField(c, "allocator_allocated") < stuckBytes })
-	}, "--appendonly", "no")
+	})
 }
 
 func TestALongSketchIsSentAsItWas(t *testing.T) {
@@ -110,7 +110,7 @@ func TestALongSketchIsSentAsItWas(t *testing.T) {
 
 // The reader of a part would be charged for that alone, and keep the whole string.
 func TestAPartOfAStringKeepsNoMoreThanItself(t *testing.T) {
-	addr := servertest.Start(t, "auto", server.Options{}, "--appendonly", "no")
+	addr := servertest.Start(t, "auto", server.Options{})
 	c := testkit.Dial(t, addr)
 	c.Do("SETRANGE", "k", strconv.Itoa(4*stuckBytes), "x")
 	beginReading(t, addr, "GETRANGE", "k", "1", strconv.Itoa(stuckBytes))
@@ -122,7 +122,7 @@ func TestAPartOfAStringKeepsNoMoreThanItself(t *testing.T) {
 
 func TestStuckReadersCostKeysOnlyIfTheProcessIsAtRisk(t *testing.T) {
 	const readers, keys = 8, 100
-	srv := servertest.New(t, "auto", server.Options{Embedded: true}, "--appendonly", "no")
+	srv := servertest.New(t, "auto", server.Options{Embedded: true})
 	addr := servertest.Serve(t, srv)
 	c := testkit.Dial(t, addr)
 	onKeys(c, "SET", "small", keys, "v")
@@ -155,5 +155,40 @@ func TestALongReplyIsCountedAsItLeaves(t *testing.T) {
 		}
 		sent := regexp.MustCompile(`cmd=get .*tot-net-out=\d{8}`)
 		testkit.Eventually(t, "ten million bytes are counted", func() bool { return sent.MatchString(c.Do("CLIENT", "LIST").Text) })
-	}, "--appendonly", "no")
+	})
+}
+
+func TestALoanWaitsForTheJournalLikeAnyReply(t *testing.T) {
+	text := randomText(rand.New(rand.NewPCG(2, 0)), 2*engine.MinLoanBytes)
+	eachHoldingStage(t, func(s *holdingStage) {
+		writer, id := s.send()
+		writer.Write(request("SET", "k", text))
+		s.await(id, `omem=[1-9].* cmd=set`)
+		early, late := s.held("GET k"), s.held("SETRANGE k 0 changed", "GET k")
+		s.Settle(1)
+		if early.Receive().Text != text {
+			s.Error("the reader got other bytes than it had read")
+		}
+		s.silent(late)
+		s.Settle(2)
+		if late.Receive(); late.Receive().Text != "changed"+text[len("changed"):] {
+			s.Error("the writer did not read its own write")
+		}
+	})
+}
+
+func TestALoanIsEncryptedAsItWas(t *testing.T) {
+	text := randomText(rand.New(rand.NewPCG(3, 0)), stuckBytes)
+	servertest.EachDriver(t, func(t *testing.T, driver string) {
+		a := newAuthority(t)
+		addr := a.start(driver)
+		c, reader := a.dial(addr, a.as("client")), a.dial(addr, a.as("client"))
+		c.Do("SET", "k", text)
+		reader.Write("GET k\r\nPING\r\n")
+		testkit.Eventually(t, "the string is read", func() bool { return infoField(c, "keyspace_hits") > 0 })
+		c.Do("BITOP", "NOT", "k", "k")
+		if reader.Receive().Text != text || reader.Receive().Text != "PONG" {
+			t.Error("the replies have changed")
+		}
+	})
 }

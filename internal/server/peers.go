@@ -3,35 +3,15 @@ package server
 import (
 	"crypto/tls"
 	"crypto/x509"
-	"errors"
-	"fmt"
 	"net"
-	"strings"
-	"syscall"
 
 	"github.com/sorreldb/sorrel/internal/config"
 )
 
 // ListenBeside binds another port on the bind addresses, for a protocol that the caller serves.
-func ListenBeside(cfg *config.Values, port int) (open []net.Listener, err error) {
-	for _, entry := range cfg.Bind {
-		host, optional := strings.CutPrefix(entry, "-")
-		l, err := listenOn(host, port)
-		if err == nil {
-			open = append(open, l)
-		} else if !isAbsent(err, optional) {
-			for _, l := range open {
-				_ = l.Close() // the first error is the one to report
-			}
-			return nil, fmt.Errorf("listening on bind %s, port %d: %w", host, port, err)
-		}
-	}
-	return open, nil
-}
-
-// isAbsent reports whether an address could not be bound only because the machine lacks it, and may be skipped.
-func isAbsent(err error, optional bool) bool {
-	return optional && errors.Is(err, syscall.EADDRNOTAVAIL) || errors.Is(err, syscall.EAFNOSUPPORT)
+func ListenBeside(cfg *config.Values, port int) ([]net.Listener, error) {
+	open, _, err := listenOnEach(cfg.Bind, port)
+	return open, err
 }
 
 // MutualTLS returns the configuration for both ends of a connection between servers. Each shows tls-cert-file, and
