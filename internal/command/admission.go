@@ -131,7 +131,7 @@ func (c *Call) refusal(state special) error {
 	if state&queueing != 0 && c.command.Name == "debug" && !c.mayDebug() {
 		return errDebugDisabled
 	}
-	if state&stale != 0 && c.command.Flags&spec.Stale == 0 {
+	if state&stale != 0 && c.flags()&spec.Stale == 0 {
 		return errStale
 	}
 	if state&loading != 0 && c.command.Flags&spec.Loading == 0 {

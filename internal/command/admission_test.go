@@ -3,6 +3,7 @@ package command
 import (
 	"errors"
 	"math"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -40,6 +41,21 @@ func pauseAtTheGate(t *testing.T, request string, pause special) {
 	_, err := x.Run(c, new(resp.Writer), 0, 1, &Allowance{ReplyBytes: math.MaxInt, Work: math.MaxInt})
 	if retry, _ := errors.AsType[*engine.Retry](err); retry != &s.pause.retry {
 		t.Errorf("%s ended with %v, and does not wait for the pause", request, err)
+	}
+}
+
+func TestATransactionReadsNothingOnceTheReplicaIsStale(t *testing.T) {
+	s := newSocketless(t)
+	c := s.connect(t)
+	for queued, want := range map[string]string{"GET k": "-EXECABORT Transaction discarded because of: MASTERDOWN", "ECHO x": "*1"} {
+		var got string
+		for _, request := range []string{"MULTI", queued, "EXEC"} {
+			s.setSpecial(following|stale, request == "EXEC")
+			got, _ = s.do(c, request)
+		}
+		if !strings.HasPrefix(got, want) {
+			t.Errorf("after %s, EXEC gave %q", queued, got)
+		}
 	}
 }
 

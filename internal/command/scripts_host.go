@@ -61,7 +61,9 @@ func (h *scriptHost) Call(args [][]byte, reply *resp.Writer) error {
 	if err == nil {
 		h.inCommand = true
 		err = c.runAnywhere(command, args, reply)
-		h.inCommand = false
+		if h.inCommand = false; err != nil && c.Client.transaction != nil && errors.Is(err, engine.ErrFull) {
+			c.Client.transaction.starved = true
+		}
 	} else if command != nil {
 		c.executor.meter.countRejection(command)
 	}

@@ -109,10 +109,10 @@ func (c *Call) executing() *transaction {
 	return c.Client.transaction
 }
 
-// flags returns those of the call's command, and for EXEC whether any of the queued ones writes.
+// flags returns those of the call's command, and for EXEC whether any of the queued ones writes or needs fresh data.
 func (c *Call) flags() spec.Flags {
 	if t := c.executing(); t != nil {
-		return c.command.Flags | t.flags&spec.Write
+		return c.command.Flags&^(t.lacking&spec.Stale) | t.flags&spec.Write
 	}
 	return c.command.Flags
 }
@@ -221,7 +221,7 @@ func (t *transaction) run(c *Call, start resp.Mark) (outcome error) {
 			t.parked, t.replied = c.Tx.Park(t.allKeys), bytes.Clone(c.Reply.Buf[start:])
 			return &engine.Retry{Parked: true}
 		default:
-			t.starved = t.starved || errors.Is(err, engine.ErrFull) && !q.command.Script
+			t.starved = t.starved || errors.Is(err, engine.ErrFull)
 			x.instance.ReplyError(c.Reply, err)
 		}
 		x.afterQueued(c.Client, q)

@@ -12,8 +12,9 @@ type transaction struct {
 	// next is the first command that has not been run, and last the last one queued.
 	next, last *queued
 	count      int
-	bytes      int // of memory
-	flags      spec.Flags
+	bytes      int        // of memory
+	flags      spec.Flags // that some command has
+	lacking    spec.Flags // that some command lacks
 	anyKey     bool
 	flushes    bool
 	reach      reach // in a cluster
@@ -83,7 +84,7 @@ func (t *transaction) add(c *Call) {
 		t.last.next = q
 	}
 	t.last, t.count, t.bytes = q, t.count+1, t.bytes+queuedBytes
-	t.flags |= c.command.Flags
+	t.flags, t.lacking = t.flags|c.command.Flags, t.lacking|^c.command.Flags
 	if c.executor.routes && !c.Client.watch.Tripped() { // as in Redis, what will never run is not routed again
 		t.reach.include(c.command, c.Args, c.Keys)
 		t.flushes = t.flushes || c.command.Name == "flushall" || c.command.Name == "flushdb"

@@ -130,9 +130,10 @@ func TestNoOneWriteTakesTheProcessPastWhatItMayHold(t *testing.T) {
 }
 
 // crampedServer has a sorted set "big", and no room for a copy of it.
-func crampedServer(t *testing.T) *testkit.Client {
+func crampedServer(t *testing.T) (c *testkit.Client, addr string) {
 	srv := servertest.New(t, "auto", server.Options{})
-	c := testkit.Dial(t, servertest.Serve(t, srv))
+	addr = servertest.Serve(t, srv)
+	c = testkit.Dial(t, addr)
 	if reply := c.Do("EVAL", "for i = 1, 600 do redis.call('ZADD', 'big', i, i .. string.rep('m', 100000)) end", "0"); reply.IsError() {
 		t.Fatal(reply)
 	}
@@ -140,11 +141,11 @@ func crampedServer(t *testing.T) *testkit.Client {
 	srv.Engine().SetLimit(limit)
 	limit.FatalBytes -= srv.Engine().Headroom() - 30<<20
 	srv.Engine().SetLimit(limit)
-	return c
+	return c, addr
 }
 
 func TestALittleOfAKeyThatCannotBeCopiedIsStillStored(t *testing.T) {
-	c := crampedServer(t)
+	c, _ := crampedServer(t)
 	ask(t, c, "ZADD few 1 m", ":1")
 	for _, words := range []string{"'ZRANGESTORE','top','big',0,0", "'ZINTERSTORE','both',2,'few','big'"} {
 		// Work that the script has done before does not count, and nor does the next command pay for this one.
@@ -159,7 +160,7 @@ func TestALittleOfAKeyThatCannotBeCopiedIsStillStored(t *testing.T) {
 }
 
 func TestATransactionWritesNoMoreAfterACopyThatDidNotFit(t *testing.T) {
-	c := crampedServer(t)
+	c, addr := crampedServer(t)
 	ask(t, c, "MULTI", "+OK")
 	for _, request := range []string{"COPY big new", "DEL big", "EVAL return(redis.call('DEL','big')) 0", "ZCARD big"} {
 		ask(t, c, request, "+QUEUED")
@@ -167,6 +168,16 @@ func TestATransactionWritesNoMoreAfterACopyThatDidNotFit(t *testing.T) {
 	if got := c.Do("EXEC").String(); strings.Count(got, "OOM") != 3 || !strings.HasSuffix(got, ":600]") {
 		t.Errorf("got %s", got)
 	}
+	ask(t, c, "MULTI", "+OK")
+	ask(t, c, "EVAL return(redis.call('COPY','big','new')) 0", "+QUEUED")
+	ask(t, c, "DEL big", "+QUEUED")
+	c.Do("EXEC")
+	// Redis refuses all of a transaction with such a script, when it is full.
+	ask(t, c, "MULTI", "+OK")
+	c.Do("EVAL", "#!lua\nreturn redis.call('COPY', 'big', 'new')", "0")
+	ask(t, c, "DEL big", "+QUEUED")
+	testkit.Dial(t, addr).Do("CONFIG", "SET", "maxmemory", "1")
+	c.Do("EXEC")
 	ask(t, c, "DEL big", ":1")
 }
 
