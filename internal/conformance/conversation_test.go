@@ -24,8 +24,7 @@ import (
 // A client whose name ends in 3 speaks RESP3, and @a stands for a client's ID. A line must leave its client
 // able to answer PING, which is how the test knows that there is no more to come.
 func TestConversations(t *testing.T) {
-	paths, _ := filepath.Glob("testdata/conversations/*.txt")
-	for _, path := range paths {
+	for _, path := range textFiles(t, "testdata/conversations") {
 		t.Run(strings.TrimSuffix(filepath.Base(path), ".txt"), func(t *testing.T) {
 			want, err := os.ReadFile(path)
 			if err != nil {

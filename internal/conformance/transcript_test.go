@@ -95,13 +95,18 @@ func changesSettings(commands []words) bool {
 	return slices.ContainsFunc(commands, func(w words) bool { return w.subcommand() == "config|set" })
 }
 
-// eachScript runs test on each .txt file in dir, as a subtest named for it.
-func eachScript(t *testing.T, dir string, test func(t *testing.T, path string, s *script)) {
+// textFiles fails if there are none, since a test would then pass without checking anything.
+func textFiles(t *testing.T, dir string) []string {
 	paths, err := filepath.Glob(filepath.Join(dir, "*.txt"))
 	if err != nil || len(paths) == 0 {
 		t.Fatalf("no scripts in %s (%v)", dir, err)
 	}
-	for _, path := range paths {
+	return paths
+}
+
+// eachScript runs test on each .txt file in dir, as a subtest named for it.
+func eachScript(t *testing.T, dir string, test func(t *testing.T, path string, s *script)) {
+	for _, path := range textFiles(t, dir) {
 		t.Run(strings.TrimSuffix(filepath.Base(path), ".txt"), func(t *testing.T) {
 			text, err := os.ReadFile(path)
 			if err != nil {

@@ -122,8 +122,7 @@ func (s *State) resume(c *coroutine) Value {
 	s.chargeStack(from)
 	s.transfer = s.transfer[:0]
 	if c.thread == nil {
-		s.Charge(threadBytes)
-		c.thread = s.newThread(vm.Options{MinimizeStackMemory: true})
+		c.thread = s.takeThread()
 		s.transfer = append(s.transfer, c.body)
 	}
 	s.transfer = append(s.transfer, s.thread.registers()...)
@@ -135,6 +134,7 @@ func (s *State) resume(c *coroutine) Value {
 	c.status, c.nesting, c.thread.waiter = active, nesting+1, from
 	s.coroutine, s.nesting = c, nesting+1
 	s.switchTo(c.thread)
+	from.l.G.CurrentThread = from.l // the machine may remember a thread that has since been used again
 	outcome, err, _ := from.l.Resume(c.thread.l, s.coroutineMain, s.transfer...)
 	var failure *Error
 	if outcome == vm.ResumeError {
@@ -144,6 +144,11 @@ func (s *State) resume(c *coroutine) Value {
 	s.coroutine, s.nesting, s.held, c.thread.waiter = resumer, nesting, held, nil
 	if resumer != nil {
 		resumer.status = active
+	}
+	if outcome == vm.ResumeOK { // after an error its frames are still there
+		c.thread.l.Dead = false
+		c.thread.l.SetTop(0)
+		s.keepThread(c.thread)
 	}
 	if c.status == dead {
 		c.thread = nil

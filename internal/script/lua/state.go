@@ -22,7 +22,7 @@ type State struct {
 	l *vm.LState // the stack of the running thread
 	meter
 	thread  *thread
-	spare   []*thread // for protected calls
+	spare   []*thread // for protected calls and coroutines
 	nesting int       // calls from Go into Lua that have not returned
 
 	take func(Value) // for the run that is starting

@@ -45,7 +45,7 @@ func (s *State) newThread(options vm.Options) *thread {
 
 func (s *State) startMachine() {
 	s.switchTo(s.newThread(vm.Options{}))
-	s.l.G.MainThread, s.l.G.CurrentThread = s.l, s.l
+	s.l.G.MainThread = s.l
 	unwind := s.unwind
 	s.trampoline = &Function{IsG: true, GFunction: func(l *vm.LState) int {
 		defer func() {
@@ -86,7 +86,7 @@ func (s *State) RunInto(take func(Value), f *Function, args ...Value) (Value, *E
 	s.running, s.nesting, s.burst = false, 0, 0
 	if err != nil {
 		s.switchTo(main)
-		s.coroutine, main.l.G.CurrentThread = nil, main.l
+		s.coroutine = nil
 		return Nil, s.caught(err)
 	}
 	result := main.l.Get(1)
@@ -146,10 +146,15 @@ func (s *State) protect(args int) *Error {
 		}
 	}
 	t.l.XMoveTo(caller.l, t.l.GetTop())
+	s.keepThread(t)
+	return failure
+}
+
+// keepThread saves an empty thread for takeThread, unless it has grown large.
+func (s *State) keepThread(t *thread) {
 	if len(s.spare) < maxSpareThreads && len(*t.slots) <= 2*stackGrowth {
 		s.spare = append(s.spare, t)
 	}
-	return failure
 }
 
 func (s *State) takeThread() *thread {
