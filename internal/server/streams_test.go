@@ -1,6 +1,9 @@
 package server
 
-import "testing"
+import (
+	"bytes"
+	"testing"
+)
 
 func TestStreamCommandsAllocateNothing(t *testing.T) {
 	skipUnderRace(t)
@@ -18,6 +21,24 @@ func TestStreamCommandsAllocateNothing(t *testing.T) {
 		}
 		if allocs := d.allocations(input); allocs != 0 {
 			t.Errorf("%q make %v allocations", templates, allocs)
+		}
+	}
+}
+
+// A blocked claim would pass over them under a lock, each time that its stream changed.
+func TestAClaimPassesOverTrimmedEntriesOnlyOnce(t *testing.T) {
+	const claim = "XREADGROUP GROUP g c CLAIM 0 STREAMS s >\r\n"
+	d := newSocketless(t, newSocketlessServer(t))
+	for range 50 {
+		d.exchange(bytes.Repeat([]byte("XADD s * a 1\r\n"), 100))
+	}
+	for _, request := range []string{"XGROUP CREATE s g 0\r\n", "XREADGROUP GROUP g c STREAMS s >\r\n", "XTRIM s MAXLEN 0\r\n"} {
+		d.exchange([]byte(request))
+	}
+	for i, want := range []int{1, 0} {
+		before := d.leftLoop
+		if d.exchange([]byte(claim)); d.leftLoop-before != want {
+			t.Errorf("claim %d left the loop %d times, want %d", i, d.leftLoop-before, want)
 		}
 	}
 }

@@ -29,10 +29,11 @@ const pipeline = 32
 // socketless drives one connection's state machine with no driver.
 type socketless struct {
 	testing.TB
-	turn  turn
-	conn  *conn
-	spare []*conn
-	posts chan func(*turn)
+	turn     turn
+	conn     *conn
+	spare    []*conn
+	posts    chan func(*turn)
+	leftLoop int // requests so far
 }
 
 func newSocketlessServer(t testing.TB) *Server {
@@ -71,6 +72,7 @@ func (d *socketless) exchange(input []byte) {
 		if t.runScripts(func() {}); c.suspended {
 			t.touch(c)
 			(<-d.posts)(t)
+			d.leftLoop++
 		}
 	}
 	for output := c.output(); output != nil; output = c.output() {

@@ -207,7 +207,10 @@ func xsetid(c *handler.Call) error {
 	case added >= 0 && added < int64(s.Len()):
 		return handler.Error("ERR The entries_added specified in XSETID is smaller than the target stream length")
 	}
-	if s.LastID = id; added >= 0 {
+	if err := c.Tx.Afford(s.GroupCount()); err != nil {
+		return err
+	}
+	if s.SetLastID(id); added >= 0 {
 		s.EntriesAdded = added
 	}
 	if !maxDeleted.IsZero() || id.Less(s.MaxDeletedID) {

@@ -111,10 +111,10 @@ func (r *streamRead) planRepeats(c *handler.Call, g streamGroup, p readPosition)
 		if err != nil {
 			return 0, err
 		}
-		if exists || !p.isNew() {
-			if count++; int64(count) == r.limit {
-				break
-			}
+		if !exists && p.isNew() {
+			g.Retire(&pending)
+		} else if count++; int64(count) == r.limit {
+			break
 		}
 	}
 	return count, nil

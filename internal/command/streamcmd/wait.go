@@ -54,6 +54,7 @@ func (w *streamWait) readyAt(e *engine.Entry, i int) int64 {
 			if g.stream.Has(pending.ID) {
 				return pending.DeliveredAt + min(w.minIdle, never-pending.DeliveredAt)
 			}
+			g.Retire(&pending)
 		}
 	}
 	return never

@@ -18,7 +18,7 @@ type group struct {
 	Progress
 	turns    uint64 // counts changes to pending entries, to order those of one millisecond
 	released int
-	// ordered means that idle is kept.
+	// ordered means that idle has every pending entry that is not retired.
 	ordered bool
 }
 

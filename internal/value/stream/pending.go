@@ -106,10 +106,7 @@ func (g Group) addIdle(p *Pending) {
 }
 
 func (g Group) unlink(p *Pending) {
-	if g.ordered {
-		g.stream.remove(&g.idle, p.idleKey())
-	}
-	if p.Released() {
+	if g.stream.remove(&g.idle, p.idleKey()); p.Released() {
 		g.released--
 	} else {
 		g.stream.remove(&g.Owner(p).owned, p.ID)
@@ -141,7 +138,25 @@ func (g Group) ReleasedIDs() []ID {
 }
 
 // ClaimOrderCost returns how many entries the next ClaimOrder has to sort.
-func (g Group) ClaimOrderCost() int { return g.pending.count - g.idle.count }
+func (g Group) ClaimOrderCost() int {
+	if g.ordered {
+		return 0
+	}
+	return g.pending.count
+}
+
+// Retire takes an entry that the stream no longer has out of ClaimOrder, so that it is passed over only once.
+func (g Group) Retire(p *Pending) { g.stream.remove(&g.idle, p.idleKey()) }
+
+// SetLastID sets the ID that new entries must be above. Lowering it visits every group, since a retired ID can then return.
+func (s Stream) SetLastID(id ID) {
+	if id.Less(s.LastID) {
+		for _, g := range s.Groups() {
+			g.ordered = g.ordered && g.idle.count == g.pending.count
+		}
+	}
+	s.LastID = id
+}
 
 // ClaimOrder yields the released entries, and then the others from the longest idle on. The group may change
 // meanwhile, and an entry that does is not yielded again.
