@@ -108,7 +108,7 @@ var usualKinds = map[spec.Group]*kind{
 var usualWords = words{
 	"field": "{elem}", "member": "{elem}", "element": "{elem}",
 	"index": "{n}", "start": "{n}", "stop": "{n+9}", "score": "{n}",
-	"increment": "{digits:2}", "decrement": "{digits:2}", "cursor": "0", "timeout": "0", "encoding": "u16",
+	"increment": "{digits:2}", "decrement": "{digits:2}", "cursor": "{digits:12}", "timeout": "0", "encoding": "u16",
 	"numkeys": "1", "numfields": "1", "numids": "1",
 	"seconds": "8{digits:4}", "milliseconds": "8{digits:7}",
 	"unix-time-seconds": "41025{digits:5}", "unix-time-milliseconds": "41025{digits:8}",
