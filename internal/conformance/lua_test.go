@@ -58,10 +58,19 @@ func (w *luaWriter) expand(text string, depth int) string {
 
 const crowdStart = "local _ = "
 
-var quotedName = regexp.MustCompile(`^\$\d+|(field|method|to|calling) '[^']*'`)
+var (
+	quotedName  = regexp.MustCompile(`(field|method|to|calling) '[^']*'`)
+	address     = regexp.MustCompile(`^\$\d+|: 0x[0-9a-f]+`)
+	alternative = regexp.MustCompile(`(?s)\band\b.*\bor\s+\w+\s+\)`)
+	namedValue  = regexp.MustCompile(`\w+ '\w+' \((a \w+ value)\)`)
+)
 
-// essence leaves out the names in errors where Redis may have lost them, which is after 256 constants.
+// essence leaves out addresses, and the names in errors where they are known to differ: after 256 constants, and for
+// "(a and b or c)".
 func essence(program, reply string) string {
+	if reply = address.ReplaceAllString(reply, ""); alternative.MatchString(program) {
+		reply = namedValue.ReplaceAllString(reply, "$1")
+	}
 	if strings.HasPrefix(program, crowdStart) {
 		return quotedName.ReplaceAllString(reply, "$1")
 	}

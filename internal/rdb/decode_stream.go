@@ -131,7 +131,7 @@ func (d *decoder) group(s stream.Stream, typ byte) {
 	d.forget()
 	name, progress := d.text(), stream.Progress{LastID: d.id(), EntriesRead: stream.UnknownCount}
 	if typ >= typeStream2 {
-		progress.EntriesRead = max(int64(d.number()), stream.UnknownCount)
+		progress.EntriesRead = int64(d.number()) // it wraps, as the count of added entries does
 	}
 	if _, repeated := s.Group(name); !d.require(!repeated, errRepeated) {
 		return
