@@ -24,7 +24,7 @@ const pageOpening = `# Benchmark results
 
 <!-- Generated: go run -C bench . -write -->
 
-A ratio is Sorrel's figure over that of the better of Redis and Valkey in the same run, and moves by about 5% between runs.
+A ratio is Sorrel's figure over that of the better of Redis and Valkey in the same run, and moves by 5 to 10% between runs.
 A heading starts with the name that selects its measurements, as in ` + "`go run -C bench . shapes/`" + `.
 [Performance](performance.md) describes the method.
 
