@@ -90,7 +90,12 @@ func TestRepliesKeepTheirOrderHoweverRequestsAreCut(t *testing.T) {
 			})
 			clients.Go(func() {
 				if got, err := io.ReadAll(c.Conn()); err != nil || string(got) != want.String() {
-					t.Errorf("seed %d: got %d bytes of replies, want %d other ones; error %v", seed, len(got), want.Len(), err)
+					at, all := 0, want.String()
+					for at < min(len(got), len(all)) && got[at] == all[at] {
+						at++
+					}
+					t.Errorf("seed %d: got %d bytes of replies, want %d; error %v; from byte %d got %.60q, want %.60q",
+						seed, len(got), len(all), err, at, got[at:], all[at:])
 				}
 			})
 		}
