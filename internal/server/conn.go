@@ -80,6 +80,7 @@ type socket struct {
 	bulky, ending bool
 	watched       bool // reading means only to say when there is input
 	awaitingEnd   bool
+	resting       bool // after a send that found no room
 }
 
 func (c *conn) unsent() int     { return c.sending.len + len(c.reply.Buf) }

@@ -2,6 +2,7 @@ package server
 
 import (
 	"fmt"
+	"time"
 
 	"golang.org/x/sys/unix"
 
@@ -12,6 +13,8 @@ const (
 	uringEntries = 1024
 	// A connection that brings this much at a time is read directly, which keeps the shared buffers for the others.
 	bulkBytes = 32000
+	// sendRest is the wait before a send that the ring gave up on is tried again.
+	sendRest = 5 * time.Millisecond
 )
 
 // An operation's tag is its descriptor and one of these.
@@ -65,14 +68,23 @@ func (p *uringPoller) poll(sleep bool) {
 			c.socket.awaitingEnd, c.socket.ending = false, true
 			t.touch(c)
 		case opSend:
-			c := p.loop.conns[done.Tag/opKinds]
-			t.touch(c)
-			if c.socket.writing = false; done.Result < 0 {
-				t.failed(c)
-			} else {
-				t.sent(c, int(done.Result))
-			}
+			p.sent(p.loop.conns[done.Tag/opKinds], done.Result)
 		}
+	}
+}
+
+func (p *uringPoller) sent(c *conn, result int32) {
+	t := &p.loop.turn
+	t.touch(c)
+	switch c.socket.writing = false; {
+	case result == -int32(unix.EAGAIN):
+		// The ring cannot wait for room in a socket whose peer has closed its side, since that always counts as ready.
+		c.socket.resting = true
+		time.AfterFunc(sendRest, func() { p.loop.post(c, func(*turn) { c.socket.resting = false }) })
+	case result < 0:
+		t.failed(c)
+	default:
+		t.sent(c, int(result))
 	}
 }
 
@@ -104,7 +116,7 @@ func (p *uringPoller) read(c *conn) {
 
 func (p *uringPoller) flush(c *conn) (quiet bool) {
 	s := &c.socket
-	if output := c.outputPieces(p.loop.pieces[:]); output != nil && !s.writing {
+	if output := c.outputPieces(p.loop.pieces[:]); output != nil && !s.writing && !s.resting {
 		s.writing = true
 		p.ring.SendPieces(s.fd, output, tag(c, opSend))
 	} else if c.aborted && s.writing {

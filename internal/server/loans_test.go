@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"net"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -189,6 +190,30 @@ func TestALoanIsEncryptedAsItWas(t *testing.T) {
 		c.Do("BITOP", "NOT", "k", "k")
 		if reader.Receive().Text != text || reader.Receive().Text != "PONG" {
 			t.Error("the replies have changed")
+		}
+	})
+}
+
+func TestAClientThatHasClosedItsSideMayBeSlowToRead(t *testing.T) {
+	text := strings.Repeat("x", stuckBytes)
+	eachDriver(t, func(t *testing.T, addr string) {
+		c := testkit.Dial(t, addr)
+		c.Do("SET", "k", text)
+		reader, reply := beginReading(t, addr, "GET", "k")
+		if err := reader.Conn().(*net.TCPConn).CloseWrite(); err != nil {
+			t.Fatal(err)
+		}
+		got := make([]byte, len(bulk(text)))
+		for piece := range slices.Chunk(got, stuckBytes/16) {
+			for range 100 { // turns, in which the socket stays full
+				c.Do("PING")
+			}
+			if _, err := io.ReadFull(reply, piece); err != nil {
+				t.Fatal(err)
+			}
+		}
+		if string(got) != bulk(text) {
+			t.Error("the reply differs from the string")
 		}
 	})
 }
